@@ -1,0 +1,1 @@
+"""The `elometer` command: thin views of the API."""

@@ -1,0 +1,1 @@
+"""Finding a UCI engine and putting moves to it."""

@@ -1,0 +1,56 @@
+"""Finds the engine: `--engine`, `ELOMETER_ENGINE`, PATH, then the usual places."""
+
+import glob
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+
+from elometer.errors import EngineError
+
+VARIABLE = "ELOMETER_ENGINE"
+_USUAL_PLACES = {
+    "linux": ("/usr/games/stockfish", "/usr/local/bin/stockfish", "/usr/bin/stockfish", "/snap/bin/stockfish"),
+    "darwin": ("/opt/homebrew/bin/stockfish", "/usr/local/bin/stockfish", "/opt/local/bin/stockfish"),
+    "win32": (
+        r"%LOCALAPPDATA%\Microsoft\WinGet\Links\stockfish*.exe",
+        r"%LOCALAPPDATA%\Microsoft\WinGet\Packages\Stockfish*\stockfish\stockfish*.exe",
+        r"%ProgramFiles%\Stockfish*\stockfish*.exe",
+        r"%ProgramData%\chocolatey\bin\stockfish*.exe",
+        r"%USERPROFILE%\scoop\shims\stockfish*.exe",
+        r"%USERPROFILE%\Downloads\stockfish*\stockfish\stockfish*.exe",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Found:
+    path: str
+    origin: str
+
+
+def find_engine(given: str | None = None) -> Found | None:
+    """An engine that was asked for by name must exist; otherwise None means that there is none."""
+    for name, origin in ((given, "--engine"), (os.environ.get(VARIABLE), VARIABLE)):
+        if name:
+            name = os.path.expanduser(name)
+            path = shutil.which(name) or shutil.which(os.path.abspath(name))
+            if path is None:
+                cause = "is not a program that can be run" if os.path.exists(name) else "does not exist"
+                raise EngineError(f"the engine {name}, named by {origin}, {cause}")
+            return Found(os.path.abspath(path), origin)
+    if path := shutil.which("stockfish"):
+        return Found(path, "PATH")
+    for pattern in _USUAL_PLACES.get(sys.platform, _USUAL_PLACES["linux"]):
+        for path in sorted(glob.glob(os.path.expandvars(pattern))):
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return Found(path, "a usual place")
+    return None
+
+
+def how_to_install() -> str:
+    command = {"darwin": "brew install stockfish", "win32": "winget install Stockfish.Stockfish"}
+    return (
+        f"Install it with `{command.get(sys.platform, 'sudo apt install stockfish')}`, or download it from "
+        f"https://stockfishchess.org/download/ and name it with --engine PATH or {VARIABLE}."
+    )

@@ -1,0 +1,69 @@
+"""The two searches that tell what a move lost."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from elometer.engine.uci import Engine, Search
+from elometer.games.model import Side
+
+DEFAULT_DEPTH = 6
+MAX_DEPTH = 40
+OPENING_MOVES = 4
+DECIDED_CP = 800
+SCORE_CAP = 1000  # a mate counts as this much, and so does any larger advantage
+
+
+@dataclass(frozen=True, slots=True)
+class MoveLoss:
+    """One move. `ply` counts from 1; scores are centipawns for the mover, and None where nothing was searched."""
+
+    ply: int
+    played: str
+    best: str | None = None
+    best_cp: int | None = None
+    played_cp: int | None = None
+    loss: int | None = None
+    excluded: Literal["opening", "decided"] | None = None
+    best_mate: int | None = None
+    played_mate: int | None = None
+
+
+def analyse_side(engine: Engine, side: Side, depth: int, search_decided: bool = False) -> list[MoveLoss]:
+    """Each of the side's moves, from a cleared engine: the result depends on nothing but the arguments.
+
+    With `search_decided`, moves in decided positions get their second search too. These come last, so that
+    they leave the other scores as they are.
+    """
+    engine.new_game(side.chess960)
+    start = f"fen {side.fen}" if side.fen else "startpos"
+
+    def position(ply: int) -> str:
+        return f"{start} moves {' '.join(side.moves[:ply])}" if ply else start
+
+    def judge(ply: int, best: Search, finish: bool) -> MoveLoss:
+        played, best_cp = side.moves[ply], _capped(best)
+        excluded: Literal["decided"] | None = "decided" if abs(best_cp) > DECIDED_CP else None
+        if excluded and played != best.move and not finish:
+            return MoveLoss(ply + 1, played, best.move, best_cp, excluded=excluded, best_mate=best.mate)
+        own = best if played == best.move else engine.search(position(ply), depth, only=played)
+        played_cp = _capped(own)
+        loss = max(0, best_cp - played_cp)
+        return MoveLoss(ply + 1, played, best.move, best_cp, played_cp, loss, excluded, best.mate, own.mate)
+
+    losses: dict[int, MoveLoss] = {}
+    free: dict[int, Search] = {}
+    for ply in side.plies:
+        if side.move_number(ply) <= OPENING_MOVES:
+            losses[ply] = MoveLoss(ply + 1, side.moves[ply], excluded="opening")
+        else:
+            free[ply] = engine.search(position(ply), depth)
+            losses[ply] = judge(ply, free[ply], finish=False)
+    if search_decided:
+        losses |= {ply: judge(ply, best, finish=True) for ply, best in free.items() if losses[ply].loss is None}
+    return list(losses.values())
+
+
+def _capped(search: Search) -> int:
+    if search.cp is not None:
+        return max(-SCORE_CAP, min(SCORE_CAP, search.cp))
+    return SCORE_CAP if (search.mate or 0) > 0 else -SCORE_CAP

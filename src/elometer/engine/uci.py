@@ -1,0 +1,158 @@
+"""One UCI engine process, with one thread and a watchdog.
+
+python-chess's client is not used: at the depths that rate a player, its event loop and its parsing of every
+principal variation cost more than the search (`benchmarks/uci_client.py`).
+"""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass
+from typing import Self
+
+from elometer.errors import EngineError
+
+HASH_MEGABYTES = 16
+PATIENCE_VARIABLE = "ELOMETER_ENGINE_TIMEOUT"
+_SCORE = re.compile(rb" score (cp|mate) (-?\d+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """The engine's move and its score for the mover: centipawns, or moves to mate (negative when mated)."""
+
+    move: str
+    cp: int | None
+    mate: int | None
+
+
+def patience(depth: int) -> float:
+    """Seconds of silence after which an engine counts as hung. Deep searches are silent for longer."""
+    try:
+        seconds = float(os.environ.get(PATIENCE_VARIABLE, 15))
+    except ValueError:
+        raise EngineError(f"{PATIENCE_VARIABLE} must be a number of seconds") from None
+    return float(seconds * 1.5 ** max(0, depth - 14))
+
+
+class Engine:
+    """Every failure is an `EngineError`, after which the engine is only good for closing."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.name = os.path.basename(path)
+        self._options: set[str] = set()
+        self._chess960 = False
+        self._patience = patience(0)
+        self._silent_since: float | None = None
+        self._hung = False
+        self._closed = threading.Event()
+        try:
+            # Its own session keeps Ctrl-C from reaching it first, and lets a wrapper script die with its child.
+            self._process = subprocess.Popen(
+                [path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+            )
+        except OSError as error:
+            raise EngineError(f"the engine {path} cannot be started: {error.strerror}") from None
+        try:
+            threading.Thread(target=self._watch, daemon=True).start()
+            self._greet()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def new_game(self, chess960: bool) -> None:
+        """Forget everything, so that earlier searches cannot change later scores."""
+        if chess960 != self._chess960:
+            if "uci_chess960" not in self._options:
+                raise EngineError(f"the engine {self.name} does not play Chess960")
+            self._set("UCI_Chess960", str(chess960).lower())
+            self._chess960 = chess960
+        self._ask("ucinewgame\nisready", b"readyok")
+
+    def search(self, position: str, depth: int, only: str | None = None) -> Search:
+        """Search a position, given as UCI's `position` takes it, freely or for one move only."""
+        self._patience = patience(depth)
+        restriction = f" searchmoves {only}" if only else ""
+        lines = self._ask(f"position {position}\ngo depth {depth}{restriction}", b"bestmove")
+        move = b"".join(lines[-1].split()[1:2]).decode(errors="replace")
+        score = next(filter(None, map(_SCORE.search, reversed(lines))), None)
+        if score is None or not re.fullmatch(r"[a-h][1-8][a-h][1-8][qrbn]?", move):
+            raise EngineError(f"the engine {self.name} answered a search without a move and a score")
+        if only and move != only:
+            raise EngineError(f"the engine {self.name} cannot search one move alone (UCI's searchmoves)")
+        return Search(move, int(score[2]), None) if score[1] == b"cp" else Search(move, None, int(score[2]))
+
+    def kill(self) -> None:
+        """End the process at once. Safe from any thread."""
+        if self._process.returncode is None:
+            with contextlib.suppress(OSError):
+                if sys.platform == "win32":
+                    self._process.kill()
+                else:
+                    os.killpg(self._process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self._closed.set()
+        self.kill()
+        self._process.wait()
+        for pipe in (self._process.stdin, self._process.stdout):
+            if pipe is not None:
+                with contextlib.suppress(OSError):
+                    pipe.close()
+
+    def _greet(self) -> None:
+        try:
+            lines = self._ask("uci", b"uciok")
+        except EngineError as error:
+            raise EngineError(f"{error} when greeted; is it a UCI chess engine, built for this processor?") from None
+        for line in (raw.decode(errors="replace").strip() for raw in lines):
+            if line.startswith("id name "):
+                self.name = line.removeprefix("id name ")
+            elif option := re.match(r"option name (.+?) type ", line):
+                self._options.add(option[1].lower())
+        self._set("Threads", "1")
+        self._set("Hash", str(HASH_MEGABYTES))
+        self._set("Use NNUE", "true")
+
+    def _set(self, option: str, value: str) -> None:
+        if option.lower() in self._options:
+            self._ask(f"setoption name {option} value {value}\nisready", b"readyok")
+
+    def _ask(self, command: str, last: bytes) -> list[bytes]:
+        """Send a command, and return the lines of the reply up to the one that starts with `last`."""
+        stdin, stdout = self._process.stdin, self._process.stdout
+        assert stdin is not None and stdout is not None
+        lines: list[bytes] = []
+        self._silent_since = time.monotonic()
+        with contextlib.suppress(OSError):
+            stdin.write(f"{command}\n".encode())
+            stdin.flush()
+            while len(lines) < 100_000 and (line := stdout.readline(1 << 16)):
+                lines.append(line)
+                if line.startswith(last):
+                    self._silent_since = None
+                    return lines
+                if line.startswith(b"info depth"):
+                    self._silent_since = time.monotonic()
+        fault = f"was silent for {self._patience:g} seconds" if self._hung else "stopped"
+        raise EngineError(f"the engine {self.path} {fault}")
+
+    def _watch(self) -> None:
+        while not self._closed.wait(0.25):
+            since = self._silent_since
+            if since is not None and time.monotonic() - since > self._patience:
+                self._hung = True
+                self.kill()
+                return

@@ -1,0 +1,223 @@
+"""Splits lines of PGN into games, keeping tags, main line and clocks. Knows no chess.
+
+    file      = { prose | game }
+    game      = { tag } { element } [ result ]
+    element   = number | move | mark | comment | "(" { element } ")"
+
+A game ends at its result, or where the next one plainly begins, so that no fault reaches a neighbour.
+"""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from elometer.games import tokens
+
+# How far past a tag-like line the closing brace of a comment is looked for.
+COMMENT_LOOKAHEAD_LINES = 200
+_ONCE_A_GAME = frozenset({"event", "white", "black"})
+_TYPED_MOVE = re.compile(r"[A-Za-z]{1,4}\d\S{0,4}|\S?@\S+")
+
+
+@dataclass(slots=True)
+class RawGame:
+    """A game as written, not yet checked. `moves`, `move_lines` and `clocks` run in step."""
+
+    line: int
+    tags: dict[str, str] = field(default_factory=dict)
+    moves: list[str] = field(default_factory=list)
+    move_lines: list[int] = field(default_factory=list)
+    clocks: list[float | None] = field(default_factory=list)
+    result: str | None = None
+    at_end_of_file: bool = False
+    faults: list[tuple[int, str]] = field(default_factory=list)  # line and description; the game is still usable
+
+
+def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[RawGame]:
+    return _Parser(iter(lines)).games()
+
+
+class _Parser:
+    def __init__(self, lines: Iterator[tuple[int, str]]) -> None:
+        self._lines = lines
+        self._unread: deque[tuple[int, str]] = deque()
+        self._finished: list[RawGame] = []
+        self._game: RawGame | None = None
+        self._in_moves = False
+        self._variations: list[int] = []  # the line of each open parenthesis
+        self._paragraph: list[str] = []  # the tags since the last blank line
+
+    def games(self) -> Iterator[RawGame]:
+        while (entry := self._next_line()) is not None:
+            self._read_line(*entry)
+            if self._finished:
+                yield from self._finished
+                self._finished.clear()
+        if self._game is not None:
+            self._game.at_end_of_file = True
+        self._finish()
+        yield from self._finished
+
+    def _next_line(self) -> tuple[int, str] | None:
+        return self._unread.popleft() if self._unread else next(self._lines, None)
+
+    def _read_line(self, number: int, line: str) -> None:
+        if not line or line.isspace():
+            self._paragraph = []
+        elif not line.startswith("%"):
+            position: int | None = 0
+            while position is not None:
+                read = self._between_games if self._game is None else self._in_game
+                position = read(number, line, position)
+
+    def _between_games(self, number: int, line: str, position: int) -> int | None:
+        """Pass over prose. Returns the position at which a game has begun, if one has."""
+        if position == 0 and line.lstrip().startswith(";"):
+            return None
+        bracket = line.find("[", position)
+        while bracket >= 0 and not self._starts_tags(line, bracket):
+            bracket = line.find("[", bracket + 1)
+        untagged = tokens.UNTAGGED_START.search(line, position, bracket if bracket >= 0 else len(line))
+        if untagged and line.count("{", position, untagged.start()) > line.count("}", position, untagged.start()):
+            untagged = None
+        if untagged is None and bracket < 0:
+            return None
+        self._game = RawGame(number)
+        return untagged.start() if untagged else bracket
+
+    @staticmethod
+    def _starts_tags(line: str, bracket: int) -> bool:
+        if tokens.TAG_START.match(line, bracket):
+            return True
+        return bracket < 20 and not line[:bracket].strip() and tokens.match_tag(line, bracket) is not None
+
+    def _in_game(self, number: int, line: str, position: int) -> int | None:
+        """Read tokens until the line or the game ends. Returns the position to go on from, if any."""
+        game = self._game
+        assert game is not None
+        first_on_line = position == 0
+        while token := tokens.TOKEN.match(line, position):
+            kind = token.lastgroup or ""
+            text, position = token[kind], token.end()
+            if kind == "comment":
+                self._comment(game, text)
+            elif kind in ("move", "castling", "null"):
+                self._move(game, number, text)
+            elif kind == "number":
+                if self._restarts(game, text) and tokens.UNTAGGED_START.match(line, token.start(kind)):
+                    self._finish()
+                    return token.start(kind)
+                self._in_moves = True
+            elif kind == "bracket":
+                return self._bracket(number, line, token.start(kind))
+            elif kind == "brace":
+                self._long_comment(game, number, line[position:])
+                return None
+            elif kind == "open":
+                self._variations.append(number)
+            elif kind == "close":
+                del self._variations[-1:]
+            elif kind == "result" and not self._variations:
+                game.result = text
+                self._finish()
+                return position
+            elif kind == "word" and not self._variations and not tokens.REMARK.fullmatch(text):
+                if not game.tags and len(game.moves) < 6:  # a sentence that mentions an opening
+                    game.moves.clear()
+                    self._finish()
+                    return position
+                if first_on_line and self._is_prose(text, line):
+                    return self._prose(line, position)
+                self._move(game, number, text)
+            first_on_line = first_on_line and kind in ("mark", "word", "number") and not text.endswith(".")
+        return None
+
+    def _is_prose(self, word: str, line: str) -> bool:
+        """A title or a sentence, as opposed to a line of moves that starts with a mistyped one."""
+        if _TYPED_MOVE.fullmatch(word) or (self._in_moves and len(word) < 3 and word == line.strip()):
+            return False
+        return not (self._in_moves and re.search(rf"\d\.\s?\S+.*{tokens.RESULT}\s*$", line[-200:]))
+
+    def _prose(self, line: str, position: int) -> int | None:
+        if tag := tokens.TAG_START.search(line, position):
+            return tag.start()
+        moves = None if self._in_moves else tokens.UNTAGGED_START.search(line, position)
+        return moves.start() if moves and line[: moves.start()].rstrip().endswith(":") else None
+
+    def _restarts(self, game: RawGame, number: str) -> bool:
+        """Move one again, in a game that had no result."""
+        return number.rstrip(" ") in ("1", "1.") and len(game.moves) >= 2 and not self._variations
+
+    def _move(self, game: RawGame, number: int, text: str) -> None:
+        if not self._variations:
+            self._in_moves = True
+            game.moves.append(text)
+            game.move_lines.append(number)
+            game.clocks.append(None)
+
+    def _comment(self, game: RawGame, text: str) -> None:
+        if "clk" in text and game.moves and not self._variations and (clock := tokens.clock_in(text)) is not None:
+            game.clocks[-1] = clock
+
+    def _long_comment(self, game: RawGame, opened: int, text: str) -> None:
+        """A comment over several lines. It may quote tags, but one that is never closed must not eat the next game."""
+        parts = [text]
+        doubtful: list[tuple[int, str]] = []  # from the first line that looks like a tag
+        while (entry := self._next_line()) is not None:
+            number, line = entry
+            inside, brace, after = line.partition("}")
+            if doubtful or tokens.TAG_LINE.match(line):
+                doubtful.append(entry)
+                if "{" in inside or len(doubtful) > COMMENT_LOOKAHEAD_LINES:
+                    break
+            parts.append(inside)
+            if brace:
+                self._comment(game, " ".join(parts))
+                self._unread.appendleft((number, "{}" + after))
+                return
+        self._comment(game, text)
+        game.faults.append((opened, "a comment is never closed, so the moves end there"))
+        self._unread.extendleft(reversed(doubtful))
+        self._finish()
+
+    def _bracket(self, number: int, line: str, position: int) -> int | None:
+        tag = tokens.match_tag(line, position)
+        is_tag = self._starts_tags(line, position) or (tag is not None and not self._in_moves)
+        if is_tag and "]" not in line[position : position + 5000] and (entry := self._next_line()) is not None:
+            if entry[1].rstrip().endswith('"]') and "[" not in entry[1]:  # wrapped by a mail program
+                self._unread.appendleft((number, f"{line[position:].rstrip()} {entry[1].strip()}"))
+                return None
+            self._unread.appendleft(entry)
+        if is_tag and tag is not None:
+            self._tag(number, tag[1].lower(), tokens.ESCAPE.sub(r"\1", tag[2]).strip())
+            return tag.end()
+        assert self._game is not None
+        end = line.find("]", position)
+        if is_tag:
+            self._game.faults.append((number, f"the tag {line[position : position + 30]!r} cannot be read"))
+        elif end >= 0:
+            self._comment(self._game, line[position : end + 1])
+        return end + 1 if end >= 0 else None
+
+    def _tag(self, number: int, name: str, value: str) -> None:
+        assert self._game is not None
+        tags = self._game.tags
+        if self._in_moves or (name in tags and (name in _ONCE_A_GAME or name == next(iter(tags)))):
+            # After a game of tags alone, the tags since the last blank line already belong to the next.
+            moved = self._paragraph if not self._in_moves and {"white", "black"}.isdisjoint(self._paragraph) else []
+            carried = {key: tags.pop(key) for key in moved if key in tags and key != name}
+            self._finish()
+            self._game = RawGame(number, carried)
+        self._variations.clear()
+        self._game.tags[name] = value
+        self._paragraph.append(name)
+
+    def _finish(self) -> None:
+        game = self._game
+        if game is not None:
+            if self._variations and game.moves:
+                game.faults.append((self._variations[0], "a variation is never closed, so the moves end there"))
+            if game.tags or len(game.moves) >= (1 if game.result else 2):
+                self._finished.append(game)
+        self._game, self._in_moves, self._variations, self._paragraph = None, False, [], []

@@ -1,0 +1,98 @@
+"""What the reader hands on. Code that holds a `Game` need not check it again."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import chess
+
+from elometer.ratings.scales import Scale
+
+Venue = Literal["lichess", "chesscom", "board", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class TimeControl:
+    """The first period, in seconds. In a daily game `base` is the time for one move."""
+
+    base: int
+    increment: int = 0
+    daily: bool = False
+
+    @property
+    def duration(self) -> int:
+        """One player's time for forty moves, by which both sites class a game."""
+        return self.base + 40 * self.increment
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One player's part in a game, and all that an estimate may see: no name, rating, title or result."""
+
+    white: bool
+    moves: tuple[str, ...]
+    clocks: tuple[float | None, ...] | None
+    time_control: TimeControl | None
+    pool: Scale
+    fen: str | None = None
+    chess960: bool = False
+
+    @property
+    def plies(self) -> range:
+        """The places in `moves` of this player's own moves."""
+        white_starts = self.fen is None or self.fen.split()[1] == "w"
+        return range(0 if self.white == white_starts else 1, len(self.moves), 2)
+
+    def move_number(self, ply: int) -> int:
+        """The number that a score sheet gives to `moves[ply]`."""
+        if self.fen is None:
+            return ply // 2 + 1
+        fields = self.fen.split()
+        return int(fields[5]) + (ply + (fields[1] == "b")) // 2
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    """A game whose main line is legal. `moves` are in UCI, and the keys of `tags` in lower case."""
+
+    file: str
+    index: int
+    line: int
+    tags: Mapping[str, str]
+    white: str | None
+    black: str | None
+    white_elo: int | None
+    black_elo: int | None
+    result: str
+    date: datetime.date | None
+    time_control: TimeControl | None
+    venue: Venue
+    pool: Scale
+    fen: str | None
+    chess960: bool
+    moves: tuple[str, ...]
+    clocks: tuple[float | None, ...] | None
+
+    def board(self) -> chess.Board:
+        """The position before the first move."""
+        return chess.Board(self.fen or chess.STARTING_FEN, chess960=self.chess960)
+
+    def side(self, white: bool) -> Side:
+        """The game as the estimator may see it, for one of its players."""
+        return Side(white, self.moves, self.clocks, self.time_control, self.pool, self.fen, self.chess960)
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A game that was left out. `index` counts the file's games from 1, and is 0 for a whole file."""
+
+    file: str
+    index: int
+    line: int
+    reason: str
+    message: str
+
+    @classmethod
+    def at(cls, file: str, index: int, line: int, reason: str, cause: str) -> "Skipped":
+        return cls(file, index, line, reason, f"{file}:{line}: game {index}: {cause}")

@@ -1,0 +1,86 @@
+"""Streams the games of several sources, and accounts for everything that it leaves out."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from elometer.errors import InputError
+from elometer.games import diagnosis
+from elometer.games.decoding import decode_lines
+from elometer.games.grammar import RawGame, split_games
+from elometer.games.model import Game, Skipped
+from elometer.games.sources import DamagedError, Source, streams
+from elometer.games.validation import validate
+
+_IDENTIFYING_TAGS = ("event", "site", "date", "round", "board", "utcdate", "utctime", "endtime", "link")
+
+
+@dataclass
+class Log:
+    """What a run left out, and what it mended."""
+
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read(sources: Sequence[Source], log: Log) -> Iterator[Game]:
+    """Every legal game, once. Raises `InputError` at the end if the sources hold no game at all."""
+    seen: dict[bytes, tuple[str, int]] = {}
+    for file, index, raw in scan(sources, log.skipped.append):
+        game = validate(raw, file, index, log.warnings.append)
+        if isinstance(game, Skipped):
+            log.skipped.append(game)
+        elif (key := _identity(game)) in seen:
+            first_file, first_index = seen[key]
+            cause = f"repeats game {first_index}" + ("" if first_file == file else f" of {first_file}")
+            log.skipped.append(Skipped.at(file, index, game.line, "duplicate", cause))
+        else:
+            seen[key] = (file, index)
+            yield game
+
+
+def scan(sources: Sequence[Source], skip: Callable[[Skipped], None]) -> Iterator[tuple[str, int, RawGame]]:
+    """Each game as written, with its file and index: the cheap pass, which replays nothing."""
+    problems: list[str] = []
+    found = False
+    for source in sources:
+        for file, chunks in streams(source):
+            stream = _Stream(chunks)
+            index = line = 0
+            for index, raw in enumerate(split_games(decode_lines(stream)), 1):
+                found, line = True, raw.line
+                yield file, index, raw
+            if index and stream.damage:
+                message = f"{file}: {stream.damage}; whatever followed game {index} is lost"
+                skip(Skipped(file, index + 1, line, "damaged-file", message))
+            elif not index:
+                problems.append(f"{file}: no chess game found: {stream.damage or diagnosis.describe(stream.head)}")
+                skip(Skipped(file, 0, 1, "damaged-file" if stream.damage else "no-games", problems[-1]))
+    if not found:
+        more = f" (nor in {len(problems) - 1} more)" if len(problems) > 1 else ""
+        raise InputError(problems[0] + more if problems else "no file was given")
+
+
+class _Stream:
+    """Passes chunks on, remembering the first and any damage, so that the games before a cut are kept."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self.head = b""
+        self.damage: str | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            for chunk in self._chunks:
+                if not self.head:
+                    self.head = chunk
+                    if diagnosis.foreign_format(chunk):
+                        return
+                yield chunk
+        except DamagedError as error:
+            self.damage = str(error)
+
+
+def _identity(game: Game) -> bytes:
+    facts = (game.white, game.black, game.result, game.fen, [game.tags.get(tag) for tag in _IDENTIFYING_TAGS])
+    return hashlib.blake2b(f"{facts!r}{' '.join(game.moves)}".encode(), digest_size=12).digest()

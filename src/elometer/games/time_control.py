@@ -1,0 +1,47 @@
+"""Reads the `TimeControl` tag: the standard's forms, and those that people type."""
+
+import re
+from collections.abc import Sequence
+
+from elometer.games.model import TimeControl
+
+DAY = 86400
+_UNITS = {"d": DAY, "h": 3600, "m": 60, "'": 60, "s": 1, '"': 1}
+_TIDY = str.maketrans("’′‘″”“,|", "'''\"\"\".+")
+_AMOUNT = r"(\d{1,8}(?:\.\d{1,3})?)\s*(days?|d|hours?|hrs?|h|minutes?|minutos|mins?|mn|m|seconds?|se[ckg]s?|s|\"|')?\.?"
+_PERIOD = re.compile(rf"(?:g(?:ame)?\s*(?:/|in)\s*|(\d{{1,3}})\s*(?:/|moves in)\s*|\*)?{_AMOUNT}(?![a-z\d])")
+_MORE_MINUTES = re.compile(r"\s*(\d{1,2})\s*(?:minutes?|mins?|m|')")
+_INCREMENT = re.compile(rf"(?:\+|\bplus\b|\bwith\b|\binc\b\.?)\s*{_AMOUNT}")
+
+
+def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) -> TimeControl | None:
+    """None when unknown or untimed. Organisers write `90+30` for minutes, which the clocks give away."""
+    text = text[:200].lower().translate(_TIDY).replace("''", '"').strip()
+    if as_clock := re.match(r"(\d{1,2}):(\d\d):(\d\d)(?!\d)", text):
+        hours, minutes, seconds = map(int, as_clock.groups())
+        text = f"{hours * 3600 + minutes * 60 + seconds}s{text[as_clock.end() :]}"
+    period = _PERIOD.match(text)
+    if period is None:
+        return None
+    moves, amount, unit = period.groups()
+    unit = unit or ("m" if text.startswith("g") else None)
+    base = float(amount) * _UNITS[(unit or "s")[0]]
+    if unit and unit.startswith("h") and (more := _MORE_MINUTES.match(text, period.end())):
+        base += 60 * int(more[1])
+    if (moves == "1" and base >= 3600) or (unit and unit.startswith("d")):
+        return TimeControl(round(base), daily=True)
+
+    first_period = text[period.end() :].partition(":")[0]
+    added = [float(n) for n, u in _INCREMENT.findall(first_period) if not u or _UNITS[u[0]] == 1]
+    increment = round(added[0]) if added else 0
+    if unit is None and _means_minutes(base, increment, bool(moves), clocks, online):
+        base *= 60
+    return TimeControl(round(base), increment) if base or increment else None
+
+
+def _means_minutes(base: float, increment: int, periods: bool, clocks: Sequence[float | None], online: bool) -> bool:
+    first = [clock for clock in clocks[:4] if clock is not None]
+    if first:
+        return 0 < base <= 180 and max(first) > 30 * base + 2 * increment
+    # Without clocks: away from the two sites, nobody plays ten seconds plus five, or ninety plus thirty.
+    return not online and (base < 30 or (base <= 150 and (increment >= 30 or periods)))

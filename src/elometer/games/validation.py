@@ -1,0 +1,84 @@
+"""The one step from a game as written to a `Game`, or to the reason why it is none."""
+
+import re
+from collections.abc import Callable
+
+import chess
+
+from elometer.games import notation, pools, tags
+from elometer.games.grammar import RawGame
+from elometer.games.model import Game, Skipped
+from elometer.games.time_control import parse_time_control
+
+# An engine copes with these, once the castling rights and the en passant square are cleaned.
+_HARMLESS = chess.STATUS_INVALID_CASTLING_RIGHTS | chess.STATUS_INVALID_EP_SQUARE
+
+
+def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -> Game | Skipped:
+    def note(line: int, fault: str) -> None:
+        warn(f"{file}:{line}: game {index}: {fault}")
+
+    rules = tags.rules(raw.tags)
+    if rules not in ("standard", "chess960"):
+        return Skipped.at(file, index, raw.line, "variant", f"{rules} is not standard chess")
+    try:
+        board = _start(raw.tags.get("fen", ""), rules == "chess960")
+    except ValueError as error:
+        return Skipped.at(file, index, raw.line, "bad-position", f"the FEN tag is not a position: {error}")
+
+    written = [] if raw.moves == ["0-0"] == [raw.tags.get("result")] else raw.moves  # a double forfeit
+    try:
+        moves = notation.replay(board, written)
+    except notation.MoveError as error:
+        moves = error.played
+        line = raw.move_lines[len(moves)]
+        is_last = raw.at_end_of_file and len(moves) == len(written) - 1
+        if not (is_last and notation.could_be_cut(error.board, written[-1])):
+            return Skipped.at(file, index, line, error.reason, str(error))
+        note(line, f"the file ends inside a move ({written[-1][:20]!r}); the moves before it are kept")
+    for fault in raw.faults:
+        note(*fault)
+
+    in_tag, at_end = tags.result(raw.tags.get("result")), tags.result(raw.result)
+    if in_tag and at_end and in_tag != at_end:
+        note(raw.line, f"the Result tag says {in_tag} but the moves end with {at_end}; the tag is used")
+    fen = board.fen() if "fen" in raw.tags or board.chess960 else chess.STARTING_FEN
+    clocks = tuple(raw.clocks[: len(moves)])
+    venue = pools.venue_of(raw.tags)
+    control = parse_time_control(raw.tags.get("timecontrol", ""), clocks, online=venue in ("lichess", "chesscom"))
+    return Game(
+        file=file,
+        index=index,
+        line=raw.line,
+        tags=raw.tags,
+        white=tags.name(raw.tags.get("white")),
+        black=tags.name(raw.tags.get("black")),
+        white_elo=tags.rating(raw.tags.get("whiteelo")),
+        black_elo=tags.rating(raw.tags.get("blackelo")),
+        result=in_tag or at_end or "*",
+        date=tags.date(raw.tags),
+        time_control=control,
+        venue=venue,
+        pool=pools.pool_of(raw.tags, venue, control),
+        fen=fen if fen != chess.STARTING_FEN or board.chess960 else None,
+        chess960=board.chess960,
+        moves=tuple(moves),
+        clocks=clocks if any(clock is not None for clock in clocks) else None,
+    )
+
+
+def _start(fen: str, chess960: bool) -> chess.Board:
+    if not fen.strip("?- "):
+        return chess.Board(chess960=chess960)
+    board = chess.Board(re.sub(r"\s+", " ", fen), chess960=chess960)
+    if not chess960 and board.has_chess960_castling_rights():
+        shuffled = chess.Board(board.fen(shredder=True), chess960=True)
+        shuffled.castling_rights = board.castling_rights
+        if shuffled.chess960_pos(ignore_counters=True) is not None:  # Chess960 without its tag
+            board = shuffled
+    if problems := board.status() & ~_HARMLESS:
+        raise ValueError(", ".join(str(flag.name).lower().replace("_", " ") for flag in problems))
+    board.castling_rights = board.clean_castling_rights()
+    if board.status() & chess.STATUS_INVALID_EP_SQUARE:
+        board.ep_square = None
+    return board

@@ -1,0 +1,1 @@
+"""Runs many games through the engine and the models."""

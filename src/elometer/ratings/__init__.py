@@ -1,0 +1,1 @@
+"""Pure rating arithmetic."""

@@ -1,0 +1,52 @@
+"""The rating scales."""
+
+from enum import StrEnum
+
+from elometer.errors import UsageError
+
+
+class Scale(StrEnum):
+    """A pool of players whose ratings can be compared."""
+
+    LICHESS_BULLET = "lichess-bullet"
+    LICHESS_BLITZ = "lichess-blitz"
+    LICHESS_RAPID = "lichess-rapid"
+    LICHESS_CLASSICAL = "lichess-classical"
+    CHESSCOM_BULLET = "chesscom-bullet"
+    CHESSCOM_BLITZ = "chesscom-blitz"
+    CHESSCOM_RAPID = "chesscom-rapid"
+    CHESSCOM_DAILY = "chesscom-daily"
+    FIDE = "fide"
+    USCF = "uscf"
+
+    @property
+    def family(self) -> str:
+        """Who keeps the ratings: `lichess`, `chesscom`, `fide` or `uscf`."""
+        return self.value.partition("-")[0]
+
+    @property
+    def label(self) -> str:
+        """The name that players use."""
+        keeper = {"lichess": "Lichess", "chesscom": "Chess.com", "fide": "FIDE", "uscf": "US Chess"}[self.family]
+        return f"{keeper} {self.value.partition('-')[2]}".strip()
+
+    @property
+    def floor(self) -> int:
+        """The lowest rating that is published."""
+        return {"lichess": 400, "chesscom": 100, "fide": 1400, "uscf": 100}[self.family]
+
+
+REFERENCE = Scale.CHESSCOM_RAPID
+POOLS = tuple(scale for scale in Scale if scale is not Scale.USCF)  # the scales that games can be judged on
+
+
+def parse_scale(name: str) -> Scale:
+    try:
+        return Scale(name.lower())
+    except ValueError:
+        raise UsageError(f"unknown scale {name!r}; choose from {', '.join(Scale)}") from None
+
+
+def compress_fide(rating: float) -> float:
+    """A FIDE rating from before 1 March 2024, on today's scale (Handbook B.02, the one-off compression)."""
+    return rating + 0.4 * max(0.0, 2000 - rating)

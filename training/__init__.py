@@ -1,0 +1,1 @@
+"""Rebuilds every fitted number that elometer ships: `python -m training --help`."""
