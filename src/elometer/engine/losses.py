@@ -11,6 +11,7 @@ MAX_DEPTH = 40
 OPENING_MOVES = 4
 DECIDED_CP = 800
 SCORE_CAP = 1000  # a mate counts as this much, and so does any larger advantage
+LOSS_CAP = 200  # the most that one move adds to an average: past it, the size of a blunder is luck
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,11 @@ class MoveLoss:
     excluded: Literal["opening", "decided"] | None = None
     best_mate: int | None = None
     played_mate: int | None = None
+
+    @property
+    def counted(self) -> int | None:
+        """What the move adds to the average loss, or None if it is excluded."""
+        return None if self.excluded or self.loss is None else min(self.loss, LOSS_CAP)
 
 
 def analyse_side(engine: Engine, side: Side, depth: int, search_decided: bool = False) -> list[MoveLoss]:

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -43,7 +44,8 @@ def patience(depth: int) -> float:
 class Engine:
     """Every failure is an `EngineError`, after which the engine is only good for closing."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, started: Callable[["Engine"], None] = lambda _: None) -> None:
+        """`started` is called once there is a process to kill, before the wait for its greeting."""
         self.path = path
         self.name = os.path.basename(path)
         self._options: set[str] = set()
@@ -60,6 +62,7 @@ class Engine:
         except OSError as error:
             raise EngineError(f"the engine {path} cannot be started: {error.strerror}") from None
         try:
+            started(self)
             threading.Thread(target=self._watch, daemon=True).start()
             self._greet()
         except BaseException:

@@ -26,6 +26,7 @@ class RawGame:
 
     line: int
     tags: dict[str, str] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)  # each key of `tags` as it was written
     moves: list[str] = field(default_factory=list)
     move_lines: list[int] = field(default_factory=list)
     clocks: list[float | None] = field(default_factory=list)
@@ -96,7 +97,7 @@ class _Parser:
         """Read tokens until the line or the game ends. Returns the position to go on from, if any."""
         game = self._game
         assert game is not None
-        first_on_line = position == 0
+        first_on_line = position == 0 and game.line != number
         while token := tokens.TOKEN.match(line, position):
             kind = token.lastgroup or ""
             text, position = token[kind], token.end()
@@ -123,12 +124,12 @@ class _Parser:
                 self._finish()
                 return position
             elif kind == "word" and not self._variations and not tokens.REMARK.fullmatch(text):
+                if first_on_line and self._is_prose(text, line):
+                    return self._prose(line, position)
                 if not game.tags and len(game.moves) < 6:  # a sentence that mentions an opening
                     game.moves.clear()
                     self._finish()
                     return position
-                if first_on_line and self._is_prose(text, line):
-                    return self._prose(line, position)
                 self._move(game, number, text)
             first_on_line = first_on_line and kind in ("mark", "word", "number") and not text.endswith(".")
         return None
@@ -182,6 +183,7 @@ class _Parser:
         self._finish()
 
     def _bracket(self, number: int, line: str, position: int) -> int | None:
+        assert self._game is not None
         tag = tokens.match_tag(line, position)
         is_tag = self._starts_tags(line, position) or (tag is not None and not self._in_moves)
         if is_tag and "]" not in line[position : position + 5000] and (entry := self._next_line()) is not None:
@@ -191,8 +193,8 @@ class _Parser:
             self._unread.appendleft(entry)
         if is_tag and tag is not None:
             self._tag(number, tag[1].lower(), tokens.ESCAPE.sub(r"\1", tag[2]).strip())
+            self._game.spellings[tag[1].lower()] = tag[1]
             return tag.end()
-        assert self._game is not None
         end = line.find("]", position)
         if is_tag:
             self._game.faults.append((number, f"the tag {line[position : position + 30]!r} cannot be read"))

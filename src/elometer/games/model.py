@@ -1,7 +1,7 @@
 """What the reader hands on. Code that holds a `Game` need not check it again."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +10,27 @@ import chess
 from elometer.ratings.scales import Scale
 
 Venue = Literal["lichess", "chesscom", "board", "unknown"]
+
+
+class Tags(Mapping[str, str]):
+    """A game's tags, found in any letter case and listed as they were written."""
+
+    __slots__ = ("_spellings", "_values")
+
+    def __init__(self, values: Mapping[str, str], spellings: Mapping[str, str]) -> None:
+        self._values, self._spellings = values, spellings
+
+    def __getitem__(self, name: str) -> str:
+        return self._values[name.lower()]
+
+    def __iter__(self) -> Iterator[str]:
+        return (self._spellings.get(key) or key.capitalize() for key in self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +75,7 @@ class Side:
 
 @dataclass(frozen=True, slots=True)
 class Game:
-    """A game whose main line is legal. `moves` are in UCI, and the keys of `tags` in lower case."""
+    """A game whose main line is legal. `moves` are in UCI, and `tags` can be looked up in any letter case."""
 
     file: str
     index: int
@@ -81,6 +102,9 @@ class Game:
     def side(self, white: bool) -> Side:
         """The game as the estimator may see it, for one of its players."""
         return Side(white, self.moves, self.clocks, self.time_control, self.pool, self.fen, self.chess960)
+
+    def skip(self, reason: str, cause: str) -> "Skipped":
+        return Skipped.at(self.file, self.index, self.line, reason, cause)
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,7 @@ _LANGUAGES = (
     "KDTLR",  # Finnish
     "ŞVKFA",  # Turkish
     "♔ФЛСК",  # Russian; the king's two letters are replaced first
+    "KQRBNP",  # English with a letter for the pawn, which is dropped
 )
 _ENGLISH = _LANGUAGES[0]
 _SYMBOLS = str.maketrans("♔♕♖♗♘♚♛♜♝♞×:‐‑‒–—−", "KQRBNKQRBNxx------", "♙♟()/\ufe0e\ufe0f")
@@ -62,7 +63,7 @@ def could_be_cut(board: chess.Board, text: str) -> bool:
 
 
 def _replay(board: chess.Board, written: Sequence[str], language: str) -> list[str]:
-    letters = None if language == _ENGLISH else str.maketrans(language, _ENGLISH)
+    letters = None if language == _ENGLISH else str.maketrans(language[:5], _ENGLISH, language[5:])
     played: list[str] = []
     for text in written:
         if text in _NULL_MOVES:
@@ -90,7 +91,7 @@ def _parse(board: chess.Board, san: str) -> chess.Move:
 
 
 def _tidy(san: str) -> str:
-    san = san.translate(_SYMBOLS).removeprefix("P")
+    san = san.translate(_SYMBOLS)
     if _CASTLING.fullmatch(san):
         return "O-O" if len(san.replace("-", "")) == 2 else "O-O-O"
     return san[0].upper() + san[1:] if san.startswith(tuple("nrqk")) else san

@@ -22,6 +22,10 @@ class Log:
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def in_order(self) -> tuple[Skipped, ...]:
+        """By file and place, so that the order does not depend on how far the reader ran ahead."""
+        return tuple(sorted(self.skipped, key=lambda skipped: (skipped.file, skipped.index)))
+
 
 def read(sources: Sequence[Source], log: Log) -> Iterator[Game]:
     """Every legal game, once. Raises `InputError` at the end if the sources hold no game at all."""
@@ -33,7 +37,7 @@ def read(sources: Sequence[Source], log: Log) -> Iterator[Game]:
         elif (key := _identity(game)) in seen:
             first_file, first_index = seen[key]
             cause = f"repeats game {first_index}" + ("" if first_file == file else f" of {first_file}")
-            log.skipped.append(Skipped.at(file, index, game.line, "duplicate", cause))
+            log.skipped.append(game.skip("duplicate", cause))
         else:
             seen[key] = (file, index)
             yield game

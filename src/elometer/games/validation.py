@@ -7,7 +7,7 @@ import chess
 
 from elometer.games import notation, pools, tags
 from elometer.games.grammar import RawGame
-from elometer.games.model import Game, Skipped
+from elometer.games.model import Game, Skipped, Tags
 from elometer.games.time_control import parse_time_control
 
 # An engine copes with these, once the castling rights and the en passant square are cleaned.
@@ -50,7 +50,7 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -
         file=file,
         index=index,
         line=raw.line,
-        tags=raw.tags,
+        tags=Tags(raw.tags, raw.spellings),
         white=tags.name(raw.tags.get("white")),
         black=tags.name(raw.tags.get("black")),
         white_elo=tags.rating(raw.tags.get("whiteelo")),

@@ -1,0 +1,5 @@
+import sys
+
+from elometer.cli.main import main
+
+sys.exit(main())

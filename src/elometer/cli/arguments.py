@@ -1,0 +1,64 @@
+"""Every command's flags. Each command is run by the module of its name."""
+
+import argparse
+
+from elometer import __version__
+from elometer.ratings.scales import Scale
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="elometer",
+        description="How strong do you play? A chess rating from your own games.",
+        epilog="Start with: elometer estimate games.pgn",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"elometer {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, files: bool = False) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False)
+        if files:
+            sub.add_argument("files", nargs="+", metavar="FILE", help="PGN, plain or compressed; a folder; or -")
+        sub.add_argument("--json", action="store_true", help="print one JSON object")
+        return sub
+
+    estimate = command("estimate", "estimate a rating from games", files=True)
+    whose = estimate.add_mutually_exclusive_group()
+    whose.add_argument("--player", metavar="NAME", help="whose games (default: worked out from the file)")
+    whose.add_argument("--all-players", action="store_true", help="rate every named player")
+    estimate.add_argument("--min-games", type=int, default=1, metavar="N", help="only players with N games or more")
+    estimate.add_argument(
+        "--method",
+        choices=("best", "acpl", "instant"),
+        default="best",
+        help="best: the most accurate (default); acpl: the centipawn-loss curve alone; instant: no engine",
+    )
+    estimate.add_argument("--scale", metavar="SCALE", help=f"answer on this scale: {', '.join(Scale)}")
+    _add_search_flags(estimate, "search depth (default: 6)")
+
+    analyze = command("analyze", "show what each move lost", files=True)
+    analyze.add_argument("--player", metavar="NAME", help="only this player's moves (default: both sides)")
+    analyze.add_argument("--pgn", metavar="OUT", help="write the games with evaluations and better moves; - to print")
+    _add_search_flags(analyze, "search depth (default: 6, as for an estimate; 12 with --pgn)")
+
+    command("games", "show what is read from PGN files", files=True)
+
+    convert = command("convert", "translate a rating to other scales")
+    convert.add_argument("rating", type=float, metavar="RATING")
+    convert.add_argument("--from", dest="source", required=True, metavar="SCALE", help=f"its scale: {', '.join(Scale)}")
+    convert.add_argument("--to", dest="target", metavar="SCALE", help="the scale wanted (default: all)")
+
+    _add_engine_flag(command("doctor", "check the set-up, and say how to mend it"))
+    return parser
+
+
+def _add_search_flags(parser: argparse.ArgumentParser, depth_help: str) -> None:
+    parser.add_argument("--depth", type=int, metavar="N", help=depth_help)
+    parser.add_argument("--jobs", type=int, metavar="N", help="engines to run at once (default: one a core)")
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write stored analysis")
+    _add_engine_flag(parser)
+
+
+def _add_engine_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--engine", metavar="PATH", help="the UCI engine (default: ELOMETER_ENGINE, then Stockfish)")

@@ -1,0 +1,85 @@
+"""`elometer estimate`."""
+
+from argparse import Namespace
+
+from elometer.cli import convert, output
+from elometer.cli.output import plural, say
+from elometer.jobs.estimation import Estimates, estimate
+from elometer.strength.results import Estimate
+
+_FINE_PRINT = (
+    "This is an informed guess, not a measurement: over twenty games it is typically within a couple of hundred "
+    "points, and from one game much further off. Sites have different scales, so compare like with like."
+)
+_ACPL_FINE_PRINT = "By ACPL, solid players read a little high and wild attackers a little low."
+
+
+def run(args: Namespace) -> None:
+    with output.progress_bar("Judging games") as progress:
+        flags = ("player", "all_players", "min_games", "method", "scale", "depth", "jobs", "engine")
+        found = estimate(args.files, progress=progress, **{flag: getattr(args, flag) for flag in flags})
+    output.warn(found.warnings)
+    if args.json:
+        output.print_json(found)
+        return
+    if len(found.players) == 1:
+        _show_player(found.players[0])
+    else:
+        _show_table(found)
+    output.list_skipped(found.skipped)
+    if any(player.rating is not None for player in found.players):
+        method = found.players[0].method
+        engine = f"{found.engine} at depth {found.depth}" if found.engine else "no engine"
+        say()
+        say(f"Method: {method}, with {engine}. {_FINE_PRINT} {_ACPL_FINE_PRINT if found.engine else ''}", "dim")
+
+
+def _show_player(player: Estimate) -> None:
+    if player.rating is None:
+        say(f"{player.name}: no estimate. {player.note}")
+        return
+    say(f"{player.name} plays like {player.rating} at {player.scale.label}", "bold")
+    used = f"{plural(player.games, 'game')}, {plural(player.moves, 'move')}"
+    facts = [("90% range", f"{player.low}-{player.high}"), ("Confidence", player.confidence), ("Judged", used)]
+    if player.acpl is not None:
+        facts.append(("ACPL", f"{player.acpl} (average centipawn loss)"))
+    output.table(("", ""), facts, indent=2)
+    if player.note:
+        say(player.note, "yellow", indent=2)
+    if len(player.parts) > 1:
+        _heading("How each part counted")
+        rows = [(p.scale.label, p.games, p.rating, f"{p.low}-{p.high}", f"{p.share:.0%}") for p in player.parts]
+        output.table(("Pool", ">Games", ">Alone, on its scale", ">90% range", ">Weight"), rows, indent=2)
+    _heading("On other scales")
+    convert.show(player.conversions)
+
+
+def _heading(text: str) -> None:
+    say()
+    say(text, "bold")
+
+
+def _show_table(found: Estimates) -> None:
+    notes = list(dict.fromkeys(player.note for player in found.players if player.note))
+    rows = [
+        (
+            player.name,
+            player.rating or "-",
+            player.rating and f"{player.low}-{player.high}",
+            player.scale.label,
+            player.rating and player.confidence,
+            player.games,
+            player.moves,
+            player.acpl,
+            notes.index(player.note) + 1 if player.note else None,
+        )
+        for player in found.players
+    ]
+    headings = ("Player", ">Rating", ">90% range", "Scale", "Confidence", ">Games", ">Moves")
+    output.table((*headings, ">ACPL" if found.engine else "", ">Note" if notes else ""), rows)
+    say()
+    for number, note in enumerate(notes, 1):
+        say(f"Note {number}: {note}")
+    if any(len(player.parts) > 1 for player in found.players):
+        say("Some players have games in several pools, which all count.")
+    say("For one player in full, add --player NAME.")

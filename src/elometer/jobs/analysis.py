@@ -1,0 +1,75 @@
+"""The job behind `elometer analyze`."""
+
+from dataclasses import dataclass
+
+from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss, analyse_side
+from elometer.errors import EngineError
+from elometer.games.model import Game, Skipped
+from elometer.games.players import Census, sides_of
+from elometer.games.reader import Log, read
+from elometer.games.sources import open_sources
+from elometer.jobs.options import Paths, Progress, check_limits, listed, nothing_left, required_engine
+from elometer.jobs.workers import Workers
+
+
+@dataclass(frozen=True)
+class AnalysedGame:
+    game: Game
+    moves: tuple[MoveLoss, ...]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    games: tuple[AnalysedGame, ...]
+    skipped: tuple[Skipped, ...]
+    warnings: tuple[str, ...]
+    engine: str
+    depth: int
+
+
+def analyze(
+    paths: Paths,
+    *,
+    player: str | None = None,
+    depth: int | None = None,
+    jobs: int | None = None,
+    engine: str | None = None,
+    search_decided: bool = False,
+    progress: Progress | None = None,
+) -> Analysis:
+    """Each move's two searches, for both sides unless `player` is given.
+
+    With `search_decided`, moves in decided positions are scored too, though they stay excluded.
+    """
+    check_limits(depth, jobs)
+    limit, log = depth or DEFAULT_DEPTH, Log()
+    with open_sources(listed(paths)) as sources, Workers(jobs) as workers:
+        census = Census.take(sources)
+        players = None if player is None else census.find(player)
+        total = 2 * census.games if players is None else sum(census.played[key] for key in players)
+        name = workers.use_engine(required_engine(engine))
+
+        def work(task: tuple[int, Game, bool]) -> list[MoveLoss]:
+            side = task[1].side(task[2])
+            return workers.with_engine(lambda engine: analyse_side(engine, side, limit, search_decided))
+
+        tasks = (
+            (number, game, white)
+            for number, game in enumerate(read(sources, log))
+            for white in ((True, False) if players is None else [white for _, white in sides_of(game, players)])
+        )
+        found: dict[int, AnalysedGame] = {}
+        failed: dict[int, Skipped] = {}
+        for done, ((number, game, _), losses) in enumerate(workers.map(work, tasks), 1):
+            if isinstance(losses, EngineError):
+                failed[number] = game.skip("engine-failed", str(losses))
+            else:
+                earlier = found[number].moves if number in found else ()
+                found[number] = AnalysedGame(game, tuple(sorted([*earlier, *losses], key=lambda move: move.ply)))
+            if progress:
+                progress(done, total)
+    log.skipped += failed.values()
+    games = tuple(game for number, game in found.items() if number not in failed)
+    if not games:
+        raise nothing_left(log)
+    return Analysis(games, log.in_order(), tuple(log.warnings), name, limit)

@@ -1,0 +1,116 @@
+"""Runs tasks side by side, each thread with an engine process of its own.
+
+Threads are enough: the engines are processes, and the compiled code lets go of the interpreter's lock.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from queue import Empty, SimpleQueue
+from typing import Self, TypeVar
+
+from elometer.engine.uci import Engine
+from elometer.errors import EngineError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+ATTEMPTS = 3
+# After this many tasks in a row have used up their attempts, the engine is at fault and not the games.
+FAILURES_IN_A_ROW = 3
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    """Leaving the `with` block, for whatever reason, ends every engine."""
+
+    def __init__(self, jobs: int | None) -> None:
+        self._jobs = jobs or cores()
+        self._threads = ThreadPoolExecutor(self._jobs, "elometer")
+        self._path = ""
+        self._idle: SimpleQueue[Engine] = SimpleQueue()
+        self._running: set[Engine] = set()
+        self._closing = False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closing = True
+            engines = list(self._running)
+        for engine in engines:
+            engine.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for engine in engines:
+            engine.close()
+
+    def use_engine(self, path: str) -> str:
+        """Start the first engine, and return its name."""
+        self._path = path
+        return self.with_engine(lambda engine: engine.name, attempts=2)
+
+    def with_engine(self, work: Callable[[Engine], Result], attempts: int = ATTEMPTS) -> Result:
+        """Do the work on an idle engine. One that dies or hangs is replaced, and the work begun again."""
+        engine = None
+        try:
+            try:
+                engine = self._idle.get_nowait()
+            except Empty:
+                engine = Engine(self._path, self._register)
+            result = work(engine)
+        except EngineError:
+            if engine is not None:
+                engine.close()
+            if attempts == 1 or self._closing:
+                raise
+            return self.with_engine(work, attempts - 1)
+        self._idle.put(engine)
+        return result
+
+    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[tuple[Task, Result | EngineError]]:
+        """Results in the order of the tasks, of which only a few are held at a time."""
+        failures: list[EngineError] = []
+        worked = False
+        for task, future in self._in_order(work, tasks):
+            try:
+                result = future.result()
+            except EngineError as error:
+                failures.append(error)
+                if len(failures) == FAILURES_IN_A_ROW:
+                    raise _hopeless(error) from None
+                yield task, error
+            else:
+                failures, worked = [], True
+                yield task, result
+        if failures and not worked:
+            raise _hopeless(failures[-1])
+
+    def _in_order(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[tuple[Task, Future[Result]]]:
+        pending: deque[tuple[Task, Future[Result]]] = deque()
+
+        def finished(backlog: int) -> Iterator[tuple[Task, Future[Result]]]:
+            while len(pending) > backlog:
+                if wait([pending[0][1]], timeout=0.2).done:  # an endless wait would not hear Ctrl-C on Windows
+                    yield pending.popleft()
+
+        for task in tasks:
+            pending.append((task, self._threads.submit(work, task)))
+            yield from finished(4 * self._jobs)
+        yield from finished(0)
+
+    def _register(self, engine: Engine) -> None:
+        with self._lock:
+            if self._closing:
+                raise EngineError("the run was stopped")
+            self._running.add(engine)
+
+
+def _hopeless(error: EngineError) -> EngineError:
+    return EngineError(f"{error}, again after each restart; `elometer doctor` checks the engine")

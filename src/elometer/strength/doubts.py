@@ -1,0 +1,51 @@
+"""The reasons to trust an estimate less than the fit alone would: each widens the range, and says so."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from elometer.ratings.scales import POOLS, Scale
+from elometer.strength import fitted, levels
+from elometer.strength.evidence import Evidence
+from elometer.strength.results import Confidence
+
+SUPPORT_BAND = 100
+_FEW_PLAYERS = 300  # within two bands either way; with fewer, the fit is partly borrowed from other pools
+_FEW_MOVES = 15
+# Extra standard deviations, in levels. They are judgements, since no data exists where they apply.
+_NO_DATA, _UNUSUAL_START = 0.3, 0.5
+
+
+@dataclass(frozen=True)
+class Doubt:
+    levels: float
+    notes: tuple[str, ...]
+    most: Confidence  # the highest confidence that may still be claimed
+
+    def spread(self, pool: Scale) -> float:
+        """The extra standard deviation, in a pool's points."""
+        return self.levels * float(levels.UNIT[POOLS.index(pool)])
+
+
+def assess(games: Sequence[Evidence], moves: int, rating: float, pool: Scale, guessed_venue: int) -> Doubt:
+    found: list[Doubt] = []
+    if (players := _support(rating, pool)) < _FEW_PLAYERS:
+        note = f"The model has seen few {pool.label} players of this strength, so the range is wider."
+        found.append(Doubt(_NO_DATA * math.sqrt(1 - players / _FEW_PLAYERS), (note,), "medium"))
+    if any(game.unusual_start for game in games):
+        note = "These games start from Chess960 or set-up positions, which the model never saw; the range is wider."
+        found.append(Doubt(_UNUSUAL_START, (note,), "low"))
+    if moves < _FEW_MOVES:
+        found.append(Doubt(0, ("So few moves say almost nothing: this is mostly the average player's range.",), "low"))
+    if guessed_venue:
+        which = "these games" if guessed_venue == len(games) else f"{guessed_venue} of the games"
+        found.append(Doubt(0, (f"Nothing tells where {which} took place, so Chess.com is assumed.",), "high"))
+    limits = {doubt.most for doubt in found}
+    most: Confidence = "low" if "low" in limits else "medium" if "medium" in limits else "high"
+    return Doubt(math.hypot(*(d.levels for d in found)), tuple(note for d in found for note in d.notes), most)
+
+
+def _support(rating: float, pool: Scale) -> int:
+    """The training accounts of this pool near the rating."""
+    band = round(rating / SUPPORT_BAND)
+    return int(sum(fitted.table("support")[pool][max(0, band - 2) : band + 2]))

@@ -1,0 +1,55 @@
+"""Opens the fitted data that ships in the package. `training/` writes it."""
+
+import json
+import os
+import zipfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from elometer.errors import InputError
+
+FORMAT = 1
+VARIABLE = "ELOMETER_MODEL"
+SHIPPED = Path(__file__).parent / "data"
+
+
+def path_of(name: str) -> Path:
+    return Path(os.environ.get(VARIABLE) or SHIPPED) / name
+
+
+def check_format(path: Path, version: object) -> None:
+    if version != FORMAT:
+        raise InputError(f"{path}: fitted data of format {version}, but this elometer reads format {FORMAT}")
+
+
+def table(name: str) -> dict[str, Any]:
+    return _table(path_of(f"{name}.json"))
+
+
+@cache
+def _table(path: Path) -> dict[str, Any]:
+    try:
+        content = dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"{path}: the fitted data cannot be read ({error})") from None
+    check_format(path, content.pop("format", None))
+    return content
+
+
+def weights(name: str) -> dict[str, NDArray[np.float32]]:
+    return _weights(path_of(f"{name}.npz"))
+
+
+@cache
+def _weights(path: Path) -> dict[str, NDArray[np.float32]]:
+    try:
+        with np.load(path) as file:
+            arrays = dict(file)
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: the fitted data cannot be read ({error})") from None
+    check_format(path, arrays.pop("format", None))
+    return {name: array.astype(np.float32) for name, array in arrays.items()}

@@ -1,0 +1,35 @@
+"""The ways of reading a rating from games, behind one interface."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from elometer.ratings.scales import POOLS, Scale
+from elometer.strength import levels
+from elometer.strength.acpl import Curve
+from elometer.strength.engines import Correction
+from elometer.strength.evidence import Evidence
+from elometer.strength.posterior import Reading
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    moves: Callable[[Evidence], int]  # how many of a side's moves it judges; none means that the game says nothing
+    read: Callable[[Sequence[Evidence]], Reading]  # the games of one pool
+    correction: Correction = (0.0, 0.0)
+
+    def readings(self, games: Sequence[Evidence]) -> list[Reading]:
+        """One for each pool that the games come from."""
+        by_pool: dict[Scale, list[Evidence]] = {}
+        for game in games:
+            by_pool.setdefault(game.pool, []).append(game)
+        return [self._corrected(self.read(by_pool[pool])) for pool in POOLS if pool in by_pool]
+
+    def _corrected(self, reading: Reading) -> Reading:
+        shift, slope = self.correction
+        expected, pool = reading.expected, reading.pool
+        return replace(reading, expected=lambda r: expected(r) + shift + slope * levels.level_in(pool, r))
+
+
+def acpl_method(curve: Curve, correction: Correction = (0.0, 0.0)) -> Method:
+    return Method("acpl", lambda game: game.counted, curve.reading, correction)

@@ -1,0 +1,79 @@
+import json
+import os
+import stat
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from elometer.cli.main import main
+from elometer.engine.discovery import find_engine
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+EXAMPLE = ROOT / "examples" / "rapid.pgn"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the corpus folder ../shared is absent")
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# White throws the queen away on move six.
+BLUNDER = "1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. c3 Nf6 5. Qa4 O-O 6. Qxc6 dxc6 7. d3 Qxd3 8. Bxd3 Re8 0-1"
+
+
+def pgn(moves="1. e4 e5 2. Nf3 Nc6 *", **tags):
+    header = "".join(f'[{name} "{value}"]\n' for name, value in {"White": "Ann", "Black": "Bo", **tags}.items())
+    return f"{header}\n{moves}\n\n"
+
+
+def example_games():
+    return ["[Event " + game for game in EXAMPLE.read_text().split("[Event ")[1:]]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="games.pgn"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*args):
+        try:
+            status = main([str(arg) for arg in args])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err, json=json.loads(out) if "--json" in args else None)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def stockfish():
+    found = find_engine()
+    assert found, "the tests need Stockfish; scripts/test installs it"
+    return found.path
+
+
+@pytest.fixture
+def faulty_engine(tmp_path, stockfish):
+    """The real engine behind a relay that fails as told. See faulty_engine.py."""
+    if os.name == "nt":
+        pytest.skip("the relay is started by a shell script")
+
+    def make(fault, times=1):
+        script = tmp_path / "engine"
+        relay = Path(__file__).parent / "faulty_engine.py"
+        script.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{relay}" "{stockfish}" {fault} {times} "{tmp_path}"\n')
+        script.chmod(script.stat().st_mode | stat.S_IXUSR)
+        return str(script)
+
+    return make
