@@ -18,7 +18,10 @@ GAMES = 20
 
 
 def choose(board: chess.Board, dice: np.random.Generator) -> chess.Move:
-    played = (*(move.uci() for move in board.move_stack), next(m for m in board.legal_moves if m.promotion in (None, 5)).uci())
+    played = (
+        *(move.uci() for move in board.move_stack),
+        next(m for m in board.legal_moves if m.promotion in (None, 5)).uci(),
+    )
     row = positions.positions_of(Side(board.turn, played, None, None, Scale.CHESSCOM_RAPID))[-1]
     legal = np.empty(256, np.int64)
     legal = legal[: bitboards.legal_moves(tuple(row[:8]), row[positions.CASTLING], row[positions.EN_PASSANT], legal)]

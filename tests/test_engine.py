@@ -47,7 +47,13 @@ def test_only_needed_searches_are_made(stockfish):
 def test_mate_is_capped_and_decides_the_position(write):
     (game,) = analyze(write(pgn("30. Kh1 *", FEN="6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 30"))).games
     (move,) = game.moves
-    assert (move.best, move.best_cp, move.best_mate, move.excluded, move.loss) == ("a1a8", SCORE_CAP, 1, "decided", None)
+    assert (move.best, move.best_cp, move.best_mate, move.excluded, move.loss) == (
+        "a1a8",
+        SCORE_CAP,
+        1,
+        "decided",
+        None,
+    )
 
 
 def test_chess960_castling_is_searched(write):

@@ -221,7 +221,7 @@ def test_what_python_chess_writes_is_read_back(seed, chess960):
     assert parse(str(chess.pgn.Game.from_board(board)))[0].moves == tuple(move.uci() for move in board.move_stack)
 
 
-PIECES = [*"{}()[]\"\n ;%$*.-", "1.", "e4", "e5", "1-0", "O-O", "½", '[White "', '[FEN "', '[TimeControl "', '[Date "']
+PIECES = [*'{}()[]"\n ;%$*.-', "1.", "e4", "e5", "1-0", "O-O", "½", '[White "', '[FEN "', '[TimeControl "', '[Date "']
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8"), max_size=3), max_size=40))

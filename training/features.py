@@ -7,6 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from elometer.games.model import Side
+from elometer.strength.engines import Factors
 from elometer.strength.learned.inputs import ENGINE_WIDTH, Inputs, engine_inputs, inputs_of
 from training import store
 from training.dataset import Dataset
@@ -29,14 +30,16 @@ class Features:
         offsets = store.starts(arrays["lengths"])
         arrays["engine"] = np.zeros((offsets[-1], ENGINE_WIDTH), np.float16)
         for place, row in enumerate(searches.rows):
-            own = engine_inputs(searches.losses(place), arrays["lengths"][row])
+            own = engine_inputs(searches.losses(place), arrays["lengths"][row], Factors())
             arrays["engine"][offsets[row] : offsets[row + 1]] = own
         return cls(arrays, offsets, np.isin(np.arange(len(offsets) - 1), searches.rows))
 
     def moves_of(self, rows: Array) -> Array:
         """The places of these sides' moves."""
         lengths = self.arrays["lengths"][rows]
-        return np.asarray(np.repeat(self.offsets[rows] - store.starts(lengths)[:-1], lengths) + np.arange(lengths.sum()))
+        return np.asarray(
+            np.repeat(self.offsets[rows] - store.starts(lengths)[:-1], lengths) + np.arange(lengths.sum())
+        )
 
     def inputs(self, row: int) -> tuple[Inputs, Array]:
         """One side's inputs, and its engine inputs."""
@@ -56,4 +59,8 @@ def _describe(task: tuple[Arrays, list[Side]]) -> Arrays:
     with threadpool_limits(1):
         found = [inputs_of(side, policy) for side in sides]
     arrays = {name: np.concatenate([getattr(inputs, name) for inputs in found]) for name in Inputs._fields}
-    return {**arrays, "game": arrays["game"].reshape(len(sides), -1), "lengths": np.array([len(i.phase) for i in found])}
+    return {
+        **arrays,
+        "game": arrays["game"].reshape(len(sides), -1),
+        "lengths": np.array([len(i.phase) for i in found]),
+    }

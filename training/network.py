@@ -92,7 +92,10 @@ class Network(nn.Module):
         control = np.where(shown.control[:, None], game[:, :3], unknown)
         context = torch.from_numpy(np.column_stack([POOL_MARKS[pool], data.old[rows], control])).float()
         clock = masked("clock", shown.clocks)
-        moves = [take("traits") / torch.from_numpy(inputs.TRAIT_SIZES), take("choice").float() * self.settings.use_policy]
+        moves = [
+            take("traits") / torch.from_numpy(inputs.TRAIT_SIZES),
+            take("choice").float() * self.settings.use_policy,
+        ]
         wide = self.move(torch.cat([*moves, clock, masked("engine", shown.engine)], dim=1))
         origin, target = take("squares").long().T
         wide = wide.add_(self.context(context).index_select(0, owner))
@@ -134,7 +137,9 @@ def train(data: Dataset, features: Features, settings: Settings, seed: int, chec
             outputs = torch.cat([whole[:, None, :2], phases], dim=1)
             centre, precision = 2 * outputs[..., :1], outputs[..., 1:].clamp(-6, 3).exp()
             truth = torch.from_numpy(data.level[batch.rows]).float()[:, None, None]
-            evidence = torch.logsumexp(priors[group[at : at + BATCH], None] - precision * (grid - centre) ** 2 / 2, dim=2)
+            evidence = torch.logsumexp(
+                priors[group[at : at + BATCH], None] - precision * (grid - centre) ** 2 / 2, dim=2
+            )
             surprise = (precision * (truth - centre) ** 2 / 2)[..., 0] + evidence
             gap_error = whole[:, 2] - torch.from_numpy(gap[batch.rows].clip(-1.5, 1.5)).float()
             yield at / len(shown.rows), (surprise[:, 0] + 0.15 * surprise[:, 1:].sum(dim=1) + 0.5 * gap_error**2).mean()
@@ -148,7 +153,9 @@ def outputs(network: Network, data: Dataset, features: Features, rows: Array, en
     everything = np.ones(len(rows), bool)
     shown = Shown(rows, everything, everything, everything & engine)
     with torch.no_grad():
-        wholes, phases = zip(*(network(data, features, shown[at : at + 500]) for at in range(0, len(rows), 500)), strict=True)
+        wholes, phases = zip(
+            *(network(data, features, shown[at : at + 500]) for at in range(0, len(rows), 500)), strict=True
+        )
     return torch.cat(wholes).numpy(), torch.cat(phases).numpy()
 
 

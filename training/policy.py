@@ -53,7 +53,9 @@ class Policy(nn.Module):
             torch.from_numpy(moves.traits).float(), (self.wide.weight / torch.from_numpy(candidates.MOVE_SIZES)).T
         )
         wide = wide.add_(self.origin.weight.index_select(0, origin)).add_(self.target.weight.index_select(0, target))
-        narrow = self.narrow(wide.relu_()).addcmul_(query.index_select(0, owner), self.key.weight.index_select(0, target))
+        narrow = self.narrow(wide.relu_()).addcmul_(
+            query.index_select(0, owner), self.key.weight.index_select(0, target)
+        )
         powers = torch.stack([torch.ones_like(level), level / 2, level * level / 8], dim=1)
         logits = (self.out(narrow.relu_()) * powers.index_select(0, owner)).sum(dim=1).clamp(-40, 40)
         totals = torch.zeros(len(facts)).index_add_(0, owner, logits.exp())

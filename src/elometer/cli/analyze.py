@@ -54,7 +54,10 @@ def _check_target(args: Namespace) -> None:
         raise UsageError("choose --json or --pgn, not both")
     if args.pgn != "-" and (target.is_dir() or not target.parent.is_dir()):
         raise InputError(f"{args.pgn}: cannot be written: {'it is a folder' if target.is_dir() else 'no such folder'}")
-    if target.is_file() and any(Path(name).exists() and Path(name).resolve() in (target.resolve(), *target.resolve().parents) for name in args.files):
+    if target.is_file() and any(
+        Path(name).exists() and Path(name).resolve() in (target.resolve(), *target.resolve().parents)
+        for name in args.files
+    ):
         raise UsageError(f"{args.pgn} is among the input, and would lose its own comments; choose another name")
 
 
@@ -90,7 +93,9 @@ def _show(analysed: AnalysedGame) -> None:
         board.push_uci(uci)
     output.say(f"{game.file}, game {game.index}: {game.white or '?'} - {game.black or '?'}, {game.result}", "bold")
     output.table((">Move", "Played", ">Score", "Best", ">Score", ">Loss", "Remark"), rows)
-    averages = [f"{side} {fmean(own):.1f} over {output.plural(len(own), 'move')}" for side, own in counted.items() if own]
+    averages = [
+        f"{side} {fmean(own):.1f} over {output.plural(len(own), 'move')}" for side, own in counted.items() if own
+    ]
     output.say(f"ACPL: {', '.join(averages) or 'no move counts'}")
     output.say()
 

@@ -13,7 +13,9 @@ def run(args: Namespace) -> int:
         output.print_json({"ok": healthy, "checks": checks})
     else:
         for check in checks:
-            output.say(f"{'ok     ' if check.ok else 'PROBLEM'}  {check.name}: {check.found}", None if check.ok else "bold")
+            output.say(
+                f"{'ok     ' if check.ok else 'PROBLEM'}  {check.name}: {check.found}", None if check.ok else "bold"
+            )
             if check.advice:
                 output.say(check.advice, indent=9)
     return 0 if healthy else 1

@@ -17,7 +17,9 @@ def run(args: Namespace) -> None:
         output.write_utf8('{"games": [')
         for number, game in enumerate(games):
             output.write_utf8((",\n" if number else "") + output.to_json(_fields(game)))
-        output.write_utf8(f'], "skipped": {output.to_json(log.skipped)}, "warnings": {output.to_json(log.warnings)}}}\n')
+        output.write_utf8(
+            f'], "skipped": {output.to_json(log.skipped)}, "warnings": {output.to_json(log.warnings)}}}\n'
+        )
     else:
         rows = [_row(game) for game in games]
         if rows:

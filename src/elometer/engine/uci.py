@@ -1,7 +1,7 @@
 """One UCI engine process, with one thread and a watchdog.
 
 python-chess's client is not used: at the depths that rate a player, its event loop and its parsing of every
-principal variation cost more than the search (`benchmarks/uci_client.py`).
+principal variation cost many times what this does (`benchmarks/uci_client.py`).
 """
 
 import contextlib

@@ -9,7 +9,9 @@ from elometer.ratings.scales import REFERENCE, Scale
 _SPEED_WORD = re.compile(r"bullet|blitz|rapid|classical|correspondence|daily|let's play|titled tue")
 _TYPICAL_DURATION = {"bullet": 60, "blitz": 300, "titled tue": 220, "rapid": 900, "classical": 1800}
 _OTHER_SERVER = re.compile(r"https?:|www\.|\.(com|org|net)\b|\bint$|\b(fics|icc|iccf|online|internet|playchess)\b")
-_CASUAL_EVENT = re.compile(r"\W*|(casual|rated|live|computer|my|friendly|new)\b.*\b(game|chess)|analysis.*|.*'s study.*")
+_CASUAL_EVENT = re.compile(
+    r"\W*|(casual|rated|live|computer|my|friendly|new)\b.*\b(game|chess)|analysis.*|.*'s study.*"
+)
 
 
 def venue_of(tags: Mapping[str, str]) -> Venue:

@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from elometer.engine.losses import DEFAULT_DEPTH, analyse_side
+from threadpoolctl import threadpool_limits
+
+from elometer.engine.losses import DEFAULT_DEPTH
 from elometer.errors import EngineError, InputError, UsageError
 from elometer.games.model import Game, Skipped
 from elometer.games.players import Census, sides_of
 from elometer.games.reader import Log, read
 from elometer.games.sources import Source, open_sources
-from elometer.jobs.options import METHODS, Paths, Progress, check_limits, listed, nothing_left, required_engine
+from elometer.jobs.judge import Judge
+from elometer.jobs.options import METHODS, Paths, Progress, check_limits, listed, nothing_left
 from elometer.jobs.workers import Workers
 from elometer.ratings.scales import Scale, parse_scale
-from elometer.strength import engines, estimator
-from elometer.strength.acpl import Curve
-from elometer.strength.estimator import Record
-from elometer.strength.evidence import Evidence, gather
-from elometer.strength.methods import Method, acpl_method
+from elometer.strength import estimator
+from elometer.strength.evidence import Record
+from elometer.strength.methods import Method
 from elometer.strength.results import Estimate
 
 
@@ -29,23 +30,6 @@ class Estimates:
     warnings: tuple[str, ...]
     engine: str | None
     depth: int | None
-
-
-class _Judge:
-    """A method, with the engine that it needs."""
-
-    def __init__(self, method: str, depth: int, engine: str | None, workers: Workers, log: Log) -> None:
-        self._workers = workers
-        self.depth: int | None = depth
-        self.engine: str | None = workers.use_engine(required_engine(engine))
-        footing = engines.footing(self.engine, depth)
-        log.warnings += footing.warnings
-        self.method = acpl_method(Curve.shipped(), footing.corrections["acpl"])
-
-    def __call__(self, task: tuple[str, Game, bool]) -> Evidence:
-        side, depth = task[1].side(task[2]), self.depth
-        losses = self._workers.with_engine(lambda engine: analyse_side(engine, side, depth)) if depth else None
-        return gather(side, losses)
 
 
 def estimate(
@@ -71,17 +55,19 @@ def estimate(
         raise UsageError(f"the least number of games must be 1 or more, not {min_games}")
     target, log = None if scale is None else parse_scale(scale), Log()
 
-    with open_sources(listed(paths)) as sources, Workers(jobs) as workers:
+    with open_sources(listed(paths)) as sources, threadpool_limits(1), Workers(jobs) as workers:
         census = Census.take(sources)
         players = census.find(player) if player is not None else census.everyone() if all_players else census.obvious()
         players = {key for key in players if census.played.get(key, census.games) >= min_games}
         if not players:
             raise _too_few_games(min_games)
-        judge = _Judge(method, depth or DEFAULT_DEPTH, engine, workers, log)
+        judge = Judge(method, depth or DEFAULT_DEPTH, engine, workers, log.warnings.append)
         total = sum(census.played[key] for key in players) or 2 * census.games
         records: dict[str, list[Record]] = {key: [] for key in players if key in census.played}
         tasks = _tasks(sources, players, log, others_expected=player is not None or all_players or min_games > 1)
-        for done, ((key, game, white), evidence) in enumerate(workers.map(judge, tasks), 1):
+        for done, ((key, game, white), evidence) in enumerate(
+            workers.map(lambda task: judge(task[1].side(task[2])), tasks), 1
+        ):
             if isinstance(evidence, EngineError):
                 log.skipped.append(game.skip("engine-failed", str(evidence)))
             else:
@@ -107,7 +93,9 @@ def _too_few_games(least: int) -> InputError:
     return InputError(f"no player has {least} or more usable games")
 
 
-def _tasks(sources: Sequence[Source], players: set[str], log: Log, others_expected: bool) -> Iterator[tuple[str, Game, bool]]:
+def _tasks(
+    sources: Sequence[Source], players: set[str], log: Log, others_expected: bool
+) -> Iterator[tuple[str, Game, bool]]:
     """Games of other people are no loss to a user who chose the players; otherwise they are listed."""
     for game in read(sources, log):
         sides = sides_of(game, players)

@@ -49,7 +49,9 @@ def convert(rating: float, source: str, target: str) -> Conversion:
     if not start.floor <= rating <= CEILING:
         raise UsageError(f"{rating:g} is not a {start.label} rating, which runs from {start.floor} to {CEILING}")
     middle, reach = translate(rating, start, end), Z90 * uncertainty(rating, start, end)
-    low, middle, high = (round(min(max(value, end.floor), CEILING)) for value in (middle - reach, middle, middle + reach))
+    low, middle, high = (
+        round(min(max(value, end.floor), CEILING)) for value in (middle - reach, middle, middle + reach)
+    )
     return Conversion(end, middle, low, high, is_extrapolated(rating, start, end))
 
 

@@ -13,7 +13,8 @@ SUPPORT_BAND = 100
 _FEW_PLAYERS = 300  # within two bands either way; with fewer, the fit is partly borrowed from other pools
 _FEW_MOVES = 15
 # Extra standard deviations, in levels. They are judgements, since no data exists where they apply.
-_NO_DATA, _UNUSUAL_START = 0.3, 0.5
+_NO_DATA, _UNUSUAL_START, _FAST_BOARD = 0.3, 0.5, 0.5
+_STANDARD_PACE = math.log(2700 / 600)  # below this, a game over the board is rapid or blitz
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Doubt:
     levels: float
     notes: tuple[str, ...]
     most: Confidence  # the highest confidence that may still be claimed
+
+    @property
+    def unfair(self) -> bool:
+        """The games are of a kind that the number cannot do justice to, so it is not worth explaining."""
+        return self.most == "low"
 
     def spread(self, pool: Scale) -> float:
         """The extra standard deviation, in a pool's points."""
@@ -35,6 +41,9 @@ def assess(games: Sequence[Evidence], moves: int, rating: float, pool: Scale, gu
     if any(game.unusual_start for game in games):
         note = "These games start from Chess960 or set-up positions, which the model never saw; the range is wider."
         found.append(Doubt(_UNUSUAL_START, (note,), "low"))
+    if fast := sum(game.pool is Scale.FIDE and game.pace < _STANDARD_PACE for game in games):
+        note = "The model knows only slow games over the board, so rapid and blitz ones may mislead it."
+        found.append(Doubt(_FAST_BOARD * fast / len(games), (note,), "medium"))
     if moves < _FEW_MOVES:
         found.append(Doubt(0, ("So few moves say almost nothing: this is mostly the average player's range.",), "low"))
     if guessed_venue:

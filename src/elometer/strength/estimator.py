@@ -4,13 +4,13 @@ import datetime
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from elometer.ratings import conversion
 from elometer.ratings.conversion import Z90, Conversion
 from elometer.ratings.scales import POOLS, REFERENCE, Scale
-from elometer.strength import acpl, doubts
-from elometer.strength.evidence import Evidence
+from elometer.strength import acpl, doubts, explanations, levels
+from elometer.strength.evidence import Evidence, Record
 from elometer.strength.methods import Method
 from elometer.strength.posterior import PRIORS, STEP, Belief, Reading, believe
 from elometer.strength.results import Confidence, Estimate, GameEstimate, Part
@@ -20,26 +20,13 @@ _HIGH_CONFIDENCE, _MEDIUM_CONFIDENCE = 0.42, 0.68
 _GAMES_FOR_HIGH, _GAMES_FOR_MEDIUM = 10, 3
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
-    """One side's evidence, and where it came from."""
-
-    file: str
-    index: int
-    line: int
-    white: bool
-    date: datetime.date | None
-    known_venue: bool
-    evidence: Evidence
-
-
 def why_unused(records: Sequence[Record], method: Method) -> list[tuple[str, str] | None]:
     """For each record, the reason and the cause if it is left out. Unusual starts count only for want of others."""
     has_usual = any(method.moves(r.evidence) and not r.evidence.unusual_start for r in records)
 
     def why(game: Evidence) -> tuple[str, str] | None:
         if not method.moves(game):
-            return "nothing-to-judge", "no move after the opening, in a position that was still open"
+            return "nothing-to-judge", "the game ends, or is decided, before a move that could be judged"
         if game.unusual_start and has_usual:
             return "unusual-start", "Chess960 and set-up positions cannot be fairly judged"
         return None
@@ -74,7 +61,7 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
     notes = list(doubt.notes)
     if answer.extrapolated:
         notes.append(f"Converted from {home.label} beyond the data that links the two scales, so it is a rough guess.")
-    return Estimate(
+    found = Estimate(
         name=name,
         method=method.name,
         scale=scale,
@@ -90,6 +77,40 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
         conversions=others,
         parts=tuple(sorted(map(alone, readings, belief.shares), key=lambda part: -part.games)),
         per_game=tuple(_mini_estimate(record, method, scale) for record in records),
+    )
+    return found if doubt.unfair else _explained(found, records, method, belief, home, doubt.spread(home))
+
+
+def _explained(
+    found: Estimate, records: Sequence[Record], method: Method, belief: Belief, home: Scale, spread: float
+) -> Estimate:
+    if method.calibration is None or len(records) < explanations.LEAST_GAMES:
+        return found
+    ordered = sorted(records, key=lambda record: (record.date or datetime.date.min, record.evidence))
+    games = [record.evidence for record in ordered]
+    at = {
+        p.scale: float(levels.level_in(p.scale, conversion.translate(belief.rating, home, p.scale)))
+        for p in found.parts
+    }
+    unit = float(levels.UNIT[POOLS.index(home)])
+
+    def bounds(own: Belief, extra: float) -> tuple[int, int, int]:
+        shown = _express(own, home, found.scale, extra)
+        return shown.rating, shown.low, shown.high
+
+    def moved(by: float, deviation: float) -> tuple[int, int, int]:
+        rating, low, high = (value + by * unit for value in (belief.rating, belief.low, belief.high))
+        return bounds(Belief(rating, low, high, ()), math.hypot(spread, deviation * unit))
+
+    def of_some(some: Sequence[Record]) -> tuple[int, int, int]:
+        return bounds(believe(method.readings([record.evidence for record in some]), home), spread)
+
+    below, above = (conversion.translate(belief.rating + step * unit, home, found.scale) for step in (-0.5, 0.5))
+    return replace(
+        found,
+        phases=explanations.phases(games, at, method.calibration, moved),
+        trend=explanations.trend(ordered, at, method.calibration, above - below, of_some),
+        habits=explanations.habits(games, at, method.calibration),
     )
 
 
@@ -114,7 +135,9 @@ def _express(belief: Belief, source: Scale, target: Scale, extra: float) -> Conv
     blur = Z90 * conversion.uncertainty(belief.rating, source, target)
 
     def end(bound: float, sign: int) -> int:
-        moved = conversion.translate(belief.rating + sign * math.hypot(bound - belief.rating, Z90 * extra), source, target)
+        moved = conversion.translate(
+            belief.rating + sign * math.hypot(bound - belief.rating, Z90 * extra), source, target
+        )
         return on_scale(middle + sign * math.hypot(moved - middle, blur), target, target)
 
     extrapolated = conversion.is_extrapolated(belief.rating, source, target)

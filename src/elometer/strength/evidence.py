@@ -1,5 +1,6 @@
 """What one side of one game says: a small record that needs no other game."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,19 +9,47 @@ from elometer.games.model import Side
 from elometer.ratings.scales import Scale
 from elometer.strength import levels
 
+CHANNELS = ("whole", "opening", "middlegame", "endgame")
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, order=True)
+class Verdict:
+    """The learned model's view. The first three have an entry for each of `CHANNELS`."""
+
+    levels: tuple[float, ...]
+    precisions: tuple[float, ...]
+    moves: tuple[int, ...]
+    habits: tuple[tuple[int, int], ...]
+
+
+NO_VERDICT = Verdict((), (), (0,) * len(CHANNELS), ())
+
+
+@dataclass(frozen=True, slots=True, order=True)
 class Evidence:
     pool: Scale
     pace: float
     unusual_start: bool
-    moves: int
     counted: int  # the moves that the engine judged
     loss: int  # their total, in centipawns
+    verdict: Verdict
 
 
-def gather(side: Side, losses: Sequence[MoveLoss] | None) -> Evidence:
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One side's evidence, and where it came from."""
+
+    file: str
+    index: int
+    line: int
+    white: bool
+    date: datetime.date | None
+    known_venue: bool
+    evidence: Evidence
+
+
+def gather(side: Side, losses: Sequence[MoveLoss] | None, verdict: Verdict = NO_VERDICT) -> Evidence:
     """`losses` is None when there is no engine."""
     counted = [move.counted for move in losses or () if move.counted is not None]
     pace = levels.pace(side.time_control, side.pool)
-    return Evidence(side.pool, pace, side.fen is not None, len(side.plies), len(counted), sum(counted))
+    return Evidence(side.pool, pace, side.fen is not None, len(counted), sum(counted), verdict)

@@ -30,11 +30,11 @@ _USUAL_DURATION = (60, 240, 600, 2400, 60, 240, 600, 14400, 6600)
 _SPEED_RANGE = (15, 14400)
 
 
-def level_of(rating: Floats, pool: int | NDArray[np.int64]) -> Floats:
+def level_of(rating: float | Floats, pool: int | NDArray[np.int64]) -> Floats:
     return np.asarray((rating - CENTRE[pool]) / UNIT[pool])
 
 
-def level_in(pool: Scale, rating: Floats) -> Floats:
+def level_in(pool: Scale, rating: float | Floats) -> Floats:
     return level_of(rating, POOLS.index(pool))
 
 

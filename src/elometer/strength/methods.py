@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from elometer.ratings.scales import POOLS, Scale
 from elometer.strength import levels
 from elometer.strength.acpl import Curve
+from elometer.strength.calibration import Calibration
 from elometer.strength.engines import Correction
 from elometer.strength.evidence import Evidence
 from elometer.strength.posterior import Reading
@@ -17,6 +18,7 @@ class Method:
     moves: Callable[[Evidence], int]  # how many of a side's moves it judges; none means that the game says nothing
     read: Callable[[Sequence[Evidence]], Reading]  # the games of one pool
     correction: Correction = (0.0, 0.0)
+    calibration: Calibration | None = None  # only the learned methods can explain themselves
 
     def readings(self, games: Sequence[Evidence]) -> list[Reading]:
         """One for each pool that the games come from."""
@@ -33,3 +35,7 @@ class Method:
 
 def acpl_method(curve: Curve, correction: Correction = (0.0, 0.0)) -> Method:
     return Method("acpl", lambda game: game.counted, curve.reading, correction)
+
+
+def learned_method(name: str, calibration: Calibration, correction: Correction = (0.0, 0.0)) -> Method:
+    return Method(name, lambda game: game.verdict.moves[0], calibration.reading, correction, calibration)

@@ -38,6 +38,51 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Phase:
+    """`stands_out` is `stronger` or `weaker` where both halves of the games set the phase apart from the rest."""
+
+    phase: str
+    rating: int
+    low: int
+    high: int
+    moves: int
+    stands_out: str | None
+
+
+@dataclass(frozen=True)
+class Period:
+    start: datetime.date
+    end: datetime.date
+    games: int
+    rating: int
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class Trend:
+    """`direction` is `rising`, `falling` or `unclear`, and `change` the points from the first game to the last."""
+
+    direction: str
+    change: int
+    low: int
+    high: int
+    periods: tuple[Period, ...]
+
+
+@dataclass(frozen=True)
+class Habit:
+    """The player's `rate` and the `typical` one at their strength; the gap is `like` stronger or weaker players."""
+
+    habit: str
+    label: str
+    unit: str
+    rate: float
+    typical: float
+    like: str
+
+
+@dataclass(frozen=True)
 class Estimate:
     """How strong one player plays. With nothing to judge, `rating` is None and `note` says why."""
 
@@ -55,4 +100,7 @@ class Estimate:
     equivalents: Mapping[str, int] = field(default_factory=dict)
     conversions: tuple[Conversion, ...] = ()
     parts: tuple[Part, ...] = ()
+    phases: tuple[Phase, ...] = ()
+    trend: Trend | None = None
+    habits: tuple[Habit, ...] = ()
     per_game: tuple[GameEstimate, ...] = ()

@@ -10,25 +10,26 @@ from elometer.strength.learned import positions as at
 from elometer.strength.learned.bitboards import FILES, KING_STEPS, RAYS, VALUE, Board, compiled, count, lowest
 
 # Each trait's name and typical size, in the order in which it is written. Material is in pawns.
+# fmt: off
 MOVE_TRAITS = {
-    **{"takes_pawn": 1, "takes_minor": 1, "takes_rook": 1, "takes_queen": 1, "check": 1, "mate": 1, "uncovers": 1},
-    **{"castles": 1, "queens": 1, "underpromotes": 1, "exchange": 4, "loses_exchange": 1, "wins_exchange": 1},
-    **{"was_hanging": 4, "left_hanging": 4, "leaves_hanging": 1, "threat": 4, "new_threat": 1, "threats": 2},
-    **{"recaptures": 1, "same_piece": 1, "goes_back": 1, "from_last": 4, "hits_last": 1, "hit_by_last": 1},
-    **{"attacked": 1, "defended": 1, "was_attacked": 1, "was_defended": 1, "reach": 8, "reach_gain": 6},
-    **{"king_zone": 2, "to_their_king": 4, "to_own_king": 4, "length": 4, "passer": 1, "own_file_open": 1},
-    **{"their_file_open": 1, "lines_up": 1, "hits_major": 1, "hits_minor": 1, "hits_pawn": 1, "loose_gain": 1},
-    **{"their_checks": 2, "own_checks": 2, "weak_pawns_gain": 1, "their_weak_pawns_gain": 1, "mobility_gain": 8},
-    **{"their_mobility_gain": 8, "danger_gain": 2, "pressure_gain": 2, "guards_hanging": 1, "pawn_can_hit": 1},
-    **{"net": 4, "shortfall": 4, "keeps_most": 1},
+    "takes_pawn": 1, "takes_minor": 1, "takes_rook": 1, "takes_queen": 1, "check": 1, "mate": 1, "uncovers": 1,
+    "castles": 1, "queens": 1, "underpromotes": 1, "exchange": 4, "loses_exchange": 1, "wins_exchange": 1,
+    "was_hanging": 4, "left_hanging": 4, "leaves_hanging": 1, "threat": 4, "new_threat": 1, "threats": 2,
+    "recaptures": 1, "same_piece": 1, "goes_back": 1, "from_last": 4, "hits_last": 1, "hit_by_last": 1, "attacked": 1,
+    "defended": 1, "was_attacked": 1, "was_defended": 1, "reach": 8, "reach_gain": 6, "king_zone": 2,
+    "to_their_king": 4, "to_own_king": 4, "length": 4, "passer": 1, "own_file_open": 1, "their_file_open": 1,
+    "lines_up": 1, "hits_major": 1, "hits_minor": 1, "hits_pawn": 1, "loose_gain": 1, "their_checks": 2,
+    "own_checks": 2, "weak_pawns_gain": 1, "their_weak_pawns_gain": 1, "mobility_gain": 8, "their_mobility_gain": 8,
+    "danger_gain": 2, "pressure_gain": 2, "guards_hanging": 1, "pawn_can_hit": 1, "net": 4, "shortfall": 4,
+    "keeps_most": 1,
 }
 POSITION_TRAITS = {
-    **{"pawns": 6, "minors": 3, "rooks": 2, "queens": 1},
-    **{"their_pawns": 6, "their_minors": 3, "their_rooks": 2, "their_queens": 1},
-    **{"balance": 6, "in_check": 1, "choices": 30, "hanging": 4, "on_offer": 4, "last_took": 4, "own_last_took": 4},
-    **{"may_castle": 1, "at_home": 3, "shield": 2, "weak_pawns": 3, "loose": 2, "danger": 3, "pressure": 3},
-    **{"mobility": 30, "can_mate": 1, "number": 30, "allows_mate": 1},
+    "own_pawns": 6, "own_minors": 3, "own_rooks": 2, "own_queens": 1, "their_pawns": 6, "their_minors": 3,
+    "their_rooks": 2, "their_queens": 1, "balance": 6, "in_check": 1, "choices": 30, "hanging": 4, "on_offer": 4,
+    "last_took": 4, "own_last_took": 4, "may_castle": 1, "at_home": 3, "shield": 2, "weak_pawns": 3, "loose": 2,
+    "danger": 3, "pressure": 3, "mobility": 30, "can_mate": 1, "number": 30, "allows_mate": 1,
 }
+# fmt: on
 MOVE = {name: column for column, name in enumerate(MOVE_TRAITS)}
 POSITION = {name: column for column, name in enumerate(POSITION_TRAITS)}
 MOVE_SIZES = np.array(list(MOVE_TRAITS.values()), np.float32)

@@ -10,6 +10,7 @@ from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side
 from elometer.ratings.scales import Scale
 from elometer.strength import levels
+from elometer.strength.engines import Factors
 from elometer.strength.learned import candidates, policy
 from elometer.strength.learned.candidates import MOVE_WIDTH, POSITION, POSITION_WIDTH
 from elometer.strength.learned.policy import Singles
@@ -22,7 +23,7 @@ CLOCK_WIDTH, ENGINE_WIDTH, GAME_WIDTH = 9, 10, 5
 TRAIT_SIZES = np.concatenate([candidates.MOVE_SIZES, candidates.POSITION_SIZES])
 TRAIT = {**candidates.MOVE, **{name: MOVE_WIDTH + column for name, column in POSITION.items()}}
 TRAIT_WIDTH = MOVE_WIDTH + POSITION_WIDTH
-_PIECES = [POSITION[owner + kind] for owner in ("", "their_") for kind in ("minors", "rooks", "queens")]
+_PIECES = [POSITION[owner + kind] for owner in ("own_", "their_") for kind in ("minors", "rooks", "queens")]
 # The corpus has neither clocks nor a choice of time controls for these pools.
 _UNTIMED = (Scale.FIDE, Scale.CHESSCOM_DAILY)
 
@@ -62,7 +63,9 @@ def _clock_inputs(side: Side, count: int, duration: float) -> NDArray[np.float16
     if side.clocks is None or side.pool in _UNTIMED or (side.time_control and side.time_control.daily):
         return rows
     left = np.array(side.clocks[side.plies.start :: 2][:count], np.float64).clip(0, 20_000)
-    spent = np.maximum(0, left[:-1] - left[1:] + (side.time_control.increment if side.time_control else 0)).clip(0, 3600)
+    spent = np.maximum(0, left[:-1] - left[1:] + (side.time_control.increment if side.time_control else 0)).clip(
+        0, 3600
+    )
     known = np.flatnonzero(~np.isnan(spent))
     if len(known) and spent[known].max() > 0 and np.ptp(left[known]) > 0:  # some exports repeat one time throughout
         before, spent, start = left[known], spent[known], max(1.0, left[known[0]])
@@ -83,7 +86,7 @@ def _clock_inputs(side: Side, count: int, duration: float) -> NDArray[np.float16
     return rows
 
 
-def engine_inputs(losses: Sequence[MoveLoss] | None, count: int, cp_factor: float = 1.0) -> NDArray[np.float16]:
+def engine_inputs(losses: Sequence[MoveLoss] | None, count: int, factors: Factors) -> NDArray[np.float16]:
     """Zeros for a move that was not searched, and for all moves when there is no engine."""
     rows = np.zeros((count, ENGINE_WIDTH), np.float16)
     if losses is None:
@@ -91,7 +94,7 @@ def engine_inputs(losses: Sequence[MoveLoss] | None, count: int, cp_factor: floa
     raw = [(m.best_cp, m.counted, None if m.excluded else m.loss, m.best == m.played) for m in losses[:count]]
     best, capped, loss, same = np.array(raw, np.float64).T
     searched, open_ = ~np.isnan(best), ~np.isnan(capped)
-    best, loss = np.nan_to_num(best) * cp_factor, np.nan_to_num(loss) * cp_factor
+    best, loss = np.nan_to_num(best) * factors.score, np.nan_to_num(loss) * factors.loss
     chances = np.tanh(best / 500)
     drop = chances - np.tanh((best - loss) / 500)
     rows[:] = np.column_stack(

@@ -57,9 +57,13 @@ def judge(weights: Weights, moves: Candidates, pace: float | Singles) -> Singles
     entropy = -np.add.reduceat(chance * log_chance, firsts, axis=1)
     telling = np.add.reduceat((chance[-1] - chance[0]) * (log_chance[-1] - log_chance[0]), firsts)
     surest = np.maximum.reduceat(chance[[0, -1]], firsts, axis=1)
-    scalars = np.vstack([played / 3, np.diff(played, axis=0).clip(-2, 2) * 3, entropy / 2, np.sqrt(abs(telling)), surest])
+    scalars = np.vstack(
+        [played / 3, np.diff(played, axis=0).clip(-2, 2) * 3, entropy / 2, np.sqrt(abs(telling)), surest]
+    )
 
     ordinary = np.zeros((len(firsts), len(traits)), np.float32)
     ordinary[np.repeat(np.arange(len(firsts)), counts), np.arange(len(traits))] = (chance[1] + chance[2]) / 2
     expected = ordinary @ traits[:, _EXPECTED_COLUMNS] / MOVE_SIZES[_EXPECTED_COLUMNS]
-    return np.hstack([scalars.T, expected, np.tanh((narrow[moves.played] - ordinary @ narrow) / 4) * 2], dtype=np.float32)
+    return np.hstack(
+        [scalars.T, expected, np.tanh((narrow[moves.played] - ordinary @ narrow) / 4) * 2], dtype=np.float32
+    )

@@ -1,0 +1,127 @@
+"""Fits the explanations, and keeps those that agree between the odd and the even games of held-out players."""
+
+import datetime
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from elometer.ratings.scales import POOLS
+from elometer.strength import explanations
+from elometer.strength.calibration import Calibration
+from elometer.strength.evidence import CHANNELS, Evidence, Record
+from elometer.strength.explanations import Gap
+from elometer.strength.learned.tallies import HABITS
+from training.calibrate import bags_among
+from training.dataset import Dataset
+from training.store import Array
+
+LEAST_PLAYERS = 30
+LEAST_ERRORS = 3.0  # the halves' correlation must be this many standard errors above zero
+LEAST_RELIABILITY = 0.25  # and, over twenty games, this share of what is seen must be the player's and not chance
+LEAST_LINK = 0.05  # a habit's correlation with strength, over single games
+HALVES = (slice(0, None, 2), slice(1, None, 2))
+
+
+def fit(data: Dataset, evidence: dict[int, Evidence], calibration: Calibration) -> tuple[Calibration, dict[str, Any]]:
+    """The calibration with its phases and habits, and the outcome of every check."""
+    bags = bags_among(data, evidence, least=10)
+    own_levels = [{POOLS[data.pool[bag[0]]]: float(data.level[bag].mean())} for bag in bags]
+    residuals = [
+        explanations.residuals([evidence[row] for row in bag], at, calibration)
+        for bag, at in zip(bags, own_levels, strict=True)
+    ]
+    checks, phases, habits = {}, {}, {}
+    for column, name in list(enumerate(CHANNELS))[1:]:
+        check = checks[name] = _check(
+            [[explanations.phase_gap(m[h], w[h], column) for h in HALVES] for m, w in residuals]
+        )
+        if check["kept"]:
+            phases[name] = {"variance": check["variance"], "noise": check["noise"]}
+
+    rows = np.array(sorted(evidence))
+    terms = explanations.habit_terms(data.level[rows], data.pace[rows], data.pool[rows].tolist())
+    tallies = np.array([evidence[row].verdict.habits for row in rows], np.float64)
+    places = [np.searchsorted(rows, bag) for bag in bags]
+    for column, (name, (label, unit)) in enumerate(HABITS.items()):
+        times, chances = tallies[:, column].T
+        if np.count_nonzero(chances) < 10 * LEAST_PLAYERS:
+            continue
+        coefficients = _logistic(terms, times, chances, data.account_weight[rows])
+        usual = explanations.usual_rates(terms, coefficients)
+        gaps = [[explanations.habit_gap(times[p[h]], chances[p[h]], usual[p[h]]) for h in HALVES] for p in places]
+        check = checks[name] = {
+            **_check(gaps),
+            "link": _link(data, rows[chances > 0], times[chances > 0] / chances[chances > 0]),
+        }
+        check["kept"] &= abs(check["link"]) >= LEAST_LINK
+        if check["kept"]:
+            fitted = {
+                "coefficients": coefficients.tolist(),
+                "variance": check["variance"],
+                "dispersion": check["noise"],
+            }
+            habits[name] = {"column": column, "label": label, "unit": unit, "link": check["link"], **fitted}
+    checks["trend"] = _check_trend(data, evidence, calibration)
+    return replace(calibration, phases=phases, habits=habits), checks
+
+
+def _check(halves: list[list[Gap]]) -> dict[str, Any]:
+    """What the halves share is the player's own; what they differ by is noise."""
+    pairs = np.array([(a.size, b.size, a.variance + b.variance) for a, b in halves]).reshape(-1, 3)
+    first, second, variances = pairs[np.isfinite(pairs[:, 2])].T
+    if len(first) < LEAST_PLAYERS:
+        return {"players": len(first), "kept": False}
+    weight = 1 / (variances + np.median(variances))
+    covariance = np.cov(first, second, aweights=weight)
+    correlation = float(covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1]))
+    reliability = 2 * correlation / (1 + correlation)  # Spearman and Brown: both halves together
+    return {
+        "players": len(first),
+        "correlation": correlation,
+        "variance": float(covariance[0, 1]),
+        "noise": float(np.mean((first - second) ** 2 / variances)),
+        "kept": bool(correlation * np.sqrt(len(first)) >= LEAST_ERRORS and reliability >= LEAST_RELIABILITY),
+    }
+
+
+def _check_trend(data: Dataset, evidence: dict[int, Evidence], calibration: Calibration) -> dict[str, Any]:
+    """Beside the halves, the trend can be set against the change in the players' real ratings."""
+    days = data.corpus["day"][data.game]
+    players: dict[int, list[int]] = {}
+    for row in sorted(evidence, key=lambda row: days[row]):
+        if days[row]:
+            players.setdefault(data.player[row], []).append(row)
+    halves, found, real = [], [], []
+    for rows in players.values():
+        span = int(days[rows[-1]] - days[rows[0]])
+        if len(rows) >= explanations.TREND_GAMES and span >= explanations.TREND_DAYS:
+            records = [Record("", 0, 0, True, datetime.date.fromordinal(days[r]), True, evidence[r]) for r in rows]
+            at = {POOLS[data.pool[rows[0]]]: float(data.level[rows].mean())}
+            halves.append([explanations.drift(records[half], at, calibration, span) for half in HALVES])
+            found.append(explanations.drift(records, at, calibration, span).size)
+            real.append(np.polyfit((days[rows] - days[rows[0]]) / span, data.level[rows], 1)[0])
+    check = _check(halves)
+    return {**check, "with_real_change": float(np.corrcoef(found, real)[0, 1])} if "noise" in check else check
+
+
+def _logistic(terms: Array, times: Array, chances: Array, weight: Array) -> Array:
+    """Newton's method, with the pools' constants held near one another."""
+    pools = len(POOLS)
+    restraint = np.eye(terms.shape[1]) * 0.01
+    restraint[:pools, :pools] += 20 * (np.eye(pools) - 1 / pools)
+    coefficients = np.zeros(terms.shape[1])
+    for _ in range(20):
+        rate = explanations.usual_rates(terms, coefficients)
+        curvature = terms.T * (weight * chances * rate * (1 - rate)) @ terms + restraint
+        coefficients += np.linalg.solve(
+            curvature, terms.T @ (weight * (times - chances * rate)) - restraint @ coefficients
+        )
+    return coefficients
+
+
+def _link(data: Dataset, rows: Array, rates: Array) -> float:
+    """The correlation of a rate with the level, within pools."""
+    pools = np.eye(len(POOLS))[data.pool[rows]]
+    both = np.column_stack([rates, data.level[rows]])
+    return float(np.corrcoef((both - pools @ np.linalg.lstsq(pools, both)[0]).T)[0, 1])
