@@ -60,19 +60,19 @@ def test_the_same_quality_in_less_time_means_a_stronger_player():
 def simulate(rating, count, dice, pool=RAPID, endgame=0.0, gain=0.0, habit=None):
     """Games as the calibration expects them, but for the planted endgame, gain and habit."""
     calibration = Calibration.shipped("instant")
-    precisions = np.array([1.5, 0.6, 0.8, 0.4])
+    precisions = np.array([1.5, 0.6, 0.8, 0.4, 1.5])
     games = []
     for i in range(count):
         level = levels.level_in(pool, rating + gain * (i / count - 0.5))
         means = [calibration.responses[c].at(level + endgame * (c == "endgame"), pool) for c in CHANNELS]
         shared = dice.normal() * math.sqrt(calibration.noise / precisions[0])
-        outputs = means + shared + dice.normal(size=4) * np.sqrt(1 / precisions - 1 / precisions[0])
+        outputs = means + shared + dice.normal(size=5) * np.sqrt(1 / precisions - 1 / precisions[0])
         terms = explanations.habit_terms(np.array([level]), np.zeros(1), [POOLS.index(pool)])
         habits = [(0, 0)] * len(HABITS)
         for name, fit in calibration.habits.items():
             usual = explanations.usual_rates(terms, fit["coefficients"])[0]
             habits[fit["column"]] = (dice.binomial(8, min(1, usual * (4 if name == habit else 1))), 8)
-        verdict = Verdict(tuple(outputs), tuple(precisions), (40, 12, 18, 10), tuple(habits))
+        verdict = Verdict(tuple(outputs), tuple(precisions), (40, 12, 18, 10, 40), tuple(habits))
         games.append(Evidence(pool, 0.0, False, 0, 0, verdict))
     return rate(games, learned_method("instant", calibration), pool)
 

@@ -96,9 +96,13 @@ def test_numpy_runs_the_networks_as_torch_trained_them(trained):
     assert 3 * inputs.choice[:, 0] == pytest.approx(chances, abs=0.02)
 
     weights = {name: tensor.numpy() for name, tensor in reader.state_dict().items()}
+    whole, phases, summary = (
+        array[0] for array in network.outputs(reader, data, features, np.array([row]), engine=True)
+    )
+    weights["many.weight"] = np.linspace(0, 0.01, len(summary))[None]
     ours = numpy_network.read(weights, inputs, scores, data.side(row).pool)
-    for own, theirs in zip(ours, network.outputs(reader, data, features, np.array([row]), engine=True), strict=True):
-        assert own == pytest.approx(theirs[0], abs=1e-4)
+    assert ours[0] == pytest.approx([*whole, *weights["many.weight"] @ summary], abs=1e-4)
+    assert ours[1] == pytest.approx(phases, abs=1e-4)
 
 
 def test_interrupted_training_ends_with_the_same_weights(tmp_path):

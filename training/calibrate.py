@@ -1,21 +1,24 @@
 """Measures on the held-out players what the networks' outputs mean, and how far to trust them."""
 
+from collections.abc import Container
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 from scipy.optimize import minimize
 
 from elometer.ratings.scales import POOLS
 from elometer.strength import calibration, levels
-from elometer.strength.calibration import KNOTS, Calibration, Response
+from elometer.strength.calibration import KNOTS, STYLE_LEVELS, Calibration, Mix, Response
 from elometer.strength.evidence import CHANNELS, Evidence
+from elometer.strength.posterior import believe
 from training.curve import fit_spread
 from training.dataset import FAMILIES, FAMILY_OF_POOL, Dataset
 from training.store import Array
 
 MISMATCH = 400
 # The opponent's pull on an estimate, as a share of the player's own, in games between unequal players.
-OPPONENT_PULL = 0.15
+OPPONENT_PULL = 0.12
 
 
 def lead_weight(data: Dataset, rows: Array, whole: Array) -> float:
@@ -33,32 +36,65 @@ def lead_weight(data: Dataset, rows: Array, whole: Array) -> float:
     return float(np.clip(-excess[0] / excess[1], 0, 1))
 
 
-def fit(data: Dataset, evidence: dict[int, Evidence], lead: float) -> Calibration:
+def engine_weight(data: Dataset, rows: Array, whole: Array, plain: Array) -> float:
+    """How much more than in one game the engine's part should count in many."""
+    place = {row: i for i, row in enumerate(rows.tolist())}
+    bags = [[place[row] for row in bag] for bag in bags_among(data, place)]
+    if len(bags) < 100:
+        return 0.0
+    values = np.column_stack([2 * whole[:, 0] + plain[:, 3], 2 * (whole[:, 0] - plain[:, 0]), data.level[rows]])
+    means = np.array([np.average(values[bag], axis=0, weights=np.exp(whole[bag, 1])) for bag in bags])
+    pools = np.eye(len(POOLS))[data.pool[rows[[bag[0] for bag in bags]]]]
+    slope, extra, *_ = np.linalg.lstsq(np.hstack([means[:, :2], pools]), means[:, 2])[0]
+    return float(np.clip(extra / slope, -1, 1))
+
+
+def fit(data: Dataset, evidence: dict[int, Evidence], mix: Mix) -> Calibration:
     """`evidence` is by row, for held-out sides. Phases and habits are left to `training.explain`."""
     rows = np.array(sorted(evidence))
     responses = {name: _response(data, rows, evidence, column) for column, name in enumerate(CHANNELS)}
-    bags = bags_among(data, evidence)
-    groups = [[row] for row in rows] + bags
+    found = Calibration(responses, 1.0, 1.0, {}, 200.0, mix, {}, {})
+    groups = [[row] for row in rows] + bags_among(data, evidence)
     mean, precision, scatter = np.array([calibration.pooled([evidence[row] for row in own]) for own in groups]).T
-    pool = data.pool[[own[0] for own in groups]]
-    expected = [responses["whole"].at(data.level[own].mean(), POOLS[p]) for own, p in zip(groups, pool, strict=True)]
-    weight = np.array([data.account_weight[own[0]] / 3 if len(own) == 1 else 1 for own in groups])
+    pool, count = data.pool[[own[0] for own in groups]], np.array([len(own) for own in groups])
+    expected = [found.expected(data.level[own].mean(), POOLS[data.pool[own[0]]], len(own)) for own in groups]
+    weight = np.where(count == 1, data.account_weight[[own[0] for own in groups]] / 10, 1)
+    many_noise = float((scatter.sum() + 1) / ((count - 1).sum() + 1))
 
     def loss(logs: Array) -> float:
-        variance = np.exp(logs[0]) / precision + np.exp(2 * logs[1:])[FAMILY_OF_POOL[pool]]
-        # Student's t with eight degrees: a few labels are far off, as those of new accounts are.
-        misfit = weight @ (4.5 * np.log1p((mean - expected) ** 2 / variance / 6) + np.log(variance) / 2)
-        return float((misfit + 10 * np.var(logs[1:]) + (logs[1:].mean() + 1.4) ** 2) / weight.sum())
+        low, high = np.exp(logs[1:]).reshape(-1, 2)[FAMILY_OF_POOL[pool]].T
+        style = (low + (high - low) * np.interp(mean, STYLE_LEVELS, (0, 1))) ** 2
+        variance = np.where(count == 1, np.exp(logs[0]), many_noise) / precision + style
+        # Student's t with twelve degrees: a few labels are far off, as those of new accounts are.
+        misfit = weight @ (6.5 * np.log1p((mean - expected) ** 2 / variance / 10) + np.log(variance) / 2)
+        return float((misfit + 20 * np.var(logs[1:]) + (logs[1:].mean() + 1.4) ** 2) / weight.sum())
 
-    noise, *styles = np.exp(minimize(loss, np.array([0, -1.4, -1.4, -1.4]), method="BFGS", tol=1e-8).x).tolist()
-    found = Calibration(responses, noise, dict(zip(FAMILIES, styles, strict=True)), 200.0, lead, {}, {})
-    return replace(
-        found, spread_games=fit_spread((scatter[len(rows) :] / noise).tolist(), [len(bag) - 1 for bag in bags])
-    )
+    noise, *styles = np.exp(
+        minimize(loss, np.array([0] + [-1.4] * 2 * len(FAMILIES)), method="BFGS", tol=1e-8).x
+    ).tolist()
+    spread = fit_spread((scatter[count > 1] / many_noise).tolist(), (count[count > 1] - 1).tolist())
+    style = {family: styles[2 * i : 2 * i + 2] for i, family in enumerate(FAMILIES)}
+    return replace(found, noise=noise, many_noise=many_noise, style=style, spread_games=spread)
 
 
-def bags_among(data: Dataset, evidence: dict[int, Evidence], least: int = 8) -> list[list[int]]:
-    return [own for bag in data.bags if len(own := [row for row in bag.tolist() if row in evidence]) >= least]
+def accuracy(data: Dataset, evidence: dict[int, Evidence], found: Calibration) -> dict[str, dict[str, float]]:
+    """Error and coverage on the held-out players, by family and number of games, to compare settings by."""
+    results: dict[str, list[tuple[float, bool]]] = {}
+    for bag in bags_among(data, evidence):
+        for label, rows in (("1", bag[:1]), ("4", bag[:4]), ("8 to 20", bag)):
+            pool, truth = POOLS[data.pool[bag[0]]], data.rating[rows].mean()
+            belief = believe([found.reading([evidence[row] for row in rows])], pool)
+            results.setdefault(
+                f"{pool.family} {'amateurs' if data.level[bag].mean() < 0.8 else 'masters'}, {label}", []
+            ).append((belief.rating - truth, belief.low <= truth <= belief.high))
+    return {
+        name: {"players": len(own), "error": fmean(abs(e) for e, _ in own), "coverage": fmean(c for _, c in own)}
+        for name, own in sorted(results.items())
+    }
+
+
+def bags_among(data: Dataset, known: Container[int], least: int = 8) -> list[list[int]]:
+    return [own for bag in data.bags if len(own := [row for row in bag.tolist() if row in known]) >= least]
 
 
 def _response(data: Dataset, rows: Array, evidence: dict[int, Evidence], column: int) -> Response:

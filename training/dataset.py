@@ -19,6 +19,7 @@ HUB_GAMES = 400
 BAG_GAMES = 20
 LEAST_BAG_GAMES = 8
 FULL_WEIGHT_GAMES = 12  # past this many games, an account's weight grows only as the square root
+MOST_AMATEUR_BAGS = 500
 BAND = 100
 FAMILIES = ("lichess", "chesscom", "fide")
 FAMILY_OF_POOL = np.array([FAMILIES.index(pool.family) for pool in POOLS])
@@ -105,6 +106,18 @@ class Dataset:
     @cached_property
     def pace(self) -> Array:
         return np.array([levels.pace(self.control(row), POOLS[pool]) for row, pool in enumerate(self.pool)])
+
+    @cached_property
+    def unseen(self) -> Array:
+        """The sides that the reading networks are not fitted on: the held-out ones, and a few more.
+
+        Nearly all held-out Chess.com players with many games are masters, since the few amateurs with many games
+        are hubs. The range's floor for style must be measured on amateurs too, so their own sides are set aside,
+        though their opponents' sides are fitted on.
+        """
+        chesscom = FAMILY_OF_POOL[self.pool] == FAMILIES.index("chesscom")
+        amateurs = [self.player[bag[0]] for bag in self.bags if chesscom[bag[0]] and self.level[bag].mean() < 0.8]
+        return np.asarray(self.held_out | np.isin(self.player, amateurs[:MOST_AMATEUR_BAGS]))
 
     def span(self, row: int) -> slice:
         """Where the side's game lies in the corpus's moves and clocks."""

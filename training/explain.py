@@ -9,8 +9,9 @@ import numpy as np
 from elometer.ratings.scales import POOLS
 from elometer.strength import explanations
 from elometer.strength.calibration import Calibration
-from elometer.strength.evidence import CHANNELS, Evidence, Record
+from elometer.strength.evidence import Evidence, Record
 from elometer.strength.explanations import Gap
+from elometer.strength.learned.inputs import PHASES
 from elometer.strength.learned.tallies import HABITS
 from training.calibrate import bags_among
 from training.dataset import Dataset
@@ -32,7 +33,7 @@ def fit(data: Dataset, evidence: dict[int, Evidence], calibration: Calibration) 
         for bag, at in zip(bags, own_levels, strict=True)
     ]
     checks, phases, habits = {}, {}, {}
-    for column, name in list(enumerate(CHANNELS))[1:]:
+    for column, name in enumerate(PHASES, 1):
         check = checks[name] = _check(
             [[explanations.phase_gap(m[h], w[h], column) for h in HALVES] for m, w in residuals]
         )

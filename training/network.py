@@ -39,10 +39,11 @@ class Settings:
     memory: int = 24  # what a move passes on to its neighbours; 0 makes the game a bag of moves
     use_policy: bool = True
     rate: float = 3e-3
-    decay: float = 0.1
-    dropout: float = 0.1  # the share of moves hidden at random
-    mismatch: float = 2.0  # the extra weight of a game with a rating gap of 400
-    engine_share: float = 0.25
+    decay: float = 0.25
+    dropout: float = 0.12  # the share of moves hidden at random
+    summary_dropout: float = 0.05
+    mismatch: float = 4.0  # the extra weight of a game with a rating gap of 400
+    engine_share: float = 0.18
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ class Network(nn.Module):
         self.phase_out = nn.Linear(48, 2)
         nn.init.normal_(self.squares.weight, std=0.03)
 
-    def forward(self, data: Dataset, features: Features, shown: Shown) -> tuple[Tensor, Tensor]:
-        """For each side, the whole game's outputs and each phase's."""
+    def forward(self, data: Dataset, features: Features, shown: Shown) -> tuple[Tensor, Tensor, Tensor]:
+        """For each side, the whole game's outputs, each phase's, and a summary of the game."""
         arrays, rows, size = features.arrays, shown.rows, len(shown.rows)
         places, lengths = torch.from_numpy(features.moves_of(rows)), arrays["lengths"][rows]
         owner = torch.from_numpy(np.repeat(np.arange(size), lengths))
@@ -115,10 +116,12 @@ class Network(nn.Module):
         has_clock = torch.zeros(size).index_add_(0, owner, clock[:, 0]) > 0
         facts = torch.from_numpy(np.column_stack([game[:, 3:], has_clock, shown.engine])).float()
         mean = sums.sum(dim=1) / (counts.sum(dim=1) + 2)
-        whole = self.whole_out(self.whole(torch.cat([sums.flatten(1) / 12, 2 * mean, context, facts], dim=1)).relu())
+        pooled = torch.cat([sums.flatten(1) / 12, 2 * mean], dim=1)
+        pooled = nn.functional.dropout(pooled, self.settings.summary_dropout, self.training)
+        hidden = self.whole(torch.cat([pooled, context, facts], dim=1)).relu()
         marks = [torch.eye(3).expand(size, 3, 3), counts.log1p() / 2, context[:, None].expand(-1, 3, -1)]
         phases = self.phase_out(self.phase(torch.cat([sums / 12, 2 * sums / (counts + 2), *marks], dim=2)).relu())
-        return whole, phases
+        return self.whole_out(hidden), phases, torch.cat([hidden, pooled], dim=1)
 
 
 def train(data: Dataset, features: Features, settings: Settings, seed: int, checkpoint: Path) -> Network:
@@ -133,7 +136,7 @@ def train(data: Dataset, features: Features, settings: Settings, seed: int, chec
         priors, group = _priors(data, features, shown)
         for at in range(0, len(shown.rows), BATCH):
             batch = shown[at : at + BATCH]
-            whole, phases = network(data, features, batch)
+            whole, phases, _ = network(data, features, batch)
             outputs = torch.cat([whole[:, None, :2], phases], dim=1)
             centre, precision = 2 * outputs[..., :1], outputs[..., 1:].clamp(-6, 3).exp()
             truth = torch.from_numpy(data.level[batch.rows]).float()[:, None, None]
@@ -148,20 +151,18 @@ def train(data: Dataset, features: Features, settings: Settings, seed: int, chec
     return network
 
 
-def outputs(network: Network, data: Dataset, features: Features, rows: Array, engine: bool) -> tuple[Array, Array]:
-    """What the product's `read` gives for these sides, many at a time."""
+def outputs(network: Network, data: Dataset, features: Features, rows: Array, engine: bool) -> list[Array]:
+    """The network's three results for these sides, with nothing hidden but perhaps the engine."""
     everything = np.ones(len(rows), bool)
     shown = Shown(rows, everything, everything, everything & engine)
     with torch.no_grad():
-        wholes, phases = zip(
-            *(network(data, features, shown[at : at + 500]) for at in range(0, len(rows), 500)), strict=True
-        )
-    return torch.cat(wholes).numpy(), torch.cat(phases).numpy()
+        batches = [network(data, features, shown[at : at + 250]) for at in range(0, len(rows), 250)]
+    return [torch.cat(parts).numpy() for parts in zip(*batches, strict=True)]
 
 
 def _draw(data: Dataset, features: Features, settings: Settings, size: int, dice: np.random.Generator) -> Shown:
     apart = np.minimum(1.0, ((data.rating - data.opponent) / 400) ** 2)
-    weight = np.where(data.held_out, 0, np.minimum(data.weight * (1 + settings.mismatch * apart), 6))
+    weight = np.where(data.unseen, 0, np.minimum(data.weight * (1 + settings.mismatch * apart), 6))
     engine = dice.random(size) < settings.engine_share
     # The searched sides were themselves drawn by weight.
     searched = features.searched * weight**0.3

@@ -16,15 +16,17 @@ from elometer.errors import InputError
 from elometer.files import whole_file
 from elometer.ratings.scales import POOLS
 from elometer.strength import doubts, fitted
-from elometer.strength.calibration import Calibration
+from elometer.strength.calibration import Calibration, Mix
 from elometer.strength.engines import Factors, version_of
 from elometer.strength.evidence import Evidence, gather
 from elometer.strength.learned.inputs import engine_inputs
+from elometer.strength.learned.policy import linear
 from elometer.strength.learned.reader import Reader, verdict_of
 from elometer.strength.methods import acpl_method, learned_method
-from training import calibrate, corpus, curve, engines, explain, features, network, policy, searches, store
+from training import calibrate, corpus, curve, engines, explain, features, many_games, network, policy, searches, store
 from training.dataset import Dataset
 from training.features import Features
+from training.network import Settings
 from training.optimise import weights_of
 from training.store import Array, Arrays
 
@@ -36,8 +38,8 @@ class Size:
     games: int = 1_000_000  # reading stops here, to keep within about 20 GB of memory
     searched_sides: int = 72_000
     policy_sides: int = 640_000
-    networks: int = 2
-    network: network.Settings = network.Settings()  # noqa: RUF009 - frozen
+    networks: int = 3
+    network: Settings = Settings()  # noqa: RUF009 - frozen
     depth_sides: int = 800
     version_sides: int = 400
     depths: tuple[int, ...] = (2, 4, 8, 10)
@@ -45,10 +47,8 @@ class Size:
 
 SIZES = {
     "full": Size(),
-    "large": Size(
-        searched_sides=400_000, policy_sides=3_000_000, networks=4, network=network.Settings(sides=8_000_000)
-    ),
-    "tiny": Size(2000, 300, 100, 2, network.Settings(sides=1000), 20, 20, (2,)),
+    "large": Size(searched_sides=400_000, policy_sides=3_000_000, networks=4, network=Settings(sides=8_000_000)),
+    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, (2,)),
 }
 
 
@@ -72,18 +72,18 @@ def rebuild(
     ]
 
     store.say("calibrating")
+    members = [weights_of(member) | many_games.fit(member, data, inputs) for member in networks]
     tables: dict[str, dict[str, Any]] = {}
     checks: dict[str, Any] = {}
     calibrations = {}
     for method in ("instant", "best"):
-        calibrations[method], checks[method] = _calibrate(data, inputs, networks, engine=method == "best")
+        calibrations[method], checks[method] = _calibrate(data, inputs, networks, members, engine=method == "best")
         tables[method] = asdict(calibrations[method])
     losses = {row: gather(data.side(row), searched.losses(place)) for place, row in enumerate(searched.rows.tolist())}
     fitted_curve = curve.fit(data, losses)
     tables["acpl"], tables["support"] = asdict(fitted_curve), _support(data)
 
-    members = [weights_of(member) for member in networks]
-    reader = Reader(policy_weights, members, calibrations["best"].lead_weight)
+    reader = Reader(policy_weights, members, calibrations["best"].mix)
 
     def evidence(row: int, moves: Sequence[MoveLoss], factors: Factors) -> Evidence:
         own, side = inputs.inputs(row)[0], data.side(row)
@@ -132,19 +132,28 @@ def _claim(work: Path, settings: dict[str, Any]) -> None:
 
 
 def _calibrate(
-    data: Dataset, inputs: Features, networks: Sequence[network.Network], engine: bool
+    data: Dataset, inputs: Features, networks: Sequence[network.Network], members: Sequence[Arrays], engine: bool
 ) -> tuple[Calibration, dict[str, Any]]:
-    rows = np.flatnonzero(data.held_out & ~data.old & (inputs.searched | (not engine)))
-    outputs = [network.outputs(member, data, inputs, rows, engine) for member in networks]
-    whole, phases = (np.mean(parts, axis=0) for parts in zip(*outputs, strict=True))
-    lead = calibrate.lead_weight(data, rows, whole)
+    rows = np.flatnonzero(data.unseen & ~data.old & (inputs.searched | (not engine)))
+
+    def ensemble(with_engine: bool) -> list[Array]:
+        """As the product's `read` gives them, but many sides at a time."""
+        outputs = []
+        for member, weights in zip(networks, members, strict=True):
+            whole, phases, summary = network.outputs(member, data, inputs, rows, with_engine)
+            outputs.append((np.hstack([whole, linear(weights, "many", summary)]), phases))
+        return [np.mean(parts, axis=0) for parts in zip(*outputs, strict=True)]
+
+    whole, phases = ensemble(engine)
+    plain = ensemble(False)[0] if engine else whole
+    mix = Mix(calibrate.lead_weight(data, rows, whole), calibrate.engine_weight(data, rows, whole, plain) * engine)
     evidence = {}
     for place, row in enumerate(rows.tolist()):
         (own, scores), side = inputs.inputs(row), data.side(row)
-        evidence[row] = gather(
-            side, None, verdict_of(whole[place], phases[place], lead, own, scores * engine, side.pool)
-        )
-    return explain.fit(data, evidence, calibrate.fit(data, evidence, lead))
+        verdict = verdict_of(whole[place], phases[place], plain[place], mix, own, scores * engine, side.pool)
+        evidence[row] = gather(side, None, verdict)
+    found, checks = explain.fit(data, evidence, calibrate.fit(data, evidence, mix))
+    return found, {**checks, "accuracy": calibrate.accuracy(data, evidence, found)}
 
 
 def _support(data: Dataset) -> dict[str, list[int]]:

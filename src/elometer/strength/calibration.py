@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from elometer.strength.levels import Floats
 from elometer.strength.posterior import Reading
 
 KNOTS = np.array([-3.0, -1.5, 0.0, 1.5, 3.0])
+STYLE_LEVELS = (-1.0, 2.0)
 
 
 @dataclass(frozen=True)
@@ -28,36 +29,57 @@ class Response:
         return offset + slope * level + np.interp(level, KNOTS, self.bend)
 
 
+class Mix(NamedTuple):
+    lead: float  # how much of the player's lead over the opponent is added, to cancel the opponent's pull
+    engine: float  # how much more the engine's part counts when there are many games
+
+
 @dataclass(frozen=True)
 class Calibration:
     responses: dict[str, Response]  # by channel
     noise: float  # a game's variance, times its precision
-    style: dict[str, float]  # by family of pools
+    many_noise: float  # the same for the channel `many`
+    style: dict[str, list[float]]  # by family of pools, at `STYLE_LEVELS`
     spread_games: float  # the fitted variance counts for this many games against the player's own spread
-    lead_weight: float
+    mix: Mix
     phases: dict[str, dict[str, float]]  # see `explanations`
     habits: dict[str, dict[str, Any]]
 
     @classmethod
     def shipped(cls, method: str) -> "Calibration":
         table = fitted.table(method)
-        return cls(**{**table, "responses": {name: Response(**table["responses"][name]) for name in CHANNELS}})
+        responses = {name: Response(**table["responses"][name]) for name in CHANNELS}
+        return cls(**{**table, "responses": responses, "mix": Mix(*table["mix"])})
+
+    def expected(self, level: Any, pool: Scale, games: int) -> Any:
+        share = many_share(games)
+        return (1 - share) * self.responses["whole"].at(level, pool) + share * self.responses["many"].at(level, pool)
 
     def reading(self, games: Sequence[Evidence]) -> Reading:
         """For games of one pool. Their likelihoods are multiplied, so each weighs as its precision."""
-        pool = games[0].pool
+        pool, count = games[0].pool, len(games)
         mean, precision, scatter = pooled(games)
-        spread = (self.spread_games + scatter / self.noise) / (self.spread_games + len(games) - 1)
+        noise = self.noise + many_share(count) * (self.many_noise - self.noise)
+        noise = (self.spread_games * noise + scatter) / (self.spread_games + count - 1)
 
         def expected(ratings: Floats) -> Floats:
-            return np.asarray(self.responses["whole"].at(levels.level_in(pool, ratings), pool))
+            return np.asarray(self.expected(levels.level_in(pool, ratings), pool, count))
 
-        return Reading(pool, mean, expected, spread * self.noise / precision, self.style[pool.family])
+        return Reading(
+            pool, mean, expected, noise / precision, float(np.interp(mean, STYLE_LEVELS, self.style[pool.family]))
+        )
+
+
+def many_share(games: int) -> float:
+    """From 0 for one game to 1 for the sixteen or so that the channel `many` was fitted on."""
+    return min(1.0, 1.25 * (games - 1) / (games + 3))
 
 
 def pooled(games: Sequence[Evidence]) -> tuple[float, float, float]:
     """The weighted mean of the games' levels, their total precision, and their weighted squares about the mean."""
-    pairs = [(game.verdict.levels[0], game.verdict.precisions[0]) for game in games]
+    share = many_share(len(games))
+    verdicts = [game.verdict for game in games]
+    pairs = [((1 - share) * own.levels[0] + share * own.levels[-1], own.precisions[0]) for own in verdicts]
     precision = math.fsum(weight for _, weight in pairs)
     mean = math.fsum(level * weight for level, weight in pairs) / precision
     return mean, precision, math.fsum(weight * (level - mean) ** 2 for level, weight in pairs)

@@ -9,7 +9,7 @@ from elometer.games.model import Side
 from elometer.ratings.scales import Scale
 from elometer.strength import levels
 
-CHANNELS = ("whole", "opening", "middlegame", "endgame")
+CHANNELS = ("whole", "opening", "middlegame", "endgame", "many")  # the last: the whole game, as one among many
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -16,7 +16,8 @@ CONTEXT_WIDTH = POOL_MARKS.shape[1] + 4  # then whether the ratings are old, and
 def read(weights: Weights, inputs: Inputs, engine: NDArray[np.float16], pool: Scale) -> tuple[Singles, Singles]:
     """The whole game's outputs, and a row for each phase: half the level and the log of its precision.
 
-    The whole game has a third output: the player's lead over the opponent, in units of 400 points.
+    The whole game has two more: the player's lead over the opponent, in units of 400 points, and what to add to
+    the level when the player has many games.
     """
     context = np.hstack([POOL_MARKS[POOLS.index(pool)], 0, inputs.game[:3]], dtype=np.float32)
     moves = np.hstack([inputs.traits / TRAIT_SIZES, inputs.choice, inputs.clock, engine], dtype=np.float32)
@@ -34,7 +35,9 @@ def read(weights: Weights, inputs: Inputs, engine: NDArray[np.float16], pool: Sc
     whole = np.hstack([sums.ravel() / 12, 2 * mean, context, facts], dtype=np.float32)
     marks = [np.eye(len(PHASES)), np.log1p(counts) / 2, np.tile(context, (len(PHASES), 1))]
     phases = np.hstack([sums / 12, 2 * sums / (counts + 2), *marks], dtype=np.float32)
+    hidden = relu(linear(weights, "whole", whole))
+    many = linear(weights, "many", np.hstack([hidden, whole[: sums.size + mean.size]]))
     return (
-        linear(weights, "whole_out", relu(linear(weights, "whole", whole))),
+        np.hstack([linear(weights, "whole_out", hidden), many]),
         linear(weights, "phase_out", relu(linear(weights, "phase", phases))),
     )

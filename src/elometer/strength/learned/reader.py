@@ -10,11 +10,12 @@ from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side
 from elometer.ratings.scales import POOLS, Scale
 from elometer.strength import fitted, levels
+from elometer.strength.calibration import Calibration, Mix
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Verdict
 from elometer.strength.learned import network
 from elometer.strength.learned.inputs import PHASES, Inputs, engine_inputs, inputs_of
-from elometer.strength.learned.policy import Weights
+from elometer.strength.learned.policy import Singles, Weights
 from elometer.strength.learned.tallies import tally
 
 
@@ -22,15 +23,15 @@ from elometer.strength.learned.tallies import tally
 class Reader:
     policy: Weights
     networks: Sequence[Weights]  # an ensemble
-    lead_weight: float  # how much of the player's lead over the opponent is added, to cancel the opponent's pull
+    mix: Mix
 
     @classmethod
     def shipped(cls, method: str) -> "Reader":
-        members: dict[str, dict[str, NDArray[np.float32]]] = {}
+        members: dict[str, dict[str, Singles]] = {}
         for key, array in fitted.weights("networks").items():
             member, _, name = key.partition("/")
             members.setdefault(member, {})[name] = array
-        return cls(fitted.weights("policy"), list(members.values()), fitted.table(method)["lead_weight"])
+        return cls(fitted.weights("policy"), list(members.values()), Calibration.shipped(method).mix)
 
     def read(self, side: Side, losses: Sequence[MoveLoss] | None, factors: Factors) -> Verdict:
         """One side at a time, so that no rounding can depend on what else is being rated."""
@@ -38,23 +39,26 @@ class Reader:
         return self.verdict(inputs, engine_inputs(losses, len(inputs.phase), factors), side.pool)
 
     def verdict(self, inputs: Inputs, engine: NDArray[np.float16], pool: Scale) -> Verdict:
-        wholes, phases = zip(*(network.read(weights, inputs, engine, pool) for weights in self.networks), strict=True)
-        return verdict_of(sum(wholes) / len(wholes), sum(phases) / len(phases), self.lead_weight, inputs, engine, pool)
+        def ensemble(scores: NDArray[np.float16]) -> tuple[Singles, Singles]:
+            wholes, phases = zip(*(network.read(own, inputs, scores, pool) for own in self.networks), strict=True)
+            return sum(wholes) / len(wholes), sum(phases) / len(phases)
+
+        whole, phases = ensemble(engine)
+        plain = ensemble(np.zeros_like(engine))[0] if engine.any() else whole
+        return verdict_of(whole, phases, plain, self.mix, inputs, engine, pool)
 
 
 def verdict_of(
-    whole: NDArray[np.float32],
-    phases: NDArray[np.float32],
-    lead_weight: float,
-    inputs: Inputs,
-    engine: NDArray[np.float16],
-    pool: Scale,
+    whole: Singles, phases: Singles, plain: Singles, mix: Mix, inputs: Inputs, engine: NDArray[np.float16], pool: Scale
 ) -> Verdict:
-    outputs = np.vstack([whole[:2], phases]).astype(np.float64)
-    lead = lead_weight * float(whole[2]) * 400 / levels.UNIT[POOLS.index(pool)]
+    """`plain` is `whole` as it comes out without the engine."""
+    outputs = np.vstack([whole[:2], phases, whole[:2]]).astype(np.float64)
+    found = 2 * outputs[:, 0] + mix.lead * float(whole[2]) * 400 / levels.UNIT[POOLS.index(pool)]
+    found[-1] += plain[3] + mix.engine * 2 * (whole[0] - plain[0])
+    moves = len(inputs.phase)
     return Verdict(
-        levels=tuple((2 * outputs[:, 0] + lead).tolist()),
+        levels=tuple(found.tolist()),
         precisions=tuple(np.exp(outputs[:, 1].clip(-6, 3)).tolist()),
-        moves=(len(inputs.phase), *np.bincount(inputs.phase, minlength=len(PHASES)).tolist()),
+        moves=(moves, *np.bincount(inputs.phase, minlength=len(PHASES)).tolist(), moves),
         habits=tally(inputs, engine),
     )
