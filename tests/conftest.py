@@ -77,3 +77,14 @@ def faulty_engine(tmp_path, stockfish):
         return str(script)
 
     return make
+
+
+@pytest.fixture
+def ask(cli):
+    def ask(line, *more):
+        reply = cli(*line.split(), *more, "--json")
+        assert reply.status == 0, reply.err
+        assert cli(*line.split(), *more).out  # the view for people works on the same input
+        return reply.json
+
+    return ask

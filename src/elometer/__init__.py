@@ -13,13 +13,18 @@ if TYPE_CHECKING:
     from elometer.jobs.analysis import Analysis, analyze
     from elometer.jobs.estimation import Estimates, estimate
     from elometer.jobs.reading import read_games
+    from elometer.jobs.tournaments import Tournament, tournament
+    from elometer.ratings.changes import Change
     from elometer.ratings.conversion import Conversion, convert
+    from elometer.ratings.performances import Performance, performance
     from elometer.ratings.scales import Scale
+    from elometer.ratings.shorthand import calc
     from elometer.strength.results import Estimate
 
 __version__ = "0.1.0"
 __all__ = [
     "Analysis",
+    "Change",
     "Conversion",
     "ElometerError",
     "EngineError",
@@ -28,17 +33,32 @@ __all__ = [
     "Game",
     "InputError",
     "Log",
+    "Performance",
     "Scale",
     "Skipped",
+    "Tournament",
     "UsageError",
     "analyze",
+    "calc",
     "convert",
     "estimate",
+    "performance",
     "read_games",
+    "tournament",
 ]
 
 # Lightest first: a name is looked for in each in turn, so that no command pays for another's imports.
-_HOMES = ("errors", "ratings.conversion", "games.model", "jobs.reading", "jobs.analysis", "jobs.estimation")
+_HOMES = (
+    "errors",
+    "ratings.conversion",
+    "ratings.performances",
+    "ratings.shorthand",
+    "games.model",
+    "jobs.reading",
+    "jobs.tournaments",
+    "jobs.analysis",
+    "jobs.estimation",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,12 +1,12 @@
 """Writes files whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from elometer.errors import InputError
+from elometer.errors import InputError, UsageError
 
 
 @contextmanager
@@ -26,3 +26,17 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     finally:
         if not special and draft.exists():
             draft.unlink()
+
+
+def write_whole(path: str | os.PathLike[str], content: bytes, inputs: Iterable[str | None] = ()) -> None:
+    refuse_overwrite(path, inputs)
+    with whole_file(path) as file:
+        file.write(content)
+
+
+def refuse_overwrite(path: str | os.PathLike[str], inputs: Iterable[str | None]) -> None:
+    """An output must not take the place of an input file, or of one in an input folder."""
+    target = Path(path).resolve()
+    games_in_folder = target.parents if target.suffix.lower() == ".pgn" else ()
+    if target.is_file() and any(Path(name).resolve() in (target, *games_in_folder) for name in inputs if name):
+        raise UsageError(f"{os.fspath(path)} is among the input, and would be lost; choose another name")

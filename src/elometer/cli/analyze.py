@@ -11,7 +11,7 @@ from elometer.cli import output
 from elometer.engine.annotation import annotated_pgn, label
 from elometer.engine.losses import LOSS_CAP, MoveLoss
 from elometer.errors import InputError, UsageError
-from elometer.files import whole_file
+from elometer.files import refuse_overwrite, whole_file
 from elometer.jobs.analysis import AnalysedGame, Analysis, analyze
 
 STUDY_DEPTH = 12  # the depth that rates a player well would mark sound sacrifices as blunders
@@ -54,11 +54,7 @@ def _check_target(args: Namespace) -> None:
         raise UsageError("choose --json or --pgn, not both")
     if args.pgn != "-" and (target.is_dir() or not target.parent.is_dir()):
         raise InputError(f"{args.pgn}: cannot be written: {'it is a folder' if target.is_dir() else 'no such folder'}")
-    if target.is_file() and any(
-        Path(name).exists() and Path(name).resolve() in (target.resolve(), *target.resolve().parents)
-        for name in args.files
-    ):
-        raise UsageError(f"{args.pgn} is among the input, and would lose its own comments; choose another name")
+    refuse_overwrite(target, args.files)
 
 
 def _write_pgn(analysis: Analysis, target: str) -> None:

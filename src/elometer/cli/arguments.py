@@ -1,9 +1,26 @@
 """Every command's flags. Each command is run by the module of its name."""
 
 import argparse
+from typing import Any
 
 from elometer import __version__
+from elometer.cli.rating_arguments import add_rating_commands
 from elometer.ratings.scales import Scale
+
+
+class _Command(argparse.ArgumentParser):
+    """Lets flags stand between files or games, which a subcommand's parser otherwise refuses."""
+
+    _mixing = False
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if self._mixing:
+            return super().parse_known_args(args, namespace)
+        self._mixing = True
+        try:
+            return self.parse_known_intermixed_args(args, namespace)
+        finally:
+            self._mixing = False
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -14,7 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"elometer {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", parser_class=_Command)
 
     def command(name: str, summary: str, files: bool = False) -> argparse.ArgumentParser:
         sub = commands.add_parser(
@@ -51,6 +68,7 @@ def build_parser() -> argparse.ArgumentParser:
     convert.add_argument("--from", dest="source", required=True, metavar="SCALE", help=f"its scale: {', '.join(Scale)}")
     convert.add_argument("--to", dest="target", metavar="SCALE", help="the scale wanted (default: all)")
 
+    add_rating_commands(command)
     _add_engine_flag(command("doctor", "check the set-up, and say how to mend it"))
     return parser
 

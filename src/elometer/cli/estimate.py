@@ -47,17 +47,17 @@ def _show_player(player: Estimate) -> None:
     if player.note:
         say(player.note, "yellow", indent=2)
     if len(player.parts) > 1:
-        _heading("How each part counted")
+        output.heading("How each part counted")
         rows = [(p.scale.label, p.games, p.rating, f"{p.low}-{p.high}", f"{p.share:.0%}") for p in player.parts]
         output.table(("Pool", ">Games", ">Alone, on its scale", ">90% range", ">Weight"), rows, indent=2)
     _show_explanations(player)
-    _heading("On other scales")
+    output.heading("On other scales")
     convert.show(player.conversions)
 
 
 def _show_explanations(player: Estimate) -> None:
     if player.phases:
-        _heading("By phase")
+        output.heading("By phase")
         phases = [
             (
                 p.phase.capitalize(),
@@ -70,22 +70,17 @@ def _show_explanations(player: Estimate) -> None:
         output.table(("", ">", ">", ""), phases, indent=2)
     if trend := player.trend:
         verdict = "no clear change" if trend.direction == "unclear" else trend.direction
-        _heading(f"Over time: {verdict} ({trend.change:+} points, 90% range {trend.low:+} to {trend.high:+})")
+        output.heading(f"Over time: {verdict} ({trend.change:+} points, 90% range {trend.low:+} to {trend.high:+})")
         periods = [
             (f"{p.start} to {p.end}", plural(p.games, "game"), p.rating, f"{p.low}-{p.high}") for p in trend.periods
         ]
         output.table(("", ">", ">", ">"), periods, indent=2)
     if player.habits:
-        _heading("Habits, against players of this strength")
+        output.heading("Habits, against players of this strength")
         for habit in player.habits:
             digits = 1 if min(habit.rate, habit.typical) < 0.1 else 0
             rates = f"{habit.rate:.{digits}%} {habit.unit}, against {habit.typical:.{digits}%}"
             say(f"{habit.label}: {rates}. More like {habit.like} players.", indent=2)
-
-
-def _heading(text: str) -> None:
-    say()
-    say(text, "bold")
 
 
 def _show_table(found: Estimates) -> None:

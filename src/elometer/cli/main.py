@@ -18,15 +18,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    args = build_parser().parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
     with contextlib.suppress(ValueError):  # only the main thread may listen
         signal.signal(signal.SIGTERM, _terminate)
     try:
+        args = build_parser().parse_args(words)
         status: int = import_module(f"elometer.cli.{args.command}").run(args) or 0
         sys.stdout.flush()
     except ElometerError as error:
         output.tell(str(error))
-        if getattr(args, "json", False):
+        if "--json" in words:
             output.print_json({"error": str(error)})
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:

@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -54,6 +55,8 @@ def print_json(content: object) -> None:
 def _plain(value: Any) -> object:
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 else float(value)
     return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
@@ -75,6 +78,18 @@ def say(text: str = "", style: str | None = None, indent: int = 0) -> None:
     width, margin = min(screen.width, 100), " " * indent
     lines = textwrap.fill(safe(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
     screen.print(lines, style=style, soft_wrap=True)
+
+
+def heading(text: str) -> None:
+    say()
+    say(text, "bold")
+
+
+def notes(texts: Sequence[str]) -> None:
+    if texts:
+        say()
+    for text in texts:
+        say(text, "dim")
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:

@@ -3,7 +3,7 @@
 import difflib
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from elometer.errors import InputError
@@ -31,10 +31,15 @@ class Census:
 
     @classmethod
     def take(cls, sources: Sequence[Source]) -> "Census":
+        games = (raw.tags for _, _, raw in scan(sources, lambda _: None))
+        return cls.of((tags.name(known.get("white")), tags.name(known.get("black"))) for known in games)
+
+    @classmethod
+    def of(cls, games: Iterable[Iterable[str | None]]) -> "Census":
         census = cls()
-        for _, _, raw in scan(sources, lambda _: None):
+        for names in games:
             census.games += 1
-            for name in filter(None, (tags.name(raw.tags.get(colour)) for colour in ("white", "black"))):
+            for name in filter(None, names):
                 key = key_of(name)
                 census.played[key] += 1
                 census.names[key] = min(name, census.names.get(key, name))  # whatever the order of the games

@@ -1,7 +1,7 @@
 """Streams the games of several sources, and accounts for everything that it leaves out."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from elometer.errors import InputError
@@ -12,7 +12,7 @@ from elometer.games.model import Game, Skipped
 from elometer.games.sources import DamagedError, Source, streams
 from elometer.games.validation import validate
 
-_IDENTIFYING_TAGS = ("event", "site", "date", "round", "board", "utcdate", "utctime", "endtime", "link")
+_IDENTIFYING_TAGS = ("white", "black", "fen", "event", "site", "date", "round", "utcdate", "utctime", "endtime", "link")
 
 
 @dataclass
@@ -27,19 +27,33 @@ class Log:
         return tuple(sorted(self.skipped, key=lambda skipped: (skipped.file, skipped.index)))
 
 
+class Repeats:
+    """Remembers a digest of each game, to know it again."""
+
+    def __init__(self) -> None:
+        self._seen: dict[bytes, tuple[str, int]] = {}
+
+    def of(self, file: str, index: int, tags: Mapping[str, str], result: object, moves: Sequence[str]) -> str | None:
+        """Which earlier game this one repeats, in words."""
+        facts = f"{[tags.get(tag) for tag in _IDENTIFYING_TAGS]!r} {result} {' '.join(moves)}"
+        key = hashlib.blake2b(facts.encode(), digest_size=12).digest()
+        if key not in self._seen:
+            self._seen[key] = (file, index)
+            return None
+        first_file, first_index = self._seen[key]
+        return f"repeats game {first_index}" + ("" if first_file == file else f" of {first_file}")
+
+
 def read(sources: Sequence[Source], log: Log) -> Iterator[Game]:
     """Every legal game, once. Raises `InputError` at the end if the sources hold no game at all."""
-    seen: dict[bytes, tuple[str, int]] = {}
+    repeats = Repeats()
     for file, index, raw in scan(sources, log.skipped.append):
         game = validate(raw, file, index, log.warnings.append)
         if isinstance(game, Skipped):
             log.skipped.append(game)
-        elif (key := _identity(game)) in seen:
-            first_file, first_index = seen[key]
-            cause = f"repeats game {first_index}" + ("" if first_file == file else f" of {first_file}")
+        elif cause := repeats.of(file, index, raw.tags, game.result, game.moves):
             log.skipped.append(game.skip("duplicate", cause))
         else:
-            seen[key] = (file, index)
             yield game
 
 
@@ -83,8 +97,3 @@ class _Stream:
                 yield chunk
         except DamagedError as error:
             self.damage = str(error)
-
-
-def _identity(game: Game) -> bytes:
-    facts = (game.white, game.black, game.result, game.fen, [game.tags.get(tag) for tag in _IDENTIFYING_TAGS])
-    return hashlib.blake2b(f"{facts!r}{' '.join(game.moves)}".encode(), digest_size=12).digest()

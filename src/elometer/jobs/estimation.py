@@ -14,6 +14,7 @@ from elometer.games.sources import Source, open_sources
 from elometer.jobs.judge import Judge
 from elometer.jobs.options import METHODS, Paths, Progress, check_limits, listed, nothing_left
 from elometer.jobs.workers import Workers
+from elometer.ratings import limits
 from elometer.ratings.scales import Scale, parse_scale
 from elometer.strength import estimator
 from elometer.strength.evidence import Record
@@ -47,8 +48,7 @@ def estimate(
 ) -> Estimates:
     """How strong the players of these games play. The arguments are the flags of `elometer estimate`."""
     check_limits(depth, jobs)
-    if method not in METHODS:
-        raise UsageError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    limits.one_of("method", method, METHODS)
     if player is not None and all_players:
         raise UsageError("ask for one player or for all players, not both")
     if min_games < 1:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 
 from elometer.engine.discovery import find_engine, how_to_install
 from elometer.engine.losses import MAX_DEPTH
-from elometer.errors import EngineError, InputError, UsageError
+from elometer.errors import EngineError, InputError
 from elometer.games.reader import Log
+from elometer.ratings import limits
 
 Path = str | os.PathLike[str]
 Paths = Path | Iterable[Path]
@@ -22,8 +23,8 @@ def listed(paths: Paths) -> list[Path]:
 
 def check_limits(depth: int | None, jobs: int | None) -> None:
     for name, value, most in (("depth", depth, MAX_DEPTH), ("jobs", jobs, MAX_JOBS)):
-        if value is not None and not 1 <= value <= most:
-            raise UsageError(f"{name} must be from 1 to {most}, not {value}")
+        if value is not None:
+            limits.within(name, value, 1, most)
 
 
 def required_engine(given: str | None) -> str:

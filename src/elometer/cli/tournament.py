@@ -1,0 +1,99 @@
+"""`elometer tournament`."""
+
+import os
+from argparse import Namespace
+
+from elometer.cli import output
+from elometer.errors import UsageError
+from elometer.files import write_whole
+from elometer.jobs.tournaments import Tournament, tournament
+from elometer.report import event_pages
+from elometer.report.formats import figure, points, signed
+
+_NORM_FIELDS = (
+    "title",
+    "status",
+    "reasons",
+    "held",
+    "games",
+    "score",
+    "average_opponent",
+    "performance",
+    "needs",
+    "notes",
+)
+
+
+def run(args: Namespace) -> None:
+    if args.write_players and os.path.isfile(args.write_players):
+        raise UsageError(f"{args.write_players} exists, and may hold your own entries; choose another name")
+    flags = ("k", "date", "players", "event", "rounds", "format", "host", "exemption", "speed", "system", "bonus")
+    event, inputs = tournament(args.files, **{flag: getattr(args, flag) for flag in flags}), [*args.files, args.players]
+    output.warn(event.warnings)
+    pages = (
+        (args.html, event_pages.crosstable_html),
+        (args.csv, event_pages.crosstable_csv),
+        (args.write_players, event_pages.players_csv),
+    )
+    written = [(path, page) for path, page in pages if path]
+    for path, page in written:
+        write_whole(path, page(event), inputs)
+    if args.json:
+        players = [
+            {**vars(player), "norms": [{name: getattr(norm, name) for name in _NORM_FIELDS} for norm in player.norms]}
+            for player in event.players
+        ]
+        output.print_json({**vars(event), "players": players})
+    elif written:
+        output.say(f"Wrote {', '.join(path for path, _ in written)}: {output.plural(len(event.players), 'player')}.")
+        output.list_skipped(event.skipped)
+    else:
+        _show(event)
+
+
+def _show(event: Tournament) -> None:
+    output.say(f"{event.name}: {len(event.players)} players, {event.rounds} rounds, {event.format}", "bold")
+    rows = [
+        (
+            *(
+                p.rank,
+                p.title,
+                p.name,
+                p.federation,
+                p.rating,
+                points(p.score),
+                p.games,
+                p.average_opponent,
+                p.performance,
+            ),
+            *(figure(p.k, 1) + "?" * p.k_guessed, signed(p.change), p.new_rating, event_pages.norm_summary(p)),
+        )
+        for p in event.players
+    ]
+    headings = (
+        ">Rank",
+        "",
+        "Name",
+        "Fed.",
+        ">Rating",
+        ">Score",
+        ">Games",
+        ">Average",
+        ">Perf.",
+        ">K",
+        ">Change",
+        ">New",
+        "Norms",
+    )
+    output.table(headings, rows)
+    output.list_skipped(event.skipped)
+    rules = "FIDE" if event.system == "fide" else "US Chess"
+    notes = [f"{rules} rules of {event.date}. The score includes byes and forfeits; the rest counts played games."]
+    if any(player.k_guessed for player in event.players):
+        notes.append(
+            "A K with ? is a guess. --write-players FILE makes a list to fill in and give back with --players."
+        )
+    if any(map(event_pages.norm_summary, event.players)):
+        notes.append("`elometer norm FILE --player NAME` explains a norm, and names any fact that is missing.")
+    notes += dict.fromkeys(note for player in event.players for note in player.notes if "unconfirmed" in note)
+    output.notes(notes)

@@ -1,0 +1,1 @@
+"""From TRF, CSV and PGN to a crosstable."""

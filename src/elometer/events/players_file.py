@@ -1,0 +1,41 @@
+"""The players' file: the facts that an event's own file lacks."""
+
+import difflib
+
+from elometer.events import facts
+from elometer.events.game_list import Warn
+from elometer.events.model import Entrant, Event
+from elometer.events.sheets import Sheet
+from elometer.games.players import key_of
+
+
+def is_players_header(columns: set[str]) -> bool:
+    return bool({"name", "fide_id"} & columns) and len(columns - {""}) > 1
+
+
+def aliases_in(sheet: Sheet) -> dict[str, str]:
+    return {key_of(row["name"]): row["same_as"] for _, row in sheet.rows if row.get("same_as") and row.get("name")}
+
+
+def apply(sheet: Sheet, event: Event, warn: Warn) -> None:
+    """Its facts replace the event's. A row is matched by FIDE id, or else by name."""
+    by_id = {entrant.fide_id: entrant for entrant in event.entrants.values() if entrant.fide_id}
+    by_name: dict[str, list[Entrant]] = {}
+    for entrant in event.entrants.values():
+        by_name.setdefault(key_of(entrant.name), []).append(entrant)
+    for place, row in sheet.rows:
+        if row.get("same_as"):
+            continue
+        probe, key = Entrant(0, "", place), key_of(row.get("name", ""))
+        facts.fill(probe, row, place)
+        found = [by_id[probe.fide_id]] if probe.fide_id in by_id and probe.fide_id else by_name.get(key, [])
+        if len(found) == 1:
+            facts.fill(found[0], {name: cell for name, cell in row.items() if name != "stated_points"}, place)
+        elif found:
+            warn(f"{place}: several players are called {row['name']!r}, so the row is not used; add the FIDE id")
+        else:
+            close = [by_name[other][0].name for other in difflib.get_close_matches(key, by_name, 1)]
+            warn(
+                f"{place}: {row.get('name') or probe.fide_id!r} is not in the event"
+                + "".join(f"; is it {n!r}?" for n in close)
+            )

@@ -1,0 +1,46 @@
+"""Classic Elo: the logistic curve, and a rating that moves after every game."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from elometer.ratings.changes import Change, Result, Step
+from elometer.ratings.rounding import Number, half_up
+
+NEW_PLAYER_GAMES = 20
+STARTING_GUESSES = {"beginner": 800, "intermediate": 1500, "advanced": 2000}
+
+
+def expected_score(rating: Number, opponent: Number) -> float:
+    """
+    >>> round(expected_score(1600, 1800), 2)
+    0.24
+    """
+    return 1 / (1 + math.pow(10, min(300, float(opponent - rating) / 400)))
+
+
+def choose_k(rating: Number, games_played: int | None) -> tuple[int, str]:
+    """A customary K, and the reason for it."""
+    if games_played is not None and games_played < NEW_PLAYER_GAMES:
+        return 40, f"the first {NEW_PLAYER_GAMES} games"
+    if rating < 1800:
+        return 30, "a rating under 1800"
+    return (20, "a rating from 1800 to 2200") if rating <= 2200 else (10, "a rating above 2200")
+
+
+def play(rating: Number, results: Sequence[Result], k: Number) -> Change:
+    steps, now = [], float(rating)
+    for result in results:
+        expected = expected_score(now, result.opponent)
+        change = float(k) * (float(result.score) - expected)
+        now += change
+        steps.append(Step(result.opponent, result.score, expected, change, now))
+    score, expected = sum(result.score for result in results), math.fsum(step.expected for step in steps)
+    return Change("elo", rating, k, score, expected, now - float(rating), half_up(now), tuple(steps))
+
+
+def solve(rising: Callable[[float], float], target: float, low: float, high: float) -> float:
+    """The least point at which a function that never falls reaches the target."""
+    for _ in range(60):
+        middle = (low + high) / 2
+        low, high = (low, middle) if rising(middle) >= target else (middle, high)
+    return high

@@ -1,0 +1,1 @@
+"""Pages, sheets and charts to keep or print."""
