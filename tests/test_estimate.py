@@ -1,6 +1,7 @@
 """`elometer estimate`, end to end."""
 
 import dataclasses
+import functools
 import re
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from conftest import BLUNDER, EXAMPLE, SHARED, example_games, needs_shared, pgn
 import elometer
 from elometer import estimate
 from elometer.engine import discovery
+from elometer.engine.uci import Engine
 
 METHODS = ["best", "acpl", "instant"]
 GAMES = example_games()
@@ -176,3 +178,25 @@ def test_every_public_name_exists():
 def test_real_exports_land_on_their_scale(sample, scale):
     players = estimate(SHARED / "games" / "samples" / sample, method="instant").players
     assert {player.scale for player in players} == {scale}
+
+
+@pytest.mark.parametrize("method", ["best", "instant"])
+def test_an_engines_play_gets_no_confident_number(write, stockfish, method):
+    (player,) = estimate(write(engine_games(stockfish)), method=method).players
+    assert player.confidence == "low" and "engine" in player.note and not player.habits
+    assert "engine" not in (estimate(EXAMPLE, method="instant").players[0].note or "")
+
+
+@functools.cache
+def engine_games(stockfish):
+    texts = []
+    with Engine(stockfish) as engine:
+        for game in list(elometer.read_games(EXAMPLE))[:6]:
+            moves, board = list(game.moves[:8]), game.board()
+            for move in moves:
+                board.push_uci(move)
+            while len(moves) < 80 and not board.is_game_over():
+                moves.append(engine.search("startpos moves " + " ".join(moves), 8).move)
+                board.push_uci(moves[-1])
+            texts.append(pgn(" ".join(moves), Black="Ann", Site="https://lichess.org/x", TimeControl="180"))
+    return "".join(texts)

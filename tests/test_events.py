@@ -35,7 +35,12 @@ PGN = "".join(
 GAME_LIST = "Round;White;White Elo;Black;Black Elo;Result\n" + "".join(
     f"{r};{w};{RATINGS[w]};{b};{RATINGS[b]};{s}\n" for r, w, b, s in GAMES
 )
-GRID = "Name\tElo\t1\t2\t3\t4\nÅngström, Ann\t2400\t*\t½\t1\t1\nBo\t2300\t0,5\t*\t=\t+\nCy\t2200\t0\t½\tX\t0\nDi\t2100\t0\t-\t1\t\n"
+GRID = """Name|Elo|1|2|3|4
+Ångström, Ann|2400|*|½|1|1
+Bo|2300|0,5|*|=|+
+Cy|2200|0|½|X|0
+Di|2100|0|-|1|
+""".replace("|", "\t")
 AS_SAVED = """sep=;
 Club championship;;;
 
@@ -183,3 +188,25 @@ def swiss(federation):
 def test_a_large_international_swiss_is_exempt(write, guests, host, status):
     path = write(swiss(lambda player: "ENG" if player < 20 else guests and guests[player % len(guests)] * 3))
     assert next(p for p in tournament(path, host=host).players if p.name == "P0").norms[0].status == status
+
+
+def test_a_round_robin_with_a_game_missing_is_still_one(write):
+    assert tournament(write(GAME_LIST.rsplit("3;Bo", 1)[0])).format == "round-robin"
+
+
+def test_ones_own_title_does_not_make_everybody_else_untitled(write):
+    event = write(swiss(lambda player: "ABC"[player % 3] * 3).replace(",GM,", ",,"))
+    found = tournament(event, players=write("name,title,shoe size\nP0,IM,9", "me.csv"))
+    assert {player.norms[0].status for player in found.players} == {"unknown"}
+    assert "not used: shoe size" in " ".join(found.warnings)
+
+
+def test_unrated_games_stay_unrated_in_the_export(cli, write, tmp_path):
+    source = write(trf().replace("4 w 1", "4 w W").replace("1 b 0", "1 b L"))
+    cli("tournament", source, "--csv", tmp_path / "out.csv")
+    assert figures(tmp_path / "out.csv") == figures(source) != figures(write(CROSSTABLE, "rated.csv"))
+
+
+def test_a_pairing_list_with_a_repeated_row(write):
+    rows = GAME_LIST.replace("White Elo", "Rtg").replace("Black Elo", "Rtg")
+    assert figures(write(rows + rows.splitlines()[1])) == figures(write(CROSSTABLE, "clean.csv"))

@@ -157,3 +157,17 @@ def test_search_agrees_with_brute_force(dice, length):
     )
     found = norms.check(Attempt(Person("", 2300, "", "ENG"), games, length, DAY), norm_rules.standards(DAY)[1])
     assert (found.status == "achieved") == expected
+
+
+def test_needs_allow_for_the_raise_dropped_wins_and_one_federation(gm):
+    assert gm("2600/GM/GER:dx3 2600/GM/FRA:1x3 2600/GM/ESP:dx2")["needs"][0]["average"] == 1400
+    first = gm("1500/ENG:1x2 2500/GM/GER:dx3 2500/GM/FRA:1x2 2500/GM/ESP:1x2", "--rounds 11")["needs"][0]
+    assert (first["games"], first["score"], first["dropped"]) == (1, 0, 1)
+    assert "Of the 3 opponents left, 2 must be from outside GER" in gm("2500/GM/GER:1x5 2500/GM/ESP:d")["reasons"]
+
+
+def test_a_national_championship_exempts_the_hosts_players_alone(gm):
+    assert [gm("2600/GM/GER:dx9", f"--exemption national --host {h}")["status"] for h in ("ENG", "GER")] == [
+        "achieved",
+        "missed",
+    ]

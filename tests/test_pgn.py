@@ -58,6 +58,12 @@ def test_shared_case_is_read_as_expected(cli, path):
         "> 1. e4 e5\n> 2. Nf3 Nc6",
         "1. e4 e5 2. Nf3 Nc6\n\nGame 2: my best, with 12. Qh5",
         "1. e4 e5\nPage 2\n2. Nf3 Nc6",
+        "1: e4 e5 2: Nf3 Nc6",
+        "1. e4 e5 2. ♘ f3 ♞ c6 aufgegeben 1-0",
+        "1.&nbsp;e4N&nbsp;e5 2. Nf3 Nc6",
+        "1. e4 e5\nNow: 2. Nf3 Nc6",
+        "1. e4 e5 2. Nf3 Nc6\n\n2. Second game\n\nU12 Championship",
+        "1. e4 e5 2. Nf3 Nc6 1-0 {Better was\n1. d4 d5 2. c4}\nI prefer 1. d4 d5 2. c4.",
         "A short game.\n1. e4 e5 2. Nf3 Nc6",
     ],
 )
@@ -65,7 +71,7 @@ def test_spellings_of_the_same_moves(moves):
     assert [game.moves for game in parse(pgn(moves))] == [OPENING]
 
 
-@pytest.mark.parametrize("promotion", ["=Q", "Q", "(Q)", "/Q", "=q", "♕", "=Q+!"])
+@pytest.mark.parametrize("promotion", ["=Q", "Q", "(Q)", "/Q", "=q", " = Q", "♕", "=Q+!"])
 def test_spellings_of_a_promotion(promotion):
     assert parse(pgn(f"1. a8{promotion} Kh6 *", FEN="8/P6k/8/8/8/8/8/K7 w - - 0 1"))[0].moves == ("a7a8q", "h7h6")
 
@@ -78,6 +84,7 @@ def test_spellings_of_a_promotion(promotion):
         ("1. e4 e5 2. O-O *", "illegal-move", "castling is not possible"),
         ("1. e4 e5 2. Nf9 Nc6 *", "illegal-move", "2.Nf9 cannot be read"),
         ("1. e4 e5 2. Nf3\nNz6\n*", "illegal-move", "2...Nz6 cannot be read"),
+        ("1. e4 e5 2. Nf3\nNcc 3. Bc4\nd6 *", "illegal-move", "2...Ncc cannot be read"),
         ("1. f3 e5 2. g4 Qh4# 3. a3 *", "illegal-move", "already over"),
         ("1. e4 e5 2. Sf3 Sc6 3. Dd5 *", "illegal-move", "3.Dd5"),
         ("1. d4 d5 2. Nf3 Nf6 3. Nd2 *", "ambiguous-move", "Nbd2 or Nfd2"),
@@ -113,6 +120,23 @@ def test_games_without_tags_or_results_are_told_apart():
     assert [game.moves for game in games] == [OPENING, ("d2d4", "d7d5")]
 
 
+def test_a_title_that_names_an_opening_is_no_game():
+    assert len(parse("Chapter 2 - 1.e4 e5 2.Nf3\n" + pgn() + "1. d4 d5\n\n" + pgn())) == 2
+
+
+def test_a_bad_game_without_tags_is_reported():
+    assert parse("1. e4 e5 2. Nf9 Nc6 1-0")[0].reason == parse("1. e5 e6 1-0")[0].reason == "illegal-move"
+
+
+def test_a_gap_in_the_move_numbers_is_reported(write):
+    with pytest.warns(UserWarning, match="move 5 follows move 2"):
+        list(read_games(write(pgn("1. e4 e5 2. Nf3 Nc6 5. Bc4 Nf6"))))
+
+
+def test_a_king_may_be_the_only_french_piece():
+    assert parse(pgn("1. e4 e5 2. Re2 Re7"))[0].moves[2:] == ("e1e2", "e8e7")
+
+
 def test_games_of_tags_alone_keep_their_own_tags():
     first, second = parse('[White "A"]\n[Black "B"]\n\n[Date "2020.01.02"]\n[White "C"]\n[Black "D"]\n')
     assert (first.date, second.date, second.white) == (None, datetime.date(2020, 1, 2), "C")
@@ -126,6 +150,9 @@ def test_games_of_tags_alone_keep_their_own_tags():
         ("[White „Ann“]", "Ann"),
         ("[White 'Ann']", "Ann"),
         ("[White Ann]", "Ann"),
+        ('[White ""Ann""]', "Ann"),
+        ('[White "Ann ["x"] Lee"]', 'Ann ["x"] Lee'),
+        ('[White "Ann"]\n[Event "x"]', "Ann"),
         ('[White "Ann]', "Ann"),
         ('[White "Ann"', "Ann"),
         ('[White "Ann\nLee"]', "Ann Lee"),
@@ -172,6 +199,15 @@ def test_results(text, result):
         ("90+30", [], True, (90, 30)),
         ("60+1", [], False, (60, 1)),
         ("40/7200:1800+30", [], False, (7200, 0)),
+        ("1:30+30", [], False, (5400, 30)),
+        ("5:00+3", [], False, (300, 3)),
+        ("90/40+30", [], False, (5400, 30)),
+        ("1 in 3 days", [], True, (259200, 0, True)),
+        ("90 min, 30 sec increment", [], False, (5400, 30)),
+        ("1h30m+30s", [], False, (5400, 30)),
+        ("1h30", [], False, (5400, 0)),
+        ("G90", [], False, (5400, 0)),
+        ("Rapid (15+10)", [], False, (900, 10)),
         ("G/45", [], False, (2700, 0)),
         ("1h 30min + 30s", [], False, (5400, 30)),
         ("90 minutes for 40 moves + 30 minutes with 30 seconds a move", [], False, (5400, 30)),
@@ -192,6 +228,7 @@ def test_time_controls(text, clocks, online, expected):
         ({"site": "https://lichess.org/broadcast/x/y"}, None, "board", "fide"),
         ({"site": "https://lichess.org/study/x", "round": "3.1"}, (5400, 30), "board", "fide"),
         ({"event": "Club night", "site": "Leeds"}, None, "board", "fide"),
+        ({"event": "vs Computer", "site": "iPhone"}, None, "unknown", "chesscom-rapid"),
         ({"event": "?", "site": "?", "round": "?"}, None, "unknown", "chesscom-rapid"),
     ],
 )

@@ -31,10 +31,9 @@ def test_fide_tables():
 
 def test_fide_games_and_periods():
     periods, games, misses = {row["case"]: row for row in rows("fide_periods")}, 0, []
-    for case, own in groupby(rows("fide_games"), lambda row: row["case"]):
-        own, events = list(own), []
-        for _, group in groupby(own, lambda row: row["event"]):
-            group = list(group)
+    for case in periods:
+        own, events = [row for row in rows("fide_games") if row["case"] == case], []
+        for group in (list(group) for _, group in groupby(own, lambda row: row["event"])):
             results = [Result(int(row["opponent"]), Fraction(row["score"])) for row in group]
             events.append(
                 fide.RatedEvent(datetime.date.fromisoformat(group[0]["start"]), int(group[0]["rating"]), results)

@@ -220,3 +220,17 @@ def test_chart_is_svg_and_names_stay_text(cli, write, tmp_path):
     assert cli("calc", write(online(1, "1-0", White=name)), "--player", name, "--chart", tmp_path / "c.svg").status == 0
     chart = ElementTree.parse(tmp_path / "c.svg")
     assert any(name in (element.text or "") for element in chart.iter("{http://www.w3.org/2000/svg}title"))
+
+
+def test_a_new_players_k_ends_after_twenty_games(ask):
+    games = ask("calc --rating 1500 --games-played 19 1500:1x2")["games"]
+    assert [game["change"] / (1 - game["expected"]) for game in games] == pytest.approx([40, 30])
+
+
+def test_an_event_stays_one_though_another_game_falls_inside_it(ask, write):
+    games = [("Open", 1, 1700), ("League", 2, 2400), ("Open", 3, 1900)]
+    text = "".join(
+        pgn("1. e4 e5 1-0", Event=e, Round=d, Date=f"2023.05.0{d}", WhiteElo=2400, BlackElo=o) for e, d, o in games
+    )
+    found = ask("calc --system fide --player Ann", write(text))["games"]
+    assert {game["opponent"]: game["expected"] for game in found} == {1700: 0.92, 2400: 0.5, 1900: 0.96}

@@ -43,6 +43,10 @@ def test_encodings_and_line_ends(write, encoding, end):
     assert whites(write(TEXT.replace("\n", end).encode(encoding))) == NAMES
 
 
+def test_narrow_file_joined_to_a_wide_one(write):
+    assert whites(write(pgn(White="Žofie Müller").encode("utf-16") + pgn(White="Åsa").encode())) == NAMES
+
+
 def test_cyrillic_windows_text(write):
     assert whites(write(pgn(White="Иванова").encode("cp1251"))) == ["Иванова"]
 

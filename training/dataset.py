@@ -40,7 +40,7 @@ class Dataset:
         accounts = corpus["account"]
         held = (accounts % 100 < HELD_OUT_PERCENT) & (_counts(accounts.ravel()).reshape(-1, 2) <= HUB_GAMES)
         fitted_games = ~held.any(axis=1)
-        unseen = ~np.isin(accounts, accounts[fitted_games])
+        unseen: Array = ~np.isin(accounts, accounts[fitted_games])
         game, colour = np.nonzero(corpus["kept"] & (fitted_games[:, None] | unseen))
         return cls(corpus, game, colour, unseen[game, colour])
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,20 @@ from elometer.strength.learned.inputs import engine_inputs
 from elometer.strength.learned.policy import linear
 from elometer.strength.learned.reader import Reader, verdict_of
 from elometer.strength.methods import acpl_method, learned_method
-from training import calibrate, corpus, curve, engines, explain, features, many_games, network, policy, searches, store
+from training import (
+    calibrate,
+    corpus,
+    curve,
+    engines,
+    explain,
+    features,
+    machines,
+    many_games,
+    network,
+    policy,
+    searches,
+    store,
+)
 from training.dataset import Dataset
 from training.features import Features
 from training.network import Settings
@@ -42,13 +55,14 @@ class Size:
     network: Settings = Settings()  # noqa: RUF009 - frozen
     depth_sides: int = 800
     version_sides: int = 400
+    machine_games: int = 100
     depths: tuple[int, ...] = (2, 4, 8, 10)
 
 
 SIZES = {
     "full": Size(),
     "large": Size(searched_sides=400_000, policy_sides=3_000_000, networks=4, network=Settings(sides=8_000_000)),
-    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, (2,)),
+    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,)),
 }
 
 
@@ -71,13 +85,17 @@ def rebuild(
         for member in range(size.networks)
     ]
 
+    engine_play = machines.play(data, policy_weights, size.machine_games, paths[0], work, jobs)
+
     store.say("calibrating")
     members = [weights_of(member) | many_games.fit(member, data, inputs) for member in networks]
     tables: dict[str, dict[str, Any]] = {}
     checks: dict[str, Any] = {}
     calibrations = {}
     for method in ("instant", "best"):
-        calibrations[method], checks[method] = _calibrate(data, inputs, networks, members, engine=method == "best")
+        calibrations[method], checks[method] = _calibrate(
+            data, inputs, networks, members, engine_play[method], method == "best"
+        )
         tables[method] = asdict(calibrations[method])
     losses = {row: gather(data.side(row), searched.losses(place)) for place, row in enumerate(searched.rows.tolist())}
     fitted_curve = curve.fit(data, losses)
@@ -132,7 +150,12 @@ def _claim(work: Path, settings: dict[str, Any]) -> None:
 
 
 def _calibrate(
-    data: Dataset, inputs: Features, networks: Sequence[network.Network], members: Sequence[Arrays], engine: bool
+    data: Dataset,
+    inputs: Features,
+    networks: Sequence[network.Network],
+    members: Sequence[Arrays],
+    engine_play: Array,
+    engine: bool,
 ) -> tuple[Calibration, dict[str, Any]]:
     rows = np.flatnonzero(data.unseen & ~data.old & (inputs.searched | (not engine)))
 
@@ -153,7 +176,8 @@ def _calibrate(
         verdict = verdict_of(whole[place], phases[place], plain[place], mix, own, scores * engine, side.pool)
         evidence[row] = gather(side, None, verdict)
     found, checks = explain.fit(data, evidence, calibrate.fit(data, evidence, mix))
-    return found, {**checks, "accuracy": calibrate.accuracy(data, evidence, found)}
+    machine, checks["flagged as engine play"] = machines.fit(data, evidence, engine_play)
+    return replace(found, machine=machine), {**checks, "accuracy": calibrate.accuracy(data, evidence, found)}
 
 
 def _support(data: Dataset) -> dict[str, list[int]]:

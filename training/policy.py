@@ -59,7 +59,7 @@ class Policy(nn.Module):
         powers = torch.stack([torch.ones_like(level), level / 2, level * level / 8], dim=1)
         logits = (self.out(narrow.relu_()) * powers.index_select(0, owner)).sum(dim=1).clamp(-40, 40)
         totals = torch.zeros(len(facts)).index_add_(0, owner, logits.exp())
-        return logits[torch.from_numpy(moves.played)] - totals.log()
+        return torch.sub(logits[torch.from_numpy(moves.played)], totals.log())
 
 
 def train(data: Dataset, sides: int, seed: int, folder: Path) -> Arrays:

@@ -47,11 +47,12 @@ def run(args: Namespace) -> None:
         if args.rating is None and rules.system != "elo":
             raise UsageError("give --rating, or --rating unrated for a first rating")
         change, results = systems.rate(rating, spells, rules), [result for spell in spells for result in spell.results]
-    performance = performances.performance([r.opponent for r in results], sum(r.score for r in results), rules.date)
+    counted = change.games or results
+    performance = performances.performance([r.opponent for r in counted], sum(r.score for r in counted), rules.date)
     path = [float(change.rating or 0), *(float(step.rating) for step in change.games)]
     if args.chart:
         if not change.games:
-            raise UsageError("there is no path to draw for a first rating")
+            raise UsageError("there is no path to draw: no game changed a rating")
         who = f"{career.player}: " if career else ""
         title = f"{who}{figure(change.rating)} to {change.new_rating} ({_NAMES[change.system]})"
         write_whole(args.chart, charts.path_in_svg(path, title), args.games)
@@ -115,12 +116,12 @@ def _show_games(change: Change, career: "Career | None") -> None:
 def _show_totals(change: Change, performance: performances.Performance, career: "Career | None") -> None:
     who = f"{career.player}, {career.pool}: " if career else ""
     if change.rating is None:
-        output.say(f"{who}First FIDE rating: {change.new_rating or 'none yet'}", "bold")
+        output.say(f"{who}First FIDE rating: {change.new_rating if change.published else 'none yet'}", "bold")
     else:
         movement = f"{figure(change.rating)} -> {change.new_rating} ({signed(change.change, 2)})"
         output.say(f"{who}{_NAMES[change.system]} rating {movement}", "bold")
     facts = {
-        "Score": f"{points(change.score)} from {len(change.games) or performance.games}",
+        "Score": f"{points(performance.score)} from {performance.games}",
         "Expected": figure(change.expected, 3),
         "K": figure(change.k),
         "Performance": f"{performance.fide} by FIDE's table, against an average of {performance.average_opponent}",

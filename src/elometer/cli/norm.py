@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from elometer.cli import output
 from elometer.errors import InputError, UsageError
+from elometer.events.attempts import national_exemption
 from elometer.files import write_whole
 from elometer.games.players import Census, key_of
 from elometer.jobs.tournaments import check_event_flags, tournament
@@ -74,7 +75,10 @@ def _typed(args: Namespace, day: datetime.date) -> tuple[Person, tuple[Norm, ...
     limits.within("the number of rounds", total, len(rounds), MOST_TYPED_ROUNDS)
     check_event_flags(args.format, args.exemption)
     player = Person(args.player or "You", None, "", args.federation, args.sex)
-    exempt = None if args.exemption is None else args.exemption != "none"
+    if args.players:
+        raise UsageError("--players goes with a file; typed games carry their own facts, as in 2450/GM/GER:1")
+    national = national_exemption(args.federation, args.host and args.host.upper())
+    exempt = {"national": national, "zonal": True, "none": False}.get(args.exemption)
     return player, norms.check_all(Attempt(player, rounds, total, day, args.format or "swiss", exempt))
 
 
@@ -106,10 +110,15 @@ def _show_norm(norm: Norm, in_full: bool) -> None:
     for reason in (reason for reason in norm.reasons if all(reason != test.text for test in shown)):
         output.say(reason, indent=2)
     if norm.needs:
-        rows = [(f"{points(need.score)} from the next {need.games}", f"{need.average} or more") for need in norm.needs]
-        output.table((">Still needed", "Against an average of"), rows, indent=2)
+        ways = [
+            (f"{points(need.score)} from the next {need.games}", f"{need.average} or more", need.dropped or None)
+            for need in norm.needs
+        ]
+        output.table(
+            (">Still needed", "Against an average of", ">Wins dropped" * any(way[2] for way in ways)), ways, indent=2
+        )
     elif norm.status == "possible":
-        output.say("It needs a won game against a low-rated opponent to be dropped, or that opponent raised.", indent=2)
+        output.say("It depends on which opponents come, and on which games can then be dropped.", indent=2)
     if norm.counts_as:
         output.say(f"It counts as {norm.counts_as} games towards the title.", indent=2)
     for note in norm.notes:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from elometer.cli import output
 from elometer.errors import UsageError
 from elometer.files import write_whole
-from elometer.ratings import norm_rules, planning, shorthand
+from elometer.ratings import fide, norm_rules, planning, shorthand
 from elometer.ratings.planning import EventPlan, Field
 from elometer.ratings.rounding import Number
 from elometer.ratings.systems import Rules
@@ -20,6 +20,8 @@ Answer = dict[str, object]
 
 def run(args: Namespace) -> None:
     rules = Rules.from_flags(vars(args))
+    if args.system is None:
+        rules = replace(rules, system="fide" if args.rating >= fide.floor_on(rules.date) else "elo")
     k, remarks = rules.k_for(args.rating)
     level, notes = planning.level_of(args.rating), list(remarks)
     answer = {"event": _event, "goal": _goal, "opponents": _opponents}[args.question](args, replace(rules, k=k), notes)
@@ -42,12 +44,15 @@ def _field(text: str, args: Namespace, notes: list[str]) -> Field:
 
         ratings, unrated = field_ratings(source, args.player)
         notes += [f"{source}: {unrated} players have no rating, and are left out."] * bool(unrated)
+        notes += [f"If you are listed in {source}, give --player, or you count as your own opponent."] * (
+            not args.player
+        )
     else:
         ratings = shorthand.opponents([source])
     is_short_list = 1 < len(ratings) <= norm_rules.TABLE_ROUNDS[1]
     rounds = args.rounds if args.rounds is not None else len(ratings) if is_short_list else norm_rules.LEAST_GAMES
     return Field(
-        name or (os.path.basename(source) if is_file else f"average {norm_rules.average(ratings)}"), ratings, rounds
+        name or (os.path.basename(source) if is_file else f"{rounds} x {norm_rules.average(ratings)}"), ratings, rounds
     )
 
 

@@ -127,7 +127,8 @@ def _add_plan(plan: argparse.ArgumentParser) -> None:
         metavar="N",
         help="points above your rating that you really play; repeatable",
     )
-    _add_rules(plan, "fide elo", "fide")
+    _add_rules(plan, "fide elo", "fide, or elo for a rating below FIDE's floor")
+    plan.set_defaults(system=None)
     _add_history(plan)
     event = plan.add_argument_group("event")
     event.add_argument(

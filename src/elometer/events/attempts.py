@@ -14,18 +14,22 @@ _FOREIGN_PLAYERS, _FOREIGN_FEDERATIONS, _FOREIGN_TITLED = 20, 3, 10  # 1.4.3d
 
 
 def format_of(event: Event) -> str:
-    """A round-robin shows itself once everybody is paired with everybody."""
-    others = len(event.entrants) - 1
+    """Enough rounds for everybody to meet everybody make a round-robin, even if some games are missing."""
+    others, rounds = len(event.entrants) - 1, max(event.total_rounds or 0, event.rounds_seen)
     met = [Counter(p.opponent for p in entrant.rounds.values() if p.opponent) for entrant in event.entrants.values()]
-    if others > 1 and all(len(own) == others for own in met):
-        return "double-round-robin" if any(max(own.values()) > 1 for own in met) else "round-robin"
-    return "swiss"
+    if others < 2 or not (event.is_round_robin or rounds >= others):
+        return "swiss"
+    twice = rounds >= 2 * others and (event.rounds_seen < rounds or any(n > 1 for own in met for n in own.values()))
+    return "double-round-robin" if twice else "round-robin"
+
+
+def national_exemption(federation: str | None, host: str | None) -> bool | None:
+    return None if federation is None or host is None else federation == host
 
 
 def attempts(event: Event, day: datetime.date, format: str, exemption: str | None) -> Iterator[tuple[int, Attempt]]:
     entrants = event.entrants.values()
-    titles_given = any(entrant.title is not None for entrant in entrants)  # then a blank is no title
-    people = {e.number: _person(e, titles_given) for e in entrants}
+    people = {e.number: _person(e) for e in entrants}
     big_swiss = format == "swiss" and exemption != "none" and _is_international(event, people)
     scoreless = frozenset(
         e.name
@@ -40,7 +44,7 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
     for entrant in entrants:
         exempt = True if exemption == "zonal" else big_swiss
         if exemption == "national" and not exempt:
-            exempt = None if entrant.federation is None or event.host is None else entrant.federation == event.host
+            exempt = national_exemption(entrant.federation, event.host)
         rounds = tuple(
             Round(n, p.kind, p.score, people.get(p.opponent or -1)) for n, p in sorted(entrant.rounds.items())
         )
@@ -54,8 +58,8 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
         )
 
 
-def _person(entrant: Entrant, titles_given: bool) -> Person:
-    title = entrant.title or ("" if titles_given else None)
+def _person(entrant: Entrant) -> Person:
+    title = entrant.title
     return Person(
         entrant.name, entrant.rating, title, entrant.federation, entrant.sex or ("w" if title in _WOMEN else None)
     )

@@ -13,7 +13,7 @@ from elometer.events.sheets import Sheet
 from elometer.games import tags
 from elometer.ratings import shorthand
 from elometer.ratings.norm_tests import Kind
-from elometer.ratings.rounding import HALF
+from elometer.ratings.rounding import HALF, WIN_DRAW_LOSS
 
 _SCORE = r"(1/2|0?[.,]5|[10=½+-]|1[.,]0|0[.,]0)"
 _SIGNS: dict[str, tuple[Kind, Fraction | int]] = {
@@ -22,7 +22,7 @@ _SIGNS: dict[str, tuple[Kind, Fraction | int]] = {
     "=": ("played", HALF),
 }
 _LETTERS: dict[str, tuple[Kind, Fraction | int]] = {
-    **{letter: ("played", score) for letter, score in zip("wdl+=-", (1, HALF, 0) * 2, strict=True)},
+    **{letter: ("played", score) for letter, score in zip("wdl+=-", WIN_DRAW_LOSS * 2, strict=True)},
     "x": ("forfeit-win", 1),
     "f": ("forfeit-loss", 0),
     "b": ("pairing-bye", 1),
@@ -30,6 +30,7 @@ _LETTERS: dict[str, tuple[Kind, Fraction | int]] = {
     "u": ("bye", 0),
     "z": ("bye", 0),
 }
+_SUMS = frozenset({"total", "sum", "average"})
 _DIAGONAL = re.compile(r"[x*#\\/.-]*", re.IGNORECASE)
 
 
@@ -41,14 +42,19 @@ def is_event_header(columns: set[str]) -> bool:
 def read_csv_event(file: str, sheet: Sheet, aliases: Mapping[str, str], warn: Warn) -> Event:
     rows = []
     for place, row in sheet.rows:
-        if sum(map(bool, row.values())) > 1 and row.get("name", "").lower() not in ("total", "sum", "average"):
+        if sum(map(bool, row.values())) > 1 and _SUMS.isdisjoint(cell.lower() for cell in row.values()):
             rows.append((place, row))
         else:
             warn(f"{place}: this line is taken as a remark, and passed over")
     if not rows:
         raise InputError(f"{file}: there is a header, but nothing under it")
     if "white.name" in sheet.columns:
-        return build_event(file, [_encounter(*row) for row in rows], aliases, warn)
+        games: dict[object, Encounter] = {}
+        for place, row in rows:
+            game = _encounter(place, row)
+            if (first := games.setdefault(tuple(row.values()) if game.round else place, game)) is not game:
+                warn(f"{place}: this repeats the game at {first.place}, and is left out")
+        return build_event(file, list(games.values()), aliases, warn)
 
     entrants: dict[int, Entrant] = {}
     for entrant in entrants_in(rows):
@@ -100,9 +106,13 @@ def _from_rounds(event: Event, columns: list[int], cells: list[list[str]]) -> No
 
 def _pairing(cell: str, place: str) -> Pairing:
     text = cell.lower().replace(" ", "")
-    if match := re.fullmatch(rf"(\d{{1,5}})([wbs-])(?:{_SCORE}|\*)?", text):  # 12w1
+    if match := re.fullmatch(rf"(\d{{1,5}})([wbs-])(?:{_SCORE}|\*)?(u)?", text):  # 12w1, and u if not rated
         kind, score = _result(match[3]) if match[3] else ("pending", Fraction())
-        return Pairing(kind, score, int(match[1]), {"w": "w", "b": "b", "s": "b"}.get(match[2]))
+        return Pairing(
+            "unrated" if match[4] else kind, score, int(match[1]), {"w": "w", "b": "b", "s": "b"}.get(match[2])
+        )
+    if text == "-1r":  # a full-point bye that was asked for
+        return Pairing("bye", Fraction(1))
     if match := re.fullmatch(rf"-{_SCORE}|(0|1|½|=|0[.,]5|-|--+|)|bye", text):  # no opponent
         score = Fraction(1) if text == "bye" else _result(match[1] or match[2].strip("-") or "0")[1]
         return Pairing("pairing-bye" if score == 1 else "bye", score)

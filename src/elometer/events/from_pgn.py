@@ -31,7 +31,11 @@ def read_pgn_event(sources: Sequence[Source], wanted: str | None, aliases: Mappi
         cause = f"no game is from {wanted!r}; there are: {listing}" if wanted else "no game names both its players"
         raise InputError(f"{sources[0].name}: {cause}")
     names = Counter(game.event for game in games)
-    if 1 < len(names) < len(games):
+    kinds = Counter(game.fide_speed + " Chess960" * game.chess960 for game in games)
+    if len(kinds) > 1:
+        mix = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+        log.warnings.append(f"the games are of different kinds ({mix}), and are all rated as the first")
+    if len(names) > 1:
         log.warnings.append(
             f"the games name {len(names)} events ({listing}), and are taken as one; choose with --event"
         )

@@ -56,6 +56,13 @@ class Event:
     host: str | None = None
     speed: str | None = None
     results_known: bool = True
+    is_round_robin: bool = False  # by the file's own word
+
+    def settle_titles(self) -> None:
+        """Where a file gives any title, a blank is no title; where it gives none, they are all unknown."""
+        if any(entrant.title for entrant in self.entrants.values()):
+            for entrant in self.entrants.values():
+                entrant.title = entrant.title or ""
 
     @property
     def rounds_seen(self) -> int:

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from elometer.errors import InputError
 
 _HEADINGS = {
-    "number": "no nr num number sno snr startno startingnumber startrank id pair # stno",
+    "number": "no nr num number sno snr startno startingnumber startrank pair # stno",
     "rank": "rank rk pl place pos position",
     "name": "name player playername fullname nombre nom spieler",
-    "rating": "rating rtg elo fiderating rtgi fideelo pre prerating rat",
+    "rating": "rating rtg elo fiderating rtgi fideelo elofide ratingfide pre prerating rat",
     "title": "title tit titel fidetitle",
     "federation": "federation fed country nation land",
     "sex": "sex gender",
-    "birth_year": "birthyear born birth yob birthdate birthday dateofbirth dob yearofbirth byear",
+    "birth_year": "birthyear born birth yob birthdate birthday dateofbirth dob yearofbirth byear jahrgang",
     "fide_id": "fideid fideno fidenumber idfide",
-    "k": "k kfactor kfactors",
+    "k": "k kfactor kfaktor",
     "peak": "peak peakrating highest",
     "games_played": "gamesplayed pregames ratedgames earliergames",
     "floor": "floor",
@@ -40,6 +40,7 @@ class Sheet:
 
     columns: tuple[str, ...]
     rows: tuple[tuple[str, dict[str, str]], ...]  # each with its file and line
+    unused: tuple[str, ...] = ()  # the headings that mean nothing here
 
 
 def canonical(heading: str) -> str:
@@ -52,6 +53,16 @@ def canonical(heading: str) -> str:
     return _CANONICAL.get(word, "")
 
 
+def _headings(cells: Sequence[str]) -> list[str]:
+    """In a pairing list, a fact that stands twice is first White's and then Black's."""
+    names = list(map(canonical, cells))
+    if "white.name" in names:
+        for name in [name for name in dict.fromkeys(names) if name and names.count(name) == 2 and "." not in name]:
+            for colour in ("white", "black"):
+                names[names.index(name)] = f"{colour}.{name}"
+    return names
+
+
 def read_sheet(file: str, lines: Sequence[tuple[int, str]], is_header: Callable[[set[str]], bool]) -> Sheet | None:
     """None if no early line, with any separator, is a header of the kind wanted."""
     for at, (number, line) in enumerate(lines[:_HEADER_WITHIN]):
@@ -59,14 +70,15 @@ def read_sheet(file: str, lines: Sequence[tuple[int, str]], is_header: Callable[
             mark: next(csv.reader([line[:20_000]], delimiter=mark, skipinitialspace=True), []) for mark in ",;\t|"
         }
         mark = max(splits, key=lambda mark: sum(bool(canonical(cell)) for cell in splits[mark]))
-        columns = list(map(canonical, splits[mark]))
+        columns = _headings(splits[mark])
         if is_header(set(columns)):
             if twice := next((name for name in columns if name and columns.count(name) > 1), None):
                 same = " and ".join(
                     repr(cell) for cell, name in zip(splits[mark], columns, strict=True) if name == twice
                 )
                 raise InputError(f"{file}:{number}: the columns {same} mean the same; remove or rename one")
-            return Sheet(tuple(filter(None, columns)), tuple(_rows(file, lines[at + 1 :], mark, columns)))
+            unused = tuple(cell for cell, name in zip(splits[mark], columns, strict=True) if cell.strip() and not name)
+            return Sheet(tuple(filter(None, columns)), tuple(_rows(file, lines[at + 1 :], mark, columns)), unused)
     return None
 
 
@@ -85,9 +97,7 @@ def _rows(
                 raise InputError(
                     f"{place}: there are more cells than headings; is a {mark!r} in a name or number not quoted?"
                 )
-            if (
-                any(cells) and list(map(canonical, cells[: len(columns)])) != columns
-            ):  # a header may be repeated on each page
+            if any(cells) and _headings(cells[: len(columns)]) != columns:  # a header may be repeated on each page
                 yield (
                     place,
                     {name: cell for name, cell in zip(columns, [*cells, *[""] * len(columns)], strict=False) if name},

@@ -90,10 +90,10 @@ def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) ->
             rated_games=len(results),
             average_opponent=_mean(opponents) or None,
             performance=performance[entrant.number],
-            expected=change and change.expected,
-            k=change and change.k,
+            expected=change.expected if change else None,
+            k=change.k if change else None,
             k_guessed=bool(not changes and entrant.rating and entrant.k is None and rules.k is None),
-            change=change and change.change,
+            change=change.change if change else None,
             new_rating=change.new_rating if change and (change.published or entrant.rating) else None,
             apro=_mean([value for other, _ in games if (value := performance[other.number]) is not None]),
             aro_cut1=_mean(opponents[1:]),
@@ -141,7 +141,13 @@ def _uscf_changes(
 def _cell(pairing: Pairing) -> str:
     """As crosstables write it: the opponent's starting number, the colour and the result."""
     points = "½" if pairing.score == HALF else str(pairing.score)
-    result = {"forfeit-win": "+", "forfeit-loss": "-", "pending": "*"}.get(pairing.kind, points)
+    result = {"forfeit-win": "+", "forfeit-loss": "-", "pending": "*", "unrated": f"{points}u"}.get(
+        pairing.kind, points
+    )
     if pairing.kind == "missing":
         return ""
-    return f"{pairing.opponent}{pairing.colour or '-'}{result}" if pairing.opponent else f"-{points}"
+    return (
+        f"{pairing.opponent}{pairing.colour or '-'}{result}"
+        if pairing.opponent
+        else f"-{points}{'r' * (pairing.kind == 'bye' and pairing.score == 1)}"
+    )

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -9,9 +10,10 @@ from elometer.errors import InputError
 from elometer.events import facts
 from elometer.events.model import MOST_ROUNDS, Entrant, Event, Pairing, enter
 from elometer.games import tags
+from elometer.games.time_control import parse_time_control
 from elometer.ratings.fide import fide_speed
 from elometer.ratings.norm_tests import Kind
-from elometer.ratings.rounding import HALF
+from elometer.ratings.rounding import WIN_DRAW_LOSS
 
 _COLUMNS = {
     "sex": (9, 10),
@@ -24,9 +26,9 @@ _COLUMNS = {
 }
 _FIRST_ROUND, _ROUND_WIDTH = 91, 10
 _RESULTS: dict[str, tuple[Kind, Fraction | int]] = {
-    **{code: ("played", score) for code, score in zip("1=0", (1, HALF, 0), strict=True)},
-    **{code: ("unrated", score) for code, score in zip("WDL", (1, HALF, 0), strict=True)},
-    **{code: ("bye", score) for code, score in zip("FHZ", (1, HALF, 0), strict=True)},
+    **{code: ("played", score) for code, score in zip("1=0", WIN_DRAW_LOSS, strict=True)},
+    **{code: ("unrated", score) for code, score in zip("WDL", WIN_DRAW_LOSS, strict=True)},
+    **{code: ("bye", score) for code, score in zip("FHZ", WIN_DRAW_LOSS, strict=True)},
     "+": ("forfeit-win", 1),
     "-": ("forfeit-loss", 0),
     "U": ("pairing-bye", 1),
@@ -43,7 +45,7 @@ def read_trf(file: str, lines: Sequence[tuple[int, str]]) -> Event:
     entrants: dict[int, Entrant] = {}
     for number, line in lines:
         if line.startswith("001"):
-            enter(entrants, _entrant(line, f"{file}:{number}"))
+            enter(entrants, _entrant(unicodedata.normalize("NFC", line), f"{file}:{number}"))
         else:
             header.setdefault(line[:3], line[4:].strip())
     event = Event(header.get("012") or file, entrants, _start(header), host=header.get("032", "").upper() or None)
@@ -52,8 +54,9 @@ def read_trf(file: str, lines: Sequence[tuple[int, str]]) -> Event:
     event.total_rounds = min(MOST_ROUNDS, int(stated) if re.fullmatch(r"[0-9]{1,9}", stated) else scheduled) or None
     for entrant in entrants.values():  # trailing blanks are often trimmed
         entrant.rounds = {n: entrant.rounds.get(n, Pairing("bye")) for n in range(1, event.rounds_seen + 1)}
-    if control := re.fullmatch(r"(\d{1,6})(?:\+(\d{1,4}))?", header.get("222", "")):
-        event.speed = fide_speed(int(control[1]), int(control[2] or 0))
+    if control := parse_time_control(header.get("222") or header.get("122", ""), (), online=False):
+        event.speed = fide_speed(control.base, control.increment)
+    event.is_round_robin = bool(re.search("robin|berger", f"{header.get('092')} {header.get('192')}".lower()))
     return event
 
 

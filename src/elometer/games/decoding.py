@@ -16,10 +16,13 @@ _WINDOWS_1252 = {byte: bytes([byte]).decode("cp1252", "ignore") or "\ufffd" for 
 _CYRILLIC_WORD = re.compile(rb"(?<![A-Za-z])[\xc0-\xff]{4}")  # no western word starts with four accents
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad\0\x1a]")
 _HTML_SIGN = re.compile(
-    r"^\s*<(?:!doctype|html|head|body|meta|div|pre|p|code|textarea|span)\b|<br ?/?>\s*$|\]<br|^\s*\[\w+ &(?:quot|#34);",
+    r"^\s*<(?:!doctype|html|head|body|meta|div|pre|p|code|textarea|span)\b|<br ?/?>\s*$|\]<br"
+    r"|^\s*\[\w+ &(?:quot|#34|#x22);|&nbsp;",
     re.IGNORECASE,
 )
 _HTML_BREAK = re.compile(r"<(?:br|/?p|/?div|/?pre|/?li|/?tr|/?h\d)\b[^<>]*>", re.IGNORECASE)
+_HTML_CELLS = re.compile(r"</(?:td|th|span|a|move)>\s*<(?:td|th|span|a|move)\b[^<>]*>", re.IGNORECASE)
+_NARROW_TAG = re.compile(rb'(?:\xef\xbb\xbf)?\[[A-Za-z]{3,20} "')
 _HTML_TAG = re.compile(r"<[/!]?[A-Za-z][^<>]*>")
 
 
@@ -44,7 +47,7 @@ def decode_lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
             in_html = _HTML_SIGN.search(line) is not None
         if in_html:
             for part in _HTML_BREAK.split(line):
-                yield number, html.unescape(_HTML_TAG.sub("", part))
+                yield number, html.unescape(_HTML_TAG.sub("", _HTML_CELLS.sub(" ", part)))
         else:
             yield number, line
 
@@ -54,9 +57,16 @@ def _narrow(chunks: Iterator[bytes]) -> Iterator[bytes]:
     while len(head) < 4 and (chunk := next(chunks, None)) is not None:
         head += chunk
     encoding = wide_encoding(head)
-    if encoding is None:
-        return chain([head], chunks)
-    return (text.encode() for text in codecs.iterdecode(chain([head], chunks), encoding, "replace"))
+    chunks = chain([head], chunks)
+    if encoding is not None:
+        decoder = codecs.getincrementaldecoder(encoding)("replace")
+        for chunk in chunks:
+            joined = _NARROW_TAG.search(chunk)  # a narrow file was appended
+            yield decoder.decode(chunk[: joined.start() if joined else None]).encode()
+            if joined:
+                yield chunk[joined.start() :]
+                break
+    yield from chunks
 
 
 def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -17,6 +17,8 @@ from elometer.games import tokens
 # How far past a tag-like line the closing brace of a comment is looked for.
 COMMENT_LOOKAHEAD_LINES = 200
 _ONCE_A_GAME = frozenset({"event", "white", "black"})
+_TITLE_PLIES = 8  # fewer than this, with no tags or result and right above tags, are a chapter's title
+_CLOSING_WORDS = re.compile(rf"(?:[^\W\d]+\W+){{1,6}}{tokens.RESULT}")
 _TYPED_MOVE = re.compile(r"[A-Za-z]{1,4}\d\S{0,4}|\S?@\S+")
 
 
@@ -39,6 +41,12 @@ def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[RawGame]:
     return _Parser(iter(lines)).games()
 
 
+def _is_title(line: str) -> bool:
+    """A line with no move, result, comment or bracket in it."""
+    kinds = (token.lastgroup for token in tokens.TOKEN.finditer(line))
+    return all(kind in ("word", "number", "mark", "null") for kind in kinds) and not re.search(r"\d\.+\s?(--|Z0)", line)
+
+
 class _Parser:
     def __init__(self, lines: Iterator[tuple[int, str]]) -> None:
         self._lines = lines
@@ -48,6 +56,10 @@ class _Parser:
         self._in_moves = False
         self._variations: list[int] = []  # the line of each open parenthesis
         self._paragraph: list[str] = []  # the tags since the last blank line
+        self._after_blank = False
+        self._number, self._numbered_at = 0, 0  # the main line's latest move number, and the plies before it
+        self._in_sentence = False  # a game without tags began in the middle of a line
+        self._in_stray_comment = False  # between games
 
     def games(self) -> Iterator[RawGame]:
         while (entry := self._next_line()) is not None:
@@ -65,9 +77,10 @@ class _Parser:
 
     def _read_line(self, number: int, line: str) -> None:
         if not line or line.isspace():
-            self._paragraph = []
+            self._paragraph, self._after_blank = [], True
         elif not line.startswith("%"):
-            position: int | None = 0
+            may_be_title, self._after_blank = self._after_blank and self._game is not None, False
+            position: int | None = None if may_be_title and _is_title(line) else 0
             while position is not None:
                 read = self._between_games if self._game is None else self._in_game
                 position = read(number, line, position)
@@ -80,11 +93,15 @@ class _Parser:
         while bracket >= 0 and not self._starts_tags(line, bracket):
             bracket = line.find("[", bracket + 1)
         untagged = tokens.UNTAGGED_START.search(line, position, bracket if bracket >= 0 else len(line))
-        if untagged and line.count("{", position, untagged.start()) > line.count("}", position, untagged.start()):
+        before = line[position : untagged.start() if untagged else len(line)]
+        commented = before.rfind("{") > before.rfind("}") or (self._in_stray_comment and "}" not in before)
+        if commented:
             untagged = None
         if untagged is None and bracket < 0:
+            self._in_stray_comment = commented and "}" not in line[position + len(before) :]
             return None
-        self._game = RawGame(number)
+        self._game, self._in_stray_comment = RawGame(number), False
+        self._in_sentence = bool(re.sub(r"\{[^}]*\}|[\s>*`]|^.*:\s*$", "", before[-500:]))
         return untagged.start() if untagged else bracket
 
     @staticmethod
@@ -109,7 +126,7 @@ class _Parser:
                 if self._restarts(game, text) and tokens.UNTAGGED_START.match(line, token.start(kind)):
                     self._finish()
                     return token.start(kind)
-                self._in_moves = True
+                self._move_number(game, number, text)
             elif kind == "bracket":
                 return self._bracket(number, line, token.start(kind))
             elif kind == "brace":
@@ -125,8 +142,12 @@ class _Parser:
                 return position
             elif kind == "word" and not self._variations and not tokens.REMARK.fullmatch(text):
                 if first_on_line and self._is_prose(text, line):
-                    return self._prose(line, position)
-                if not game.tags and len(game.moves) < 6:  # a sentence that mentions an opening
+                    return self._prose(game, number, text, line, position)
+                if game.moves and len(text) > 3 and _CLOSING_WORDS.match(line, token.start(kind)):
+                    continue
+                if (
+                    not game.tags and len(game.moves) < 6 and not _TYPED_MOVE.fullmatch(text)
+                ):  # an opening in a sentence
                     game.moves.clear()
                     self._finish()
                     return position
@@ -140,11 +161,23 @@ class _Parser:
             return False
         return not (self._in_moves and re.search(rf"\d\.\s?\S+.*{tokens.RESULT}\s*$", line[-200:]))
 
-    def _prose(self, line: str, position: int) -> int | None:
+    def _prose(self, game: RawGame, number: int, word: str, line: str, position: int) -> int | None:
+        """Pass over a line of prose, but never over moves that go on with the game."""
         if tag := tokens.TAG_START.search(line, position):
             return tag.start()
-        moves = None if self._in_moves else tokens.UNTAGGED_START.search(line, position)
-        return moves.start() if moves and line[: moves.start()].rstrip().endswith(":") else None
+        for found in tokens.NUMBERED_MOVE.finditer(line, position):
+            if int(found[1]) == self._number + 1 and (game.moves or line[: found.start()].rstrip().endswith(":")):
+                if len(game.moves) - self._numbered_at == 1:  # the word stands where Black's move belongs
+                    self._move(game, number, word)
+                return found.start()
+        return None
+
+    def _move_number(self, game: RawGame, line: int, text: str) -> None:
+        self._in_moves = True
+        if not self._variations and (number := int("".join(filter(str.isdecimal, text)))) != self._number:
+            if self._number and "." in text and 2 * (number - self._number) > len(game.moves) - self._numbered_at + 1:
+                game.faults.append((line, f"move {number} follows move {self._number}; some moves may be missing"))
+            self._number, self._numbered_at = number, len(game.moves)
 
     def _restarts(self, game: RawGame, number: str) -> bool:
         """Move one again, in a game that had no result."""
@@ -192,7 +225,12 @@ class _Parser:
                 return None
             self._unread.appendleft(entry)
         if is_tag and tag is not None:
-            self._tag(number, tag[1].lower(), tokens.ESCAPE.sub(r"\1", tag[2]).strip())
+            value = (
+                tag[2][1:-1] if tag[2].startswith('"') and tag[2].endswith('"') else tag[2]
+            )  # doubled by a spreadsheet
+            self._tag(number, tag[1].lower(), tokens.ESCAPE.sub(r"\1", value).strip())
+            if not tag[0].rstrip().endswith(("]", '"')):
+                self._game.faults.append((number, f"the {tag[1]} tag is never closed, and may be cut short"))
             self._game.spellings[tag[1].lower()] = tag[1]
             return tag.end()
         end = line.find("]", position)
@@ -205,10 +243,14 @@ class _Parser:
     def _tag(self, number: int, name: str, value: str) -> None:
         assert self._game is not None
         tags = self._game.tags
-        if self._in_moves or (name in tags and (name in _ONCE_A_GAME or name == next(iter(tags)))):
+        repeated = name in tags and (name in _ONCE_A_GAME or name == next(iter(tags)))
+        stutter = tags.get(name) == value and name in self._paragraph and "result" not in tags
+        if self._in_moves or (repeated and not stutter):
             # After a game of tags alone, the tags since the last blank line already belong to the next.
             moved = self._paragraph if not self._in_moves and {"white", "black"}.isdisjoint(self._paragraph) else []
             carried = {key: tags.pop(key) for key in moved if key in tags and key != name}
+            if not tags and len(self._game.moves) < _TITLE_PLIES:
+                self._game.moves.clear()
             self._finish()
             self._game = RawGame(number, carried)
         self._variations.clear()
@@ -220,6 +262,7 @@ class _Parser:
         if game is not None:
             if self._variations and game.moves:
                 game.faults.append((self._variations[0], "a variation is never closed, so the moves end there"))
-            if game.tags or len(game.moves) >= (1 if game.result else 2):
+            if game.tags or (game.moves and game.result) or (len(game.moves) >= 2 and not self._in_sentence):
                 self._finished.append(game)
         self._game, self._in_moves, self._variations, self._paragraph = None, False, [], []
+        self._number = self._numbered_at = 0

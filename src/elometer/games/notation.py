@@ -23,7 +23,7 @@ _LANGUAGES = (
     "KQRBNP",  # English with a letter for the pawn, which is dropped
 )
 _ENGLISH = _LANGUAGES[0]
-_SYMBOLS = str.maketrans("♔♕♖♗♘♚♛♜♝♞×:‐‑‒–—−", "KQRBNKQRBNxx------", "♙♟()/\ufe0e\ufe0f")
+_SYMBOLS = str.maketrans("♔♕♖♗♘♚♛♜♝♞×X:‐‑‒–—−", "KQRBNKQRBNxxx------", " ♙♟()/\ufe0e\ufe0f")
 _CASTLING = re.compile(r"[O0oО](-?[O0oО]){1,2}")
 _PIECE_LETTER = re.compile(r"^[A-ZŞФЛСК](?=[a-hx1-8:×-])|(?<=[18=/(])[A-ZФЛСК]")
 _NULL_MOVES = ("--", "Z0", "0000", "@@@@")
@@ -38,13 +38,13 @@ class MoveError(Exception):
 
 
 def replay(start: chess.Board, written: Sequence[str]) -> list[str]:
-    """The moves in UCI. Another language is tried only if the game uses a piece letter that English lacks."""
+    """The moves in UCI. Another language is tried only if the piece letters suggest one."""
     try:
         return _replay(start.copy(), written, _ENGLISH)
     except MoveError as error:
         failure = error
     letters = {letter for move in written if move not in _NULL_MOVES for letter in _PIECE_LETTER.findall(move)}
-    if not letters <= set(_ENGLISH):
+    if letters == {"R"} or not letters <= set(_ENGLISH):  # R alone may be a French or Spanish king
         for language in _LANGUAGES[1:]:
             try:
                 return _replay(start.copy(), written, language)

@@ -61,7 +61,7 @@ def read_outcomes(sources: Sequence[Source], log: Log) -> Iterator[Outcome]:
             log.skipped.append(Skipped.at(file, index, raw.line, "variant", f"{rules} is not standard chess"))
             continue
         outcome = _outcome(raw, file, index, rules == "chess960")
-        if cause := repeats.of(file, index, raw.tags, outcome.score, raw.moves):
+        if cause := repeats.of(file, index, raw):
             log.skipped.append(outcome.skip("duplicate", cause))
         else:
             yield outcome
@@ -74,6 +74,7 @@ def _outcome(raw: RawGame, file: str, index: int, chess960: bool) -> Outcome:
     # A game counts once both sides have moved, even if it ends in a forfeit.
     declared = _UNPLAYED.search(known.get("termination", "")) or _FORFEIT_RESULT.search(known.get("result", ""))
     abandoned = score is not None and (len(raw.moves) == 1 or "abandon" in known.get("termination", "").lower())
+    named = re.findall("rapid|blitz", known.get("event", "").lower())
     number = re.match(r"[0-9]{1,3}(?![0-9])", known.get("round", ""))
     return Outcome(
         file=file,
@@ -89,6 +90,6 @@ def _outcome(raw: RawGame, file: str, index: int, chess960: bool) -> Outcome:
         round=int(number[0]) or None if number else None,
         venue=venue,
         pool=pools.pool_of(known, venue, control),
-        fide_speed=fide_speed(control.base, control.increment) if control else "standard",
+        fide_speed=fide_speed(control.base, control.increment) if control else named[0] if named else "standard",
         chess960=chess960,
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from elometer.errors import InputError
 from elometer.games import tags
 from elometer.games.model import Game
-from elometer.games.reader import scan
+from elometer.games.reader import Repeats, scan
 from elometer.games.sources import Source
 
 NEARLY_ALL = 0.8
@@ -31,7 +31,8 @@ class Census:
 
     @classmethod
     def take(cls, sources: Sequence[Source]) -> "Census":
-        games = (raw.tags for _, _, raw in scan(sources, lambda _: None))
+        repeats = Repeats()
+        games = (raw.tags for file, index, raw in scan(sources, lambda _: None) if not repeats.of(file, index, raw))
         return cls.of((tags.name(known.get("white")), tags.name(known.get("black"))) for known in games)
 
     @classmethod
@@ -50,6 +51,8 @@ class Census:
         key = key_of(name)
         if key in self.played:
             return {key}
+        if f" {key}" in _UNNAMED.values() and (self.games == 1 or not self.played):
+            return {f" {key}"}
         if not self.played:
             raise InputError(f"no player is called {name!r}: these games have no names")
         busiest = sorted(self.played, key=lambda other: (-self.played[other], other))

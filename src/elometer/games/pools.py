@@ -9,6 +9,7 @@ from elometer.ratings.scales import REFERENCE, Scale
 _SPEED_WORD = re.compile(r"bullet|blitz|rapid|classical|correspondence|daily|let's play|titled tue")
 _TYPICAL_DURATION = {"bullet": 60, "blitz": 300, "titled tue": 220, "rapid": 900, "classical": 1800}
 _OTHER_SERVER = re.compile(r"https?:|www\.|\.(com|org|net)\b|\bint$|\b(fics|icc|iccf|online|internet|playchess)\b")
+_AGAINST_A_PROGRAM = re.compile(r"\b(computer|engine|bot|app|iphone|ipad|android|desktop|laptop|pc)\b")
 _CASUAL_EVENT = re.compile(
     r"\W*|(casual|rated|live|computer|my|friendly|new)\b.*\b(game|chess)|analysis.*|.*'s study.*"
 )
@@ -25,9 +26,9 @@ def venue_of(tags: Mapping[str, str]) -> Venue:
         return "board" if has_round else "unknown"
     if "lichess" in site or re.fullmatch(r"(rated|casual) \w+ (game|tournament.*)", event):
         return "lichess"
-    if "chess.com" in site or "chess.com/game" in links or event in ("live chess", "let's play!"):
+    if "chess.com" in site or "chess.com/game/" in links or event in ("live chess", "let's play!"):
         return "chesscom"
-    if _OTHER_SERVER.search(site):
+    if _OTHER_SERVER.search(site) or _AGAINST_A_PROGRAM.search(f"{event} {site}"):
         return "unknown"
     named_event = not _CASUAL_EVENT.fullmatch(event)
     has_place = bool(site.strip("?- "))

@@ -1,7 +1,7 @@
 """Streams the games of several sources, and accounts for everything that it leaves out."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from elometer.errors import InputError
@@ -12,7 +12,22 @@ from elometer.games.model import Game, Skipped
 from elometer.games.sources import DamagedError, Source, streams
 from elometer.games.validation import validate
 
-_IDENTIFYING_TAGS = ("white", "black", "fen", "event", "site", "date", "round", "utcdate", "utctime", "endtime", "link")
+_IDENTIFYING_TAGS = (
+    "white",
+    "black",
+    "fen",
+    "event",
+    "site",
+    "date",
+    "round",
+    "utcdate",
+    "utctime",
+    "endtime",
+    "link",
+    "time",
+    "starttime",
+    "timecontrol",
+)
 
 
 @dataclass
@@ -33,9 +48,13 @@ class Repeats:
     def __init__(self) -> None:
         self._seen: dict[bytes, tuple[str, int]] = {}
 
-    def of(self, file: str, index: int, tags: Mapping[str, str], result: object, moves: Sequence[str]) -> str | None:
-        """Which earlier game this one repeats, in words."""
-        facts = f"{[tags.get(tag) for tag in _IDENTIFYING_TAGS]!r} {result} {' '.join(moves)}"
+    def of(self, file: str, index: int, raw: RawGame, moves: Sequence[str] = ()) -> str | None:
+        """Which earlier game this one repeats, in words. `moves` stand in for the written ones.
+
+        All that an estimate reads must be the same, or the order of the copies would change it.
+        """
+        known, result = [raw.tags.get(tag) for tag in _IDENTIFYING_TAGS], raw.tags.get("result") or raw.result
+        facts = f"{known!r} {result} {' '.join(moves or raw.moves)} {any(raw.clocks) and raw.clocks}"
         key = hashlib.blake2b(facts.encode(), digest_size=12).digest()
         if key not in self._seen:
             self._seen[key] = (file, index)
@@ -51,7 +70,7 @@ def read(sources: Sequence[Source], log: Log) -> Iterator[Game]:
         game = validate(raw, file, index, log.warnings.append)
         if isinstance(game, Skipped):
             log.skipped.append(game)
-        elif cause := repeats.of(file, index, raw.tags, game.result, game.moves):
+        elif cause := repeats.of(file, index, raw, game.moves):
             log.skipped.append(game.skip("duplicate", cause))
         else:
             yield game

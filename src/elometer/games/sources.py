@@ -47,7 +47,7 @@ def open_sources(paths: Sequence[str | os.PathLike[str]]) -> Iterator[list[Sourc
             return Source(name, path)
 
         sources: list[Source] = []
-        for name in map(os.fspath, paths):
+        for name in (os.fspath(given) for given in paths):
             path = Path(name)
             try:
                 if name == STDIN:

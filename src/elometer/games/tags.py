@@ -11,7 +11,19 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _FORFEITS = {"+/-": "1-0", "+-": "1-0", "+--": "1-0", "+:-": "1-0", "-/+": "0-1", "-+": "0-1", "--+": "0-1"}
 _RESULT_WORDS = {**_FORFEITS, "-:+": "0-1", "=": "1/2-1/2", "=-=": "1/2-1/2", "draw": "1/2-1/2", "remis": "1/2-1/2"}
 _STANDARD = frozenset({"", "standard", "chess", "normal", "classical", "standardchess", "fromposition", "setup"})
-_CHESS960 = frozenset({"chess960", "960", "fischerandom", "fischerrandom", "fischerrandomchess", "frc", "freestyle"})
+_CHESS960 = frozenset(
+    {
+        "chess960",
+        "960",
+        "fischerandom",
+        "fischerrandom",
+        "fischerrandomchess",
+        "frc",
+        "freestyle",
+        "freestylechess",
+        "wildfr",
+    }
+)
 
 
 def name(value: str | None) -> str | None:
@@ -29,7 +41,7 @@ def result(value: str | None) -> str | None:
     match = re.match(RESULT, re.sub(r"(?<=\d)f+", "", text))
     if match is None:
         return _RESULT_WORDS.get(text)
-    return {"10": "1-0", "01": "0-1"}.get(re.sub(r"\D", "", match[0]), "1/2-1/2")
+    return {"10": "1-0", "01": "0-1"}.get(re.sub(r"\.0|\D", "", match[0]), "1/2-1/2")
 
 
 def date(tags: Mapping[str, str]) -> datetime.date | None:

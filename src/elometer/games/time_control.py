@@ -9,17 +9,24 @@ DAY = 86400
 _UNITS = {"d": DAY, "h": 3600, "m": 60, "'": 60, "s": 1, '"': 1}
 _TIDY = str.maketrans("’′‘″”“,|", "'''\"\"\".+")
 _AMOUNT = r"(\d{1,8}(?:\.\d{1,3})?)\s*(days?|d|hours?|hrs?|h|minutes?|minutos|mins?|mn|m|seconds?|se[ckg]s?|s|\"|')?\.?"
-_PERIOD = re.compile(rf"(?:g(?:ame)?\s*(?:/|in)\s*|(\d{{1,3}})\s*(?:/|moves in)\s*|\*)?{_AMOUNT}(?![a-z\d])")
-_MORE_MINUTES = re.compile(r"\s*(\d{1,2})\s*(?:minutes?|mins?|m|')")
+_PERIOD = re.compile(
+    rf"(?:g(?:ame)?\s*(?:/|in)?\s*|(\d{{1,3}})\s*(?:/|(?:moves? )?(?:in|per))\s*|\*)?{_AMOUNT}(?![a-z]|(?<=[\d.])\d)"
+)
+_MORE_MINUTES = re.compile(r"\s*(\d{1,2})\s*(?:minutes?|mins?|m|'|(?=\s*(?:\+|$)))")
+_SECONDS = re.compile(r'(\d{1,3})\s*(?:seconds?|secs?|s|")(?![a-z])(?!\s*delay)')
 _INCREMENT = re.compile(rf"(?:\+|\bplus\b|\bwith\b|\binc\b\.?)\s*{_AMOUNT}")
 
 
 def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) -> TimeControl | None:
     """None when unknown or untimed. Organisers write `90+30` for minutes, which the clocks give away."""
     text = text[:200].lower().translate(_TIDY).replace("''", '"').strip()
-    if as_clock := re.match(r"(\d{1,2}):(\d\d):(\d\d)(?!\d)", text):
-        hours, minutes, seconds = map(int, as_clock.groups())
-        text = f"{hours * 3600 + minutes * 60 + seconds}s{text[as_clock.end() :]}"
+    text = re.sub(r"^(?:bullet|blitz|rapid|classical|standard|daily)\W*", "", text)
+    text = re.sub(
+        r"^(\d{1,2}):(\d\d):(\d\d)(?!\d)", lambda t: f"{int(t[1]) * 3600 + int(t[2]) * 60 + int(t[3])}s", text
+    )
+    text = re.sub(r"^([012]):(\d\d)(?=\s*\+\s*[1-9]\d)", r"\1h\2m", text)  # a long increment goes with hours
+    text = re.sub(r"^(\d{1,2}):(\d\d)(?!\d)", lambda t: f"{int(t[1]) * 60 + int(t[2])}s", text)
+    text = re.sub(r"^(75|90|1\d0)/([2-5]\d)(?!\d)", r"\2/\1m", text)  # minutes, then moves
     period = _PERIOD.match(text)
     if period is None:
         return None
@@ -33,8 +40,9 @@ def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) 
 
     first_period = text[period.end() :].partition(":")[0]
     added = [float(n) for n, u in _INCREMENT.findall(first_period) if not u or _UNITS[u[0]] == 1]
+    added = added or [float(seconds) for seconds in _SECONDS.findall(first_period)]
     increment = round(added[0]) if added else 0
-    if unit is None and _means_minutes(base, increment, bool(moves), clocks, online):
+    if unit is None and ("min" in first_period or _means_minutes(base, increment, bool(moves), clocks, online)):
         base *= 60
     return TimeControl(round(base), increment) if base or increment else None
 

@@ -8,7 +8,7 @@ _KNOWN = "Event|Site|Date|Round|White|Black|Result|WhiteElo|BlackElo|TimeControl
 # Tried in order: the standard's form, unescaped or curly quotes, then a known tag with quotes or bracket missing.
 TAG_FORMS = (
     re.compile(r'\[\s*([A-Za-z][\w-]*)\s*"((?:[^"\\]++|\\.)*+)"\s*\]'),
-    re.compile(rf"\[\s*([A-Za-z][\w-]*)\s*{_OPEN}(.{{0,2000}}?){_CLOSE}\s*\\?\]"),
+    re.compile(rf"\[\s*([A-Za-z][\w-]*)\s*{_OPEN}(.{{0,2000}}?){_CLOSE}\s*\\?\](?!\s*(?![a-hN]\w?\d)[^\W\d])"),
     re.compile(rf"""\[({_KNOWN})(?:\s*["“]|\s+['‘]?)([^\[\]]{{0,200}}?)["”'’]?\s*(?:\](?!\()|$)""", re.IGNORECASE),
 )
 TAG_START = re.compile(rf"\[\s*[A-Za-z][\w-]*\s*{_OPEN}")
@@ -17,18 +17,20 @@ ESCAPE = re.compile(r'\\(["\\])')
 
 _DASH = "[-‐‑‒–—−]"
 _HALF = r"(?:1[/⁄]2|½|0?[.,]5)"
-RESULT = rf"(?:1 ?(?:{_DASH}|:) ?0|0 ?(?:{_DASH}|:) ?1|{_HALF}(?: ?(?:{_DASH}|:) ?{_HALF})?)(?![\w/–-])"
-_PIECE = "(?:Кр|[A-ZŞФЛСК♔-♟][\ufe0e\ufe0f]?)"
+_TO = rf" ?(?:{_DASH}|:) ?"
+RESULT = rf"(?:1(?:\.0)?{_TO}0(?:\.0)?|0(?:\.0)?{_TO}1(?:\.0)?|{_HALF}(?:{_TO}{_HALF})?)(?![\w/–-])"
+_PIECE = "(?:Кр|[A-ZŞФЛСК]|[♔-♟][\ufe0e\ufe0f]?[ ]?)"
 
 TOKEN = re.compile(
     rf"""\s*+(?:
       (?P<comment>\{{[^}}]*+\}})
     | (?P<result>{RESULT.replace(" ", "[ ]")}|\*(?![*\w]))
     | (?P<null>(?:--|Z0|0000|@@@@)(?![\w+-]))
-    | (?P<castling>[O0oО](?:{_DASH}[O0oО]){{1,2}}(?!\w)|OOO?\b)
-    | (?P<number>\d{{1,5}}+(?:\s?[.…]++(?:\s?[.…]++)?|\)(?<![^\s\d]\d\))(?=\s[A-Za-h])|(?=[\sA-Za-h♔-♟]|$)))
-    | (?P<move>(?:{_PIECE}|[nbrqk])?[a-h]?[1-8]?(?:[x×:]|{_DASH})?[a-h][1-8]
-        (?:[=/]?{_PIECE}(?![a-z\d])|=?[qrbn]\b|=?\([QRBNDTLSFCA]\))?(?!\d))(?:\s?e\.?\s?p\b\.?)?
+    | (?P<castling>[O0oО](?:[ ]?{_DASH}[ ]?[O0oО]){{1,2}}(?!\w)|OOO?\b|000?\b)
+    | (?P<number>\d{{1,5}}+(?:\s?[.…]++(?:\s?[.…]++)?|(?:\)(?<![^\s\d]\d\))|[:-])(?=\s[A-Za-h])|(?=[\sA-Za-h♔-♟]|$)))
+    | (?P<move>(?:{_PIECE}|[nbrqk])?[a-h]?[1-8]?(?:[xX×:]|{_DASH})?[a-h][1-8]
+        (?:(?<=[18])(?:(?:[ ]?=[ ]?|/|[ ](?=[QD]))?{_PIECE}(?![a-z\d:×-])|=?[qrbn]\b|=?\([QRBNDTLSFCA]\)))?(?!\d))
+        (?:[+]?\s?(?:[eia]\.\s?p\b\.?|ep\b|en[ ]passant))?
     | (?P<open>\()
     | (?P<close>\))
     | (?P<brace>\{{)
@@ -46,10 +48,11 @@ REMARK = re.compile(
     r"white|black|wins|won|lost|loses|by|on|time|and|resignation|forfeit|ff|diagram)\W*",
     re.IGNORECASE,
 )
-_FIRST_MOVE = r"(?:[a-h][34]|[a-h]2-?[a-h][34]|[A-ZКn♘♞]?(?:[bg]1-?)?[acfh]3)(?![\w-])"
+_MOVE = rf"(?:{_PIECE}|n)?[a-h]?[1-8]?[x-]?[a-h][1-8](?![\w-])"
+NUMBERED_MOVE = re.compile(rf"(?<![\w.])(\d{{1,3}})\s?[.…]++\s*+(?={_MOVE}|[O0]-[O0])")
 # Where a game without tags may begin: its first move, numbered or in a row of bare moves.
 UNTAGGED_START = re.compile(
-    rf"(?<![\w.])1\s?[.)]?\s*{_FIRST_MOVE}|^[\s>]*+(?={_FIRST_MOVE}(?:\s+\S{{0,4}}[a-h][1-8]\S?){{3}})"
+    rf"(?<![\w.])1\s?[.):]?\s*(?:\{{[^}}]*\}}\s*)?{_MOVE}|^[\s>]*+(?=[a-hN]?[a-h][34]\s+{_MOVE})"
 )
 CLOCK = re.compile(r"\[%\s*clk\s+(?:(\d{1,4}):)?(\d{1,4}):(\d{1,2}(?:[.,]\d+)?)\s*\]")
 

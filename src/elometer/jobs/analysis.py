@@ -46,7 +46,7 @@ def analyze(
     with open_sources(listed(paths)) as sources, Workers(jobs) as workers:
         census = Census.take(sources)
         players = None if player is None else census.find(player)
-        total = 2 * census.games if players is None else sum(census.played[key] for key in players)
+        total = 2 * census.games if players is None else sum(census.played[key] or census.games for key in players)
         name = workers.use_engine(required_engine(engine))
 
         def work(task: tuple[int, Game, bool]) -> list[MoveLoss]:

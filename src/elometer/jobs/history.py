@@ -1,10 +1,10 @@
 """The job behind `elometer calc` on PGN files: one player's rating, game by game."""
 
 import datetime
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from elometer.errors import InputError
 from elometer.games.model import Skipped
@@ -57,8 +57,10 @@ class Career:
 
     def beside(self, change: Change) -> Iterator[tuple[Step, Played]]:
         """Each step of the change with its game. A system may have left some games unrated."""
-        games = iter(self.games)
-        return ((step, next(game for game in games if game.result.opponent == step.opponent)) for step in change.games)
+        waiting: dict[tuple[Number, Number], deque[Played]] = {}
+        for game in self.games:
+            waiting.setdefault((game.result.opponent, game.result.score), deque()).append(game)
+        return ((step, waiting[step.opponent, step.score].popleft()) for step in change.games)
 
 
 def read_career(paths: Paths, player: str | None, pool: str | None = None) -> Career:
@@ -128,6 +130,19 @@ def _in_order(games: list[Played]) -> list[Played]:
     return [next(ordered) if game.date else game for game in games]
 
 
+def _events(games: Sequence[Played]) -> list[list[Played]]:
+    """Games of one name within 30 days of the first, as a longer event is rated month by month. By their ends."""
+    events: list[list[Played]] = []
+    latest: dict[str, list[Played]] = {}
+    for game in games:
+        own = latest.get(game.outcome.event)
+        if own is None or (game.date and own[0].date and (game.date - own[0].date).days > 30):
+            events.append(own := [])
+            latest[game.outcome.event] = own
+        own.append(game)
+    return sorted(events, key=lambda own: own[-1].date or datetime.date.max)
+
+
 def rate_career(career: Career, rating: Number | None, rules: Rules, dated_rules: bool = True) -> Change:
     """From `rating`, or else from the first game's tag. With `dated_rules`, each event has the rules of its day."""
     games, notes = career.games, list(career.notes)
@@ -137,18 +152,25 @@ def rate_career(career: Career, rating: Number | None, rules: Rules, dated_rules
     if rules.system in ("fide", "lichess") and rules.speed is None:
         speeds = systems.SPEEDS[rules.system]
         rules = replace(rules, speed=next((speed for speed in speeds if speed in career.pool), None))
-    if rules.system not in ("fide", "uscf") or start is None:
+    online = career.pool.startswith(("lichess", "chesscom"))  # there are no events or lists to go by
+    if rules.system not in ("fide", "uscf") or start is None or online:
         found = systems.rate(start, [Spell([game.result for game in games])], rules)
         return replace(found, notes=(*notes, *found.notes))
 
     def day_of(events: Sequence[Played]) -> datetime.date:
         return (dated_rules and events[0].date) or rules.date
 
-    events = [list(own) for _, own in groupby(games, lambda game: (game.outcome.event, game.rating))]
+    def tag_of(own: Sequence[Played]) -> int | None:
+        return next((game.rating for game in own if game.rating), None) if rating is None else None
+
+    events = _events(games)
+    if rating is None and (unrated := list(takewhile(lambda own: tag_of(own) is None, events))):
+        notes.append(f"{sum(map(len, unrated))} games from before the player had a rating are left out.")
+        events = events[len(unrated) :]
     by_list = groupby(events, lambda own: f"{own[-1].date or rules.date:%Y-%m}" if rules.system == "fide" else id(own))
     periods: list[Change] = []
     for own_events in (list(group) for _, group in by_list):
-        tagged = [own[0].rating if rating is None else None for own in own_events]
+        tagged = list(map(tag_of, own_events))
         base = tagged[-1] or (periods[-1].new_rating if periods else start)
         if periods and base != periods[-1].new_rating:
             notes.append(
@@ -162,7 +184,15 @@ def rate_career(career: Career, rating: Number | None, rules: Rules, dated_rules
         )
     if len(periods) > 1:
         notes.append(f"The games fall into {len(periods)} rating periods, each rated and rounded on its own.")
-    totals = {name: sum(getattr(period, name) for period in periods) for name in ("score", "expected", "change")}
+    score, expected, change = (sum(getattr(p, name) for p in periods) for name in ("score", "expected", "change"))
     notes += [note for period in periods for note in period.notes]
     steps = tuple(step for period in periods for step in period.games)
-    return replace(periods[-1], rating=start, games=steps, notes=tuple(dict.fromkeys(notes)), **totals)
+    return replace(
+        periods[-1],
+        rating=periods[0].rating,
+        score=score,
+        expected=expected,
+        change=change,
+        games=steps,
+        notes=tuple(dict.fromkeys(notes)),
+    )

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from elometer.errors import InputError
+from elometer.errors import InputError, UsageError
 from elometer.events import attempts, from_csv, players_file, trf
 from elometer.events.from_pgn import read_pgn_event
 from elometer.events.model import MOST_ROUNDS, Event, check_pairings
@@ -44,7 +44,10 @@ def load_event(paths: Paths, log: Log, players: Path | None = None, event: str |
     facts = None if players is None else _players_sheet(players)
     aliases = players_file.aliases_in(facts) if facts else {}
     with open_sources(listed(paths)) as sources:
-        name, lines = _table_lines(sources[0]) if len(sources) == 1 else ("", [])
+        name, lines = _table_lines(sources[0])
+        sheet = None
+        if len(sources) > 1 and (trf.is_trf(lines) or read_sheet(name, lines, from_csv.is_event_header)):
+            raise InputError(f"{name} is a whole event; only PGN may come in several files")
         if trf.is_trf(lines):
             found = trf.read_trf(name, lines)
         elif sheet := read_sheet(name, lines, from_csv.is_event_header):
@@ -57,6 +60,10 @@ def load_event(paths: Paths, log: Log, players: Path | None = None, event: str |
             found = read_pgn_event(sources, event, aliases, log)
     if found.results_known:
         log.warnings += check_pairings(found)
+    found.settle_titles()
+    for file, table in ((name, sheet), (players, facts)):
+        if table and table.unused:
+            log.warnings.append(f"{file}: these columns are not used: {', '.join(table.unused)}")
     if facts:
         players_file.apply(facts, found, log.warnings.append)
     return found
@@ -131,6 +138,8 @@ def tournament(
     """Every player of an event in TRF, CSV or PGN. The arguments are the flags of `elometer tournament`."""
     limits.one_of("system", system, ("fide", "uscf"))
     check_event_flags(format, exemption)
+    if system == "uscf" and k is not None:
+        raise UsageError("US Chess works out each K itself; leave --k out")
     rules, log = Rules(system, k=k, speed=speed, bonus=bonus), Log()
     found = load_event(paths, log, players, event)
     if rounds is not None:
@@ -148,6 +157,8 @@ def tournament(
         log.warnings.append(
             f"the event is taken to have ended after {found.rounds_seen} rounds; if it goes on, give --rounds"
         )
+    if not any(entrant.rating for entrant in found.entrants.values()):
+        log.warnings.append("no player has a rating; a players' file (--players) can give them")
     format = format or attempts.format_of(found)
     tries = attempts.attempts(found, rules.date, format, exemption) if system == "fide" else ()
     table = standings(found, rules, {number: norms.check_all(attempt) for number, attempt in tries})

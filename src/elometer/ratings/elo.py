@@ -27,11 +27,13 @@ def choose_k(rating: Number, games_played: int | None) -> tuple[int, str]:
     return (20, "a rating from 1800 to 2200") if rating <= 2200 else (10, "a rating above 2200")
 
 
-def play(rating: Number, results: Sequence[Result], k: Number) -> Change:
-    steps, now = [], float(rating)
-    for result in results:
+def play(rating: Number, results: Sequence[Result], k: Number, new_games: int | None = None) -> Change:
+    """After `new_games` the player is no longer new, and K is chosen again."""
+    steps, now, factor = [], float(rating), float(k)
+    for played, result in enumerate(results):
+        factor = choose_k(now, None)[0] if played == new_games else factor
         expected = expected_score(now, result.opponent)
-        change = float(k) * (float(result.score) - expected)
+        change = factor * (float(result.score) - expected)
         now += change
         steps.append(Step(result.opponent, result.score, expected, change, now))
     score, expected = sum(result.score for result in results), math.fsum(step.expected for step in steps)

@@ -68,7 +68,7 @@ def choose_k(
 
 def expected_scores(event: RatedEvent, speed: str = "standard") -> tuple[list[Fraction], list[str]]:
     """Under the gap rule of the event's first day; and notes on what decided them."""
-    gaps = [event.rating - result.opponent for result in event.results]
+    gaps: list[Number] = [event.rating - result.opponent for result in event.results]
     cap, notes = 400 if event.start >= CAP_400 else 350, []
     capped: list[Number] = [max(-cap, min(cap, gap)) for gap in gaps]
     wide = [gap for gap in gaps if abs(gap) > cap]
@@ -159,6 +159,6 @@ def first_rating(events: Sequence[Sequence[Result]], day: date) -> Change:
         notes += ["The 2022 edition's formula is used; earlier editions may differ."] * (day < ONE_CAPPED_GAME)
     published = new is not None and new >= floor_on(day)
     if new is not None and not published:
-        notes.append(f"A rating under {floor_on(day)} is not published.")
+        notes.append(f"The games are worth {new}, but a rating under {floor_on(day)} is not published.")
     k = choose_k(0, day, games_played=0)[0] if published else None
     return Change("fide", None, k, score, None, None, new, (), tuple(notes), published)

@@ -30,5 +30,5 @@ def difference(percent: int) -> int:
 
 def expected_score(gap: Number) -> Fraction:
     """For the player who is `gap` points higher, with no cap."""
-    edge = bisect_left(_WIDEST_GAP_FROM_50_PERCENT, abs(gap))
+    edge = bisect_left(_WIDEST_GAP_FROM_50_PERCENT, abs(float(gap)))
     return Fraction(50 + (edge if gap >= 0 else -edge), 100)

@@ -78,6 +78,8 @@ def run(attempt: Attempt, rounds: Sequence[Round], standard: Standard, least_gam
         tests.append(Test("time_control", False, "The time control is too fast: a norm needs two hours for 60 moves"))
     if not games:
         return tests
+    if attempt.format == "double-round-robin":
+        tests.append(_at_least("field", "Different opponents in a double round-robin", len(set(opponents)), 5))
     score = sum((game.score for game in rounds), Fraction())
     tests += mix_tests(attempt, opponents, standard)
     tests.append(_at_least("score", "Score (35% at least)", score, Fraction(math.ceil(2 * LEAST_SHARE * games), 2)))

@@ -1,6 +1,7 @@
 """Does an event hold a norm? Searches the games that may be dropped, and mid-event works out what is still needed."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -18,11 +19,12 @@ STRONGEST = 2850  # an opponent's rating, where the field is not known
 
 @dataclass(frozen=True)
 class Need:
-    """So many points from the next so many games are enough against this average or better."""
+    """This score from the next games is enough against this average or better, with so many wins dropped."""
 
     games: int
     score: Fraction
     average: int
+    dropped: int
 
 
 @dataclass(frozen=True)
@@ -147,9 +149,7 @@ def _choices(attempt: Attempt, standard: Standard) -> Iterator[_Choice]:
             field = attempt.field or opponents_in(base.rounds)
             if any(test.passed is False for test in norm_tests.mix_tests(attempt, field, standard)):
                 continue
-        wins = sorted(
-            (g for g in base.rounds if g.score == 1), key=lambda g: ratings_of(opponents_in([g]), attempt.day)
-        )
+        wins = _wins(attempt, base.rounds)
         for count in range(1, min(len(wins), len(base.rounds) - base.least) + 1):
             # No choice of so many wins has a better average than that without the lowest.
             kept = [game for game in base.rounds if game not in wins[:count]]
@@ -200,21 +200,42 @@ def _best_future(attempt: Attempt) -> list[Round]:
 
 
 def _needs(attempt: Attempt, standard: Standard, best: Sequence[Person]) -> list[Need]:
-    """With no game dropped. A Swiss may be cut after any round, so each length has its own ways."""
+    """A Swiss may be cut after any round, so each length has its own ways. The lowest wins may be dropped."""
     played = [game for game in attempt.rounds if _counts(attempt, game)]
-    ratings, score = ratings_of(opponents_in(played), attempt.day), sum(game.score for game in played)
-    total = sum(standard.raised(ratings)) if ratings else 0
-    first = len(best) if "round-robin" in attempt.format else max(1, _least_games(attempt) - len(played))
-    needs = []
-    for more in range(first, len(best) + 1):
-        games, reachable = len(played) + more, sum(sorted(ratings_of(best, attempt.day))[-more:]) / more
-        for halves in range(2 * more + 1):
-            least = standard.least_average(score + HALF * halves, games)
-            if least is not None and (average := math.ceil(((least - HALF) * games - total) / more)) <= reachable:
-                needs.append(Need(more, HALF * halves, max(average, norm_rules.unrated_counts_as(attempt.day))))
-                if least == standard.average:  # a higher score would need the same
-                    break
+    wins, lowest = _wins(attempt, played), norm_rules.unrated_counts_as(attempt.day)
+    needs: list[Need] = []
+    for more in range(len(best) if "round-robin" in attempt.format else 1, len(best) + 1):
+        ways: list[Need] = []
+        for dropped in range(min(len(wins), len(played) + more - _least_games(attempt)) + 1):
+            kept = [game for game in played if game not in wins[:dropped]]
+            if any(
+                t.passed is False for t in norm_tests.mix_tests(attempt, [*opponents_in(kept), *best[:more]], standard)
+            ):
+                continue
+            ratings, score = ratings_of(opponents_in(kept), attempt.day), sum(game.score for game in kept)
+            for halves in range(2 * more + 1):
+                if least := standard.least_average(score + HALF * halves, len(kept) + more):
+                    average = _average_needed(standard, ratings, more, least)
+                    ways.append(Need(more, HALF * halves, max(lowest, average), dropped))
+        limit = sum(sorted(ratings_of(best, attempt.day))[-more:]) / more + 1
+        for way in sorted(ways, key=lambda way: (way.score, way.average)):
+            if way.average < limit:  # a higher score is worth listing only if it needs less
+                needs.append(way)
+                limit = way.average
     return needs
+
+
+def _average_needed(standard: Standard, ratings: Sequence[Number], more: int, least: int) -> int:
+    """Of so many more opponents, all alike. The one who is raised may be a past opponent or one of them."""
+    total = (least - HALF) * (len(ratings) + more)
+    plain = math.ceil((total - sum(standard.raised(ratings) if ratings else ())) / more)
+    rest = total - sum(ratings) - standard.raise_to
+    return min(plain, math.ceil(rest / (more - 1)) if more > 1 else plain if rest > 0 else 0)
+
+
+def _wins(attempt: Attempt, games: Sequence[Round]) -> list[Round]:
+    """The lowest opponent first."""
+    return sorted((game for game in games if game.score == 1), key=lambda g: ratings_of(opponents_in([g]), attempt.day))
 
 
 def _mix_needed(attempt: Attempt, standard: Standard, left: int) -> list[str]:
@@ -230,6 +251,9 @@ def _mix_needed(attempt: Attempt, standard: Standard, left: int) -> list[str]:
             {person.federation for person in met} - {own, None, NO_FEDERATION}
         )
         short[f"from outside {own}"] = left + sum(person.federation == own for person in met) - mix.most_own_federation
+    if not attempt.exempt:
+        for name, count in Counter(p.federation for p in met if p.federation not in (own, None, NO_FEDERATION)).items():
+            short[f"from outside {name}"] = left + count - mix.most_one_federation
     return [f"Of the {left} opponents left, {count} must be {what}" for what, count in short.items() if count > 0]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
 
-from elometer.ratings import elo, limits, norm_rules, odds
+from elometer.ratings import elo, fide, limits, norm_rules, odds
 from elometer.ratings.changes import Result
 from elometer.ratings.performances import change_from_total
 from elometer.ratings.rounding import HALF, Number, half_away, half_up
@@ -139,6 +139,7 @@ def plan_event(rating: Number, field: Field, rules: Rules, target: Number | None
             outcomes = [(opponents, HALF * halves, chance) for halves, chance in enumerate(totals)]
         outlooks.append(_outlook(rating, form, outcomes, rules, target))
     rank = 1 + sum(other > rating for other in ratings)
+    standing: tuple[int | None, int | None, bool | None]
     standing = (rank, len(ratings) + 1, rank <= max(1, TOP_SHARE * (len(ratings) + 1))) if known else (None, None, None)
     method = "simulated" if is_swiss else "exact"
     return EventPlan(field.name, field.rounds, method, norm_rules.average(ratings), *standing, tuple(outlooks))
@@ -226,7 +227,8 @@ def pace(
 def stakes(rating: Number, form: Number, rules: Rules) -> list[Stake]:
     limits.within("form", form, -1000, 1000)
     found = []
-    for gap in (gap for gap in GAPS if limits.RATINGS[0] <= rating + gap <= limits.RATINGS[1]):
+    floor = min(rating, fide.floor_on(rules.date)) if rules.system == "fide" else limits.RATINGS[0]
+    for gap in (gap for gap in GAPS if floor <= rating + gap <= limits.RATINGS[1]):
         opponent = rating + gap
         loss, draw, win = (
             float(change_from_total(rating, [opponent], score, rules).change or 0) for score in (0, HALF, 1)

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 Number = int | float | Fraction
 HALF = Fraction(1, 2)
+WIN_DRAW_LOSS = (Fraction(1), HALF, Fraction(0))
 
 
 def exact(value: Number) -> Fraction:

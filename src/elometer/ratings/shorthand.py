@@ -14,7 +14,7 @@ from elometer.ratings.norm_tests import Kind, Person, Round
 from elometer.ratings.rounding import HALF, Number
 from elometer.ratings.systems import Rules, Spell, rate
 
-_WORDS = {"w": 1, "win": 1, "d": HALF, "draw": HALF, "=": HALF, "l": 0, "loss": 0}
+_WORDS: dict[str, Number] = {"w": 1, "win": 1, "d": HALF, "draw": HALF, "=": HALF, "l": 0, "loss": 0}
 _TITLES = (*TITLE_HOLDERS, "CM", "WCM", "NM")
 _FORFEITS: dict[str, tuple[Kind, Fraction]] = {"+": ("forfeit-win", Fraction(1)), "-": ("forfeit-loss", Fraction(0))}
 _TIMES = r"(?:[x×*](\d{1,12}))?"

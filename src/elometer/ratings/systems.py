@@ -78,7 +78,7 @@ class Rules:
             k, why = fide.choose_k(int(rating), self.date, self.games_played, self.peak, self.birth_year)
             return k, (f"K is {k} for {why}. Give --k, or --games-played, --birth-year and --peak, if that is not so.",)
         k, why = elo.choose_k(rating, self.games_played)
-        return k, (f"K is {k} for {why}. Give --k for another.",)
+        return k, (f"K is {k} for {why}, and does not follow the rating as it moves. Give --k for another.",)
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,9 @@ def rate(rating: Number | None, spells: Sequence[Spell], rules: Rules) -> Change
         raise UsageError(f"give --rating. If you have none, start from a guess: --rating {guesses}")
     else:
         k, notes = rules.k_for(rating)
-        found = replace(elo.play(rating, results, k), notes=notes)
+        is_new = rules.k is None and rules.games_played is not None and rules.games_played < elo.NEW_PLAYER_GAMES
+        new_games = elo.NEW_PLAYER_GAMES - (rules.games_played or 0) if is_new else None
+        found = replace(elo.play(rating, results, k, new_games), notes=notes)
     given = (name for name, value in vars(rules).items() if value is not None and value is not False)
     unread = [f"--{name.replace('_', '-')}" for name in given if name not in {"system", "date", *_READS[rules.system]}]
     return _noting(found, *[f"This system has no use for {', '.join(unread)}."] * bool(unread))

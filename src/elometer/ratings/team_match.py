@@ -7,7 +7,7 @@ from fractions import Fraction
 from statistics import fmean
 
 from elometer.errors import UsageError
-from elometer.ratings import limits, odds, shorthand
+from elometer.ratings import fide, limits, odds, shorthand
 from elometer.ratings.performances import change_from_total
 from elometer.ratings.rounding import HALF, Number
 from elometer.ratings.systems import Rules
@@ -91,7 +91,7 @@ def read_board(text: str) -> Board:
 
     home, away = (tuple(map(member, side.split("+"))) for side in match.group(1, 2))
     written = {"1-0": "1", "0-1": "0", "½-½": "d", "1/2-1/2": "d", "0.5-0.5": "d"}.get(match[3], match[3])
-    return Board(home, away, written and shorthand.game_score(written))
+    return Board(home, away, shorthand.game_score(written) if written else None)
 
 
 def play(boards: Sequence[Board], rules: Rules) -> Match:
@@ -110,6 +110,12 @@ def play(boards: Sequence[Board], rules: Rules) -> Match:
     if any(len(side) > 1 for side in sides):
         notes.append("Players who share a board count as their average, and each is rated on the board's result.")
     home, away = _team(boards, rules), _team(turned, rules)
+    if rules.system == "fide" and any(abs(_strength(board.home) - _strength(board.away)) > 400 for board in boards):
+        notes.append("A player's expected score follows FIDE's cap on wide gaps; a team's, and the odds, do not.")
+    if rules.system == "fide" and any(
+        (s.new_rating or s.rating) < fide.floor_on(rules.date) for s in home.players + away.players
+    ):
+        notes.append(f"FIDE publishes no rating under {fide.floor_on(rules.date)}.")
     return Match(rules.system, home, away, _odds(before), _odds(now) if under_way else None, tuple(notes))
 
 
@@ -131,7 +137,14 @@ def _team(boards: Sequence[Board], rules: Rules) -> Team:
             real = None if board.score is None else (loss, draw, win)[int(2 * board.score)]
             facts = (number, member.name, member.rating, opponent, win.k, win.expected, board.score)
             seats.append(
-                Seat(*facts, real and real.change, real and real.new_rating, win.change, draw.change, loss.change)
+                Seat(
+                    *facts,
+                    real.change if real else None,
+                    real.new_rating if real else None,
+                    win.change,
+                    draw.change,
+                    loss.change,
+                )
             )
     expected = sum(
         odds.true_expectation(_strength(board.home), _strength(board.away), rules.system) for board in boards

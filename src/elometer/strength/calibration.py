@@ -15,6 +15,7 @@ from elometer.strength.posterior import Reading
 
 KNOTS = np.array([-3.0, -1.5, 0.0, 1.5, 3.0])
 STYLE_LEVELS = (-1.0, 2.0)
+MACHINE_ERRORS = 3.2  # standard deviations above strong players
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,24 @@ class Mix(NamedTuple):
     engine: float  # how much more the engine's part counts when there are many games
 
 
+class Machine(NamedTuple):
+    """A score of how much games look like an engine's, and how it is spread among strong players."""
+
+    weights: list[float]
+    mean: float
+    move_variance: float
+    style: float
+
+    def is_like(self, marks: Sequence[Sequence[float]], moves: Sequence[int]) -> bool:
+        total = math.fsum(
+            n * w * mark
+            for own, n in zip(marks, moves, strict=True)
+            for w, mark in zip(self.weights, own, strict=False)
+        )
+        limit = MACHINE_ERRORS * math.sqrt(self.style**2 + self.move_variance / sum(moves))
+        return total / sum(moves) - self.mean > limit
+
+
 @dataclass(frozen=True)
 class Calibration:
     responses: dict[str, Response]  # by channel
@@ -44,12 +63,28 @@ class Calibration:
     mix: Mix
     phases: dict[str, dict[str, float]]  # see `explanations`
     habits: dict[str, dict[str, Any]]
+    machine: Machine | None = None
 
     @classmethod
     def shipped(cls, method: str) -> "Calibration":
         table = fitted.table(method)
         responses = {name: Response(**table["responses"][name]) for name in CHANNELS}
-        return cls(**{**table, "responses": responses, "mix": Mix(*table["mix"])})
+        return cls(
+            **{
+                **table,
+                "responses": responses,
+                "mix": Mix(*table["mix"]),
+                "machine": table.get("machine") and Machine(*table["machine"]),
+            }
+        )
+
+    def is_machine_like(self, games: Sequence[Evidence]) -> bool:
+        verdicts = [game.verdict for game in games if game.verdict.marks]
+        return bool(
+            self.machine
+            and verdicts
+            and self.machine.is_like([v.marks for v in verdicts], [v.moves[0] for v in verdicts])
+        )
 
     def expected(self, level: Any, pool: Scale, games: int) -> Any:
         share = many_share(games)

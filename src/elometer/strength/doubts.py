@@ -12,8 +12,9 @@ from elometer.strength.results import Confidence
 SUPPORT_BAND = 100
 _FEW_PLAYERS = 300  # within two bands either way; with fewer, the fit is partly borrowed from other pools
 _FEW_MOVES = 15
+_NEAR_FLOOR = 100
 # Extra standard deviations, in levels. They are judgements, since no data exists where they apply.
-_NO_DATA, _UNUSUAL_START, _FAST_BOARD = 0.3, 0.5, 0.5
+_NO_DATA, _UNUSUAL_START, _FAST_BOARD, _MACHINE = 0.3, 0.5, 0.5, 1.0
 _STANDARD_PACE = math.log(2700 / 600)  # below this, a game over the board is rapid or blitz
 
 
@@ -33,7 +34,9 @@ class Doubt:
         return self.levels * float(levels.UNIT[POOLS.index(pool)])
 
 
-def assess(games: Sequence[Evidence], moves: int, rating: float, pool: Scale, guessed_venue: int) -> Doubt:
+def assess(
+    games: Sequence[Evidence], moves: int, rating: float, pool: Scale, guessed_venue: int, machine_like: bool
+) -> Doubt:
     found: list[Doubt] = []
     if (players := _support(rating, pool)) < _FEW_PLAYERS:
         note = f"The model has seen few {pool.label} players of this strength, so the range is wider."
@@ -44,6 +47,15 @@ def assess(games: Sequence[Evidence], moves: int, rating: float, pool: Scale, gu
     if fast := sum(game.pool is Scale.FIDE and game.pace < _STANDARD_PACE for game in games):
         note = "The model knows only slow games over the board, so rapid and blitz ones may mislead it."
         found.append(Doubt(_FAST_BOARD * fast / len(games), (note,), "medium"))
+    if rating < pool.floor + _NEAR_FLOOR:
+        note = f"{pool.label} ratings start at {pool.floor}, and this play may well be below that."
+        found.append(Doubt(0, (note,), "low"))
+    if machine_like:
+        note = (
+            "This play lies outside what the model has seen from people, as an engine's does, so the number is "
+            "unreliable. That is no evidence of cheating."
+        )
+        found.append(Doubt(_MACHINE, (note,), "low"))
     if moves < _FEW_MOVES:
         found.append(Doubt(0, ("So few moves say almost nothing: this is mostly the average player's range.",), "low"))
     if guessed_venue:

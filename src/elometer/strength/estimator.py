@@ -47,7 +47,9 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
     home = scale if scale in counts else _commonest(records)
     belief = believe(readings, home)
     moves = sum(map(method.moves, games))
-    doubt = doubts.assess(games, moves, belief.rating, home, guessed_venue=sum(not r.known_venue for r in records))
+    guessed = sum(not record.known_venue for record in records)
+    machine_like = method.calibration is not None and method.calibration.is_machine_like(games)
+    doubt = doubts.assess(games, moves, belief.rating, home, guessed, machine_like)
 
     def on(target: Scale) -> Conversion:
         source = target if target in counts else home
@@ -160,7 +162,13 @@ def _shown_acpl(games: Sequence[Evidence]) -> float | None:
 def _mini_estimate(record: Record, method: Method, scale: Scale) -> GameEstimate:
     game = record.evidence
     rating = on_scale(believe(method.readings([game]), game.pool).rating, game.pool, scale)
-    colour = "white" if record.white else "black"
     return GameEstimate(
-        record.file, record.index, colour, record.date, game.pool, rating, _shown_acpl([game]), method.moves(game)
+        record.file,
+        record.index,
+        "white" if record.white else "black",
+        record.date,
+        game.pool,
+        rating,
+        _shown_acpl([game]),
+        method.moves(game),
     )

@@ -20,6 +20,7 @@ class Verdict:
     precisions: tuple[float, ...]
     moves: tuple[int, ...]
     habits: tuple[tuple[int, int], ...]
+    marks: tuple[float, ...] = ()
 
 
 NO_VERDICT = Verdict((), (), (0,) * len(CHANNELS), ())

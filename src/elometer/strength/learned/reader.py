@@ -16,7 +16,7 @@ from elometer.strength.evidence import Verdict
 from elometer.strength.learned import network
 from elometer.strength.learned.inputs import PHASES, Inputs, engine_inputs, inputs_of
 from elometer.strength.learned.policy import Singles, Weights
-from elometer.strength.learned.tallies import tally
+from elometer.strength.learned.tallies import marks, tally
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Reader:
     def verdict(self, inputs: Inputs, engine: NDArray[np.float16], pool: Scale) -> Verdict:
         def ensemble(scores: NDArray[np.float16]) -> tuple[Singles, Singles]:
             wholes, phases = zip(*(network.read(own, inputs, scores, pool) for own in self.networks), strict=True)
-            return sum(wholes) / len(wholes), sum(phases) / len(phases)
+            return np.mean(wholes, axis=0), np.mean(phases, axis=0)
 
         whole, phases = ensemble(engine)
         plain = ensemble(np.zeros_like(engine))[0] if engine.any() else whole
@@ -61,4 +61,5 @@ def verdict_of(
         precisions=tuple(np.exp(outputs[:, 1].clip(-6, 3)).tolist()),
         moves=(moves, *np.bincount(inputs.phase, minlength=len(PHASES)).tolist(), moves),
         habits=tally(inputs, engine),
+        marks=marks(inputs, engine),
     )

@@ -1,10 +1,11 @@
-"""Counts the habits that a player would recognise: how often each could have shown in a game, and how often it did."""
+"""Plain counts over a game: the habits that a player would recognise, and the marks of an engine."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from elometer.strength.learned.bitboards import PAWN, QUEEN
 from elometer.strength.learned.inputs import TRAIT, Inputs
+from elometer.strength.learned.policy import LEVELS
 
 # For each habit, what it is and what its rate is a share of.
 HABITS = {
@@ -56,3 +57,15 @@ def tally(inputs: Inputs, engine: NDArray[np.float16]) -> tuple[tuple[int, int],
         "time-trouble": (int((timed & (left < 0.1)).any()), int(timed.any())),
     }
     return tuple(counts[habit] for habit in HABITS)
+
+
+def marks(inputs: Inputs, engine: NDArray[np.float16]) -> tuple[float, ...]:
+    """What sets an engine apart, as means over the moves: choices that no person would think of, and no errors."""
+    choice, scores = inputs.choice.astype(np.float64), engine.astype(np.float64)
+    top, shortfall = len(LEVELS) - 1, inputs.traits[:, TRAIT["shortfall"]]
+    liking, entropy = 3 * choice[:, top], 2 * choice[:, 2 * len(LEVELS) - 1 + top]
+    surprise, unlikely = -liking - entropy, liking < -3.5
+    growth, is_sound = 3 * (choice[:, top] - choice[:, 0]), shortfall == 0
+    without_engine = (surprise, surprise * (entropy < 1.2), unlikely & is_sound, unlikely & ~is_sound, growth)
+    with_engine = (scores[:, 2], scores[:, 2] * surprise, scores[:, 5], scores[:, 6], scores[:, 9], scores[:, 1])
+    return tuple(float(np.mean(values)) for values in (*without_engine, growth < -0.5, shortfall >= 2, *with_engine))
