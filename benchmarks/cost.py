@@ -19,5 +19,5 @@ if __name__ == "__main__":
     cpu_seconds("instant", None)  # loads the compiled code
     default = cpu_seconds("best", None)
     print(f"default: {default:.3f} CPU s a side")
-    for method, depth in (("instant", None), *(("acpl", depth) for depth in (2, 4, 6, 8, 10))):
+    for method, depth in (("instant", None), *(("acpl", depth) for depth in (2, 4, 6, 7, 8, 10))):
         print(f"{method}, depth {depth}: {cpu_seconds(method, depth) / default:.2f} times the default")

@@ -64,8 +64,10 @@ def test_opponents_clock_is_not_read(write):
 
 def test_acpl_is_the_mean_of_what_analyze_counts(write):
     path = write(GAMES[0])
-    counted = [m.counted for m in elometer.analyze(path, player="Example").games[0].moves if m.counted is not None]
-    (player,) = estimate(path, player="Example", method="acpl").players
+    counted = [
+        m.counted for m in elometer.analyze(path, player="Example", depth=7).games[0].moves if m.counted is not None
+    ]
+    (player,) = estimate(path, player="Example", method="acpl", depth=7).players
     assert (player.acpl, player.moves) == (round(sum(counted) / len(counted), 1), len(counted))
 
 
@@ -191,7 +193,7 @@ def test_an_engines_play_gets_no_confident_number(write, stockfish, method):
 def engine_games(stockfish):
     texts = []
     with Engine(stockfish) as engine:
-        for game in list(elometer.read_games(EXAMPLE))[:6]:
+        for game in list(elometer.read_games(EXAMPLE))[:12]:
             moves, board = list(game.moves[:8]), game.board()
             for move in moves:
                 board.push_uci(move)

@@ -38,23 +38,23 @@ def by_acpl(averages, pool=RAPID, pace=None):
 
 def test_curve_falls_and_so_does_the_rating():
     assert all(a > b for a, b in pairwise(Curve.shipped().anchors["acpl"]))
-    assert all(a > b for a, b in pairwise(by_acpl([average] * 20).rating for average in range(45, 110, 10)))
+    assert all(a > b for a, b in pairwise(by_acpl([average] * 20).rating for average in range(25, 80, 10)))
 
 
 def test_one_brilliant_game_proves_little_and_twenty_a_lot():
-    one, twenty = by_acpl([45]), by_acpl([45] * 20)
+    one, twenty = by_acpl([25]), by_acpl([25] * 20)
     assert one.rating + 300 < twenty.rating and twenty.high - twenty.low < one.high - one.low
 
 
 def test_scattered_games_widen_the_range():
-    steady, wild = by_acpl([70] * 20), by_acpl([30, 110] * 10)
+    steady, wild = by_acpl([46] * 20), by_acpl([17, 75] * 10)
     assert wild.high - wild.low > steady.high - steady.low
 
 
 def test_the_same_quality_in_less_time_means_a_stronger_player():
     pools = (Scale.CHESSCOM_BULLET, Scale.CHESSCOM_BLITZ, RAPID, Scale.CHESSCOM_DAILY)
-    assert all(a > b for a, b in pairwise(by_acpl([70] * 20, pool).rating for pool in pools))
-    assert by_acpl([70] * 20).rating > by_acpl([70] * 20, pace=math.log(3)).rating
+    assert all(a > b for a, b in pairwise(by_acpl([46] * 20, pool).rating for pool in pools))
+    assert by_acpl([46] * 20).rating > by_acpl([46] * 20, pace=math.log(3)).rating
 
 
 def simulate(rating, count, dice, pool=RAPID, endgame=0.0, gain=0.0, habit=None):
@@ -112,14 +112,20 @@ def test_chance_is_seldom_taken_for_a_trait():
 
 @pytest.mark.parametrize("version", ["15", "15.1", "16", "16.1", "17", "17.1", "18", "19 WASM"])
 def test_released_stockfish_is_known(version):
-    assert engines.footing(f"Stockfish {version}", 6).warnings == ()
+    assert engines.footing(f"Stockfish {version}", "best", None).warnings == ()
 
 
 @pytest.mark.parametrize(
     ("name", "depth"), [("Lc0 v0.31", 6), ("Stockfish 11", 6), ("Stockfish dev-2026", 6), ("Stockfish 17", 30)]
 )
 def test_unknown_engine_or_depth_gets_a_warning(name, depth):
-    assert "may be off" in engines.footing(name, depth).warnings[0]
+    assert "may be off" in engines.footing(name, "acpl", depth).warnings[0]
+
+
+def test_the_reference_engine_needs_no_correction_where_it_was_fitted():
+    best, acpl = (engines.footing("Stockfish 15.1", method, None) for method in ("best", "acpl"))
+    assert (best.depth, acpl.depth) == (6, 7)
+    assert (*best.factors, *best.correction, *acpl.correction) == pytest.approx((1, 1, 0, 0, 0, 0), abs=1e-6)
 
 
 def test_fitted_data_of_another_format_is_refused(tmp_path, monkeypatch):

@@ -13,10 +13,9 @@ from elometer.strength.evidence import Evidence
 from elometer.strength.methods import Method
 from elometer.strength.posterior import believe
 from training.dataset import Dataset
-from training.searches import Searches
+from training.searches import GAMES_A_BAG, Searches
 from training.store import Array
 
-GAMES_A_BAG = 10
 Judge = Callable[[int, Sequence[MoveLoss], Factors], Evidence]  # for a row of the data
 
 
@@ -31,39 +30,39 @@ def probe_rows(data: Dataset, searched: Array, count: int, seed: int) -> Array:
     return np.array(rows[:count] if len(rows) >= count else searched[data.held_out[searched]][:count])
 
 
-def compare(
-    data: Dataset, reference: Searches, other: Searches, judge: Judge, methods: Sequence[Method]
-) -> tuple[dict[str, list[float]], dict[str, float]]:
-    """The factors that bring the other's scores to the reference's and each method's correction; then its errors."""
-    place_of = {row: place for place, row in enumerate(reference.rows.tolist())}
-    rows = other.rows.tolist()
-    ours, theirs = [reference.losses(place_of[row]) for row in rows], list(map(other.losses, range(len(rows))))
-    factors = Factors(
+def factors(reference: Searches, other: Searches) -> Factors:
+    """What brings the other's scores and losses to the size of the reference's. Its sides are the reference's first."""
+    ours, theirs = (list(map(run.losses, range(len(other.rows)))) for run in (reference, other))
+    return Factors(
         score=_factor(ours, theirs, lambda move: move.best_cp, 300),
         loss=_factor(ours, theirs, lambda move: None if move.excluded else move.loss, 150),
     )
+
+
+def compare(
+    data: Dataset, reference: Searches, other: Searches, scale: Factors, judge: Judge, method: Method
+) -> tuple[list[float], dict[str, float]]:
+    """A method's correction, fitted player by player so that it holds for many games; and the errors left after it."""
     pairs = {
-        row: (judge(row, a, Factors()), judge(row, b, factors)) for row, a, b in zip(rows, ours, theirs, strict=True)
+        row: (judge(row, reference.losses(place), Factors()), judge(row, other.losses(place), scale))
+        for place, row in enumerate(other.rows.tolist())
     }
-    pairs = {row: pair for row, pair in pairs.items() if pair[0].counted and pair[1].counted}
-    players = [list(own) for _, own in groupby(pairs, data.player.__getitem__)]
-    entry, errors = {"factors": list(factors)}, {"players": float(len(players))}
-    for method in methods:
-        # Player by player, so that the correction holds for many games.
-        readings = [[method.read([pairs[row][i] for row in own]) for i in (0, 1)] for own in players]
-        level, weight = [data.level[own].mean() for own in players], [a.noise**-0.5 for a, _ in readings]
-        slope, shift = np.polyfit(level, [b.value - a.value for a, b in readings], 1, w=weight).tolist()
-        entry[method.name] = [shift, slope]
-        corrected = replace(method, correction=(shift, slope))
-        first, second = (
-            np.array(
-                [believe(m.readings([pairs[row][i] for row in own]), pairs[own[0]][i].pool).rating for own in players]
-            )
-            for i, m in enumerate((method, corrected))
-        )
-        errors[f"{method.name}_error"] = float(np.abs(second - [data.rating[own].mean() for own in players]).mean())
-        errors[f"{method.name}_from_reference"] = float(np.abs(second - first).mean())
-    return entry, errors
+    judged = (row for row, pair in pairs.items() if pair[0].counted and pair[1].counted)
+    players = [list(own) for _, own in groupby(judged, data.player.__getitem__)]
+    ours, theirs = ([[pairs[row][i] for row in own] for own in players] for i in (0, 1))
+    readings = [(method.read(a), method.read(b)) for a, b in zip(ours, theirs, strict=True)]
+    level, weight = [data.level[own].mean() for own in players], [a.noise**-0.5 for a, _ in readings]
+    slope, shift = np.polyfit(level, [b.value - a.value for a, b in readings], 1, w=weight).tolist()
+    first, second = (
+        np.array([believe(own.readings(games), games[0].pool).rating for games in everybody])
+        for own, everybody in ((method, ours), (replace(method, correction=(shift, slope)), theirs))
+    )
+    error = np.abs(second - [data.rating[own].mean() for own in players]).mean()
+    return [shift, slope], {
+        "players": len(players),
+        "error": error,
+        "from the reference": np.abs(second - first).mean(),
+    }
 
 
 def _factor(

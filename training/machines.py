@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import chess
@@ -10,9 +11,9 @@ import numpy as np
 from elometer.engine.losses import DEFAULT_DEPTH, analyse_side
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
-from elometer.strength.calibration import Machine
+from elometer.strength.calibration import Machine, reads_strong
 from elometer.strength.engines import Factors
-from elometer.strength.evidence import Evidence
+from elometer.strength.evidence import Evidence, Verdict
 from elometer.strength.learned.inputs import engine_inputs, inputs_of
 from elometer.strength.learned.tallies import marks
 from training import store
@@ -23,7 +24,7 @@ from training.store import Array, Arrays
 GAMES_A_SHARD = 25
 DEPTHS = (8, 9, 10)
 BOOK_PLIES, MOST_PLIES = 8, 90
-STRONG_LEVEL = 1.5
+LEAST_BAGS = 50
 
 
 def play(data: Dataset, policy: Arrays, games: int, engine: str, folder: Path, jobs: int) -> Arrays:
@@ -53,32 +54,38 @@ def _play(task: tuple[str, Arrays, list[Side]]) -> Arrays:
     return {method: np.array(rows) for method, rows in found.items()}
 
 
-def fit(data: Dataset, evidence: dict[int, Evidence], machines: Array) -> tuple[Machine, dict[str, Any]]:
-    """Fisher's discriminant against strong players; and how often it would flag people, and engines."""
-    rows = np.array(sorted(evidence))
-    verdicts = [evidence[row].verdict for row in rows]
-    people, moves = np.array([own.marks for own in verdicts]), np.array([own.moves[0] for own in verdicts])
-    strong = data.level[rows] >= min(STRONG_LEVEL, np.median(data.level[rows]) + 1)
-    strong |= strong.sum() < 20
-    mean = np.average(people[strong], axis=0, weights=moves[strong])
-    covariance = np.cov(people[strong].T, aweights=moves[strong]) + 1e-5 * np.eye(people.shape[1])
-    weights = np.linalg.solve(covariance, machines.mean(axis=0) - mean)
-    scores = (people - mean) @ weights
-    variance = float(np.mean(scores[strong] ** 2 * moves[strong]))
+def fit(data: Dataset, evidence: dict[int, Evidence], machines: Array) -> tuple[Machine | None, dict[str, Any]]:
+    """Fisher's discriminant against bags that read strong; and how often it would flag people, and engines."""
+    bags = [[evidence[row].verdict for row in bag] for bag in bags_among(data, evidence)]
+    strong = [
+        (np.array([v.marks for v in bag]), np.array([v.moves[0] for v in bag])) for bag in bags if reads_strong(bag)
+    ]
+    if len(strong) < LEAST_BAGS:
+        return None, {}
+    means = np.array([np.average(games, axis=0, weights=moves) for games, moves in strong])
+    centre = means.mean(axis=0)
+    weights = np.linalg.solve(np.cov(means.T) + 1e-6 * np.eye(len(centre)), machines.mean(axis=0) - centre)
+    within = [
+        moves @ ((games - mean) @ weights) ** 2 / (len(moves) - 1)
+        for (games, moves), mean in zip(strong, means, strict=True)
+    ]
+    variance = float(np.mean(within))
+    between = (means @ weights).var() - np.mean([variance / moves.sum() for _, moves in strong])
+    found = Machine(weights.tolist(), float(centre @ weights), variance, float(np.sqrt(max(0, between))))
 
-    bags = [np.searchsorted(rows, bag) for bag in bags_among(data, evidence)]
-    excess = [np.average(scores[b], weights=moves[b]) ** 2 - variance / moves[b].sum() for b in bags if strong[b[0]]]
-    found = Machine(weights.tolist(), float(mean @ weights), variance, float(np.sqrt(max(0, np.mean(excess or [0])))))
-
-    def flagged(groups: Sequence[Array], values: Array, counts: Array) -> float:
-        return float(
-            np.mean([found.is_like(values[group].tolist(), counts[group].tolist()) for group in groups] or [False])
+    def people(groups: Sequence[Sequence[Verdict]]) -> float:
+        return fmean(
+            reads_strong(own) and found.is_like([v.marks for v in own], [v.moves[0] for v in own]) for own in groups
         )
 
-    sides, lengths = np.arange(len(machines)), np.full(len(machines), 40)
+    def engines(games: int) -> float:
+        groups = np.array_split(machines, max(1, len(machines) // games))
+        return fmean(found.is_like(own.tolist(), [MOST_PLIES // 2] * len(own)) for own in groups)
+
+    checks = {"people, 1 game": people([[game.verdict] for game in evidence.values()]), "people, 8 to 20": people(bags)}
     return found, {
-        "people, 1 game": flagged(list(np.arange(len(rows))[:, None]), people, moves),
-        "people, 8 to 20": flagged(bags, people, moves),
-        "engines, 1 game": flagged(list(sides[:, None]), machines, lengths),
-        "engines, 10 games": flagged(np.array_split(sides, max(1, len(sides) // 10)), machines, lengths),
+        **checks,
+        "engines, 1 game": engines(1),
+        "engines, 10 games": engines(10),
+        "engines, 20": engines(20),
     }

@@ -36,8 +36,7 @@ class Settings:
     sides: int = 2_000_000  # seen in all
     wide: int = 128
     narrow: int = 64
-    memory: int = 24  # what a move passes on to its neighbours; 0 makes the game a bag of moves
-    use_policy: bool = True
+    memory: int = 24  # what a move passes on to its neighbours
     rate: float = 3e-3
     decay: float = 0.25
     dropout: float = 0.12  # the share of moves hidden at random
@@ -67,8 +66,8 @@ class Network(nn.Module):
         self.move = nn.Linear(MOVE_WIDTH, wide)
         self.context = nn.Linear(CONTEXT_WIDTH, wide, bias=False)
         self.squares = nn.Embedding(2 * PIECE_SQUARES, wide)
-        self.memory = nn.Linear(wide, max(1, settings.memory))
-        self.neighbours = nn.Linear(2 * max(1, settings.memory), narrow, bias=False)
+        self.memory = nn.Linear(wide, settings.memory)
+        self.neighbours = nn.Linear(2 * settings.memory, narrow, bias=False)
         self.narrow = nn.Linear(wide, narrow)
         self.whole = nn.Linear(4 * narrow + CONTEXT_WIDTH + 4, 96)
         self.whole_out = nn.Linear(96, 3)  # level, log precision, and the gap to the opponent
@@ -95,7 +94,7 @@ class Network(nn.Module):
         clock = masked("clock", shown.clocks)
         moves = [
             take("traits") / torch.from_numpy(inputs.TRAIT_SIZES),
-            take("choice").float() * self.settings.use_policy,
+            take("choice").float(),
         ]
         wide = self.move(torch.cat([*moves, clock, masked("engine", shown.engine)], dim=1))
         origin, target = take("squares").long().T
@@ -103,11 +102,10 @@ class Network(nn.Module):
         wide = wide.add_(self.squares.weight.index_select(0, origin))
         wide = wide.add_(self.squares.weight.index_select(0, target + PIECE_SQUARES)).relu_()
         narrow = self.narrow(wide)
-        if self.settings.memory:
-            memory, same = self.memory(wide), (owner[1:] == owner[:-1])[:, None]
-            before = nn.functional.pad(memory[:-1] * same, (0, 0, 1, 0))
-            after = nn.functional.pad(memory[1:] * same, (0, 0, 0, 1))
-            narrow = narrow + self.neighbours(torch.cat([before, after], dim=1))
+        memory, same = self.memory(wide), (owner[1:] == owner[:-1])[:, None]
+        before = nn.functional.pad(memory[:-1] * same, (0, 0, 1, 0))
+        after = nn.functional.pad(memory[1:] * same, (0, 0, 0, 1))
+        narrow = narrow + self.neighbours(torch.cat([before, after], dim=1))
         kept = nn.functional.dropout(torch.ones(len(owner), 1), self.settings.dropout, self.training)
         cell = owner * 3 + take("phase")
         sums = torch.zeros(size * 3, narrow.shape[1]).index_add_(0, cell, narrow.relu_() * kept).view(size, 3, -1)

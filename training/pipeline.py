@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss
+from elometer.engine.losses import DEFAULT_DEPTH, STEADY_DEPTH, MoveLoss
 from elometer.engine.uci import Engine
 from elometer.errors import InputError
 from elometer.files import whole_file
@@ -50,6 +50,7 @@ LEAST_HELD_OUT = 20
 class Size:
     games: int = 1_000_000  # reading stops here, to keep within about 20 GB of memory
     searched_sides: int = 72_000
+    curve_sides: int = 6000
     policy_sides: int = 640_000
     networks: int = 3
     network: Settings = Settings()  # noqa: RUF009 - frozen
@@ -61,8 +62,14 @@ class Size:
 
 SIZES = {
     "full": Size(),
-    "large": Size(searched_sides=400_000, policy_sides=3_000_000, networks=4, network=Settings(sides=8_000_000)),
-    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,)),
+    "large": Size(
+        searched_sides=400_000,
+        curve_sides=30_000,
+        policy_sides=3_000_000,
+        networks=4,
+        network=Settings(sides=8_000_000),
+    ),
+    "tiny": Size(2000, 300, 100, 100, 2, Settings(sides=1000), 20, 20, 2, (2,)),
 }
 
 
@@ -97,7 +104,9 @@ def rebuild(
             data, inputs, networks, members, engine_play[method], method == "best"
         )
         tables[method] = asdict(calibrations[method])
-    losses = {row: gather(data.side(row), searched.losses(place)) for place, row in enumerate(searched.rows.tolist())}
+    curve_rows = searches.sample_for_curve(data, rows, size.curve_sides)
+    steady = searches.run(data, curve_rows, paths[0], STEADY_DEPTH, work / "curve", jobs)
+    losses = {row: gather(data.side(row), steady.losses(place)) for place, row in enumerate(curve_rows.tolist())}
     fitted_curve = curve.fit(data, losses)
     tables["acpl"], tables["support"] = asdict(fitted_curve), _support(data)
 
@@ -110,7 +119,7 @@ def rebuild(
     probes = engines.probe_rows(data, rows, size.depth_sides, seed)
     by_depth = {
         depth: searches.run(data, probes, paths[0], depth, work / "depths" / str(depth), jobs)
-        for depth in sorted({*size.depths, DEFAULT_DEPTH})
+        for depth in sorted({*size.depths, DEFAULT_DEPTH, STEADY_DEPTH})
     }
     by_version = {
         version: searches.run(
@@ -118,13 +127,17 @@ def rebuild(
         )
         for version, path in zip(versions, paths, strict=True)
     }
-    methods = [acpl_method(fitted_curve), learned_method("best", calibrations["best"])]
-    tables["engines"] = {}
+    # Each method is set against the reference engine at the depth that it was fitted at.
+    methods = {STEADY_DEPTH: acpl_method(fitted_curve), DEFAULT_DEPTH: learned_method("best", calibrations["best"])}
+    tables["engines"] = {"reference": float(versions[0]), "depths": {}, "versions": {}}
     with threadpool_limits(1):
         for kind, runs in (("depths", by_depth), ("versions", by_version)):
-            found = {str(key): engines.compare(data, searched, run, evidence, methods) for key, run in runs.items()}
-            tables["engines"][kind] = {key: entry for key, (entry, _) in found.items()}
-            checks[kind] = {key: check for key, (_, check) in found.items()}
+            for key, run in runs.items():
+                factors = engines.factors(by_depth[DEFAULT_DEPTH], run)
+                entry = tables["engines"][kind][str(key)] = {"factors": list(factors)}
+                for depth, own in methods.items():
+                    entry[own.name], check = engines.compare(data, by_depth[depth], run, factors, evidence, own)
+                    checks[f"{own.name}, {kind} {key}"] = check
 
     for name, table in tables.items():
         store.save_json(out / f"{name}.json", {"format": fitted.FORMAT, **table})

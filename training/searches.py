@@ -13,6 +13,7 @@ from training.dataset import Dataset
 from training.store import Array, Arrays
 
 SIDES_A_SHARD = 1000
+GAMES_A_BAG = 10
 UNSEARCHED = -32768
 
 
@@ -48,6 +49,16 @@ def sample(data: Dataset, count: int, seed: int) -> Array:
         if data.held_out[bag[0]] or dice.random() * cells.count(cell) < 15:
             turn[bag] = dice.random() * 0.05
     return np.argsort(turn, kind="stable")[:count]
+
+
+def sample_for_curve(data: Dataset, searched: Array, count: int) -> Array:
+    """From sides that are fitted on: ten games each of many players, and a third as many single games."""
+    usable = searched[~data.held_out[searched] & ~data.old[searched]]
+    turn = {row: place for place, row in enumerate(usable.tolist())}
+    bags = sorted((bag[:GAMES_A_BAG] for bag in data.bags if all(row in turn for row in bag)), key=lambda b: turn[b[0]])
+    rows = [row for bag in bags for row in bag.tolist()][: 3 * count // 4]
+    in_bags = {row for bag in bags for row in bag.tolist()}
+    return np.array(rows + [row for row in turn if row not in in_bags][: count - len(rows)])
 
 
 def run(data: Dataset, rows: Array, engine: str, depth: int, folder: Path, jobs: int) -> Searches:

@@ -54,12 +54,12 @@ def build_parser() -> argparse.ArgumentParser:
         help="best: the most accurate (default); acpl: the centipawn-loss curve alone; instant: no engine",
     )
     estimate.add_argument("--scale", metavar="SCALE", help=f"answer on this scale: {', '.join(Scale)}")
-    _add_search_flags(estimate, "search depth (default: 6)")
+    _add_search_flags(estimate, "search depth (default: 6; 7 for acpl with Stockfish 15.1)")
 
     analyze = command("analyze", "show what each move lost", files=True)
     analyze.add_argument("--player", metavar="NAME", help="only this player's moves (default: both sides)")
     analyze.add_argument("--pgn", metavar="OUT", help="write the games with evaluations and better moves; - to print")
-    _add_search_flags(analyze, "search depth (default: 6, as for an estimate; 12 with --pgn)")
+    _add_search_flags(analyze, "search depth (default: 7; 12 with --pgn)")
 
     command("games", "show what is read from PGN files", files=True)
 

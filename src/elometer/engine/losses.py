@@ -6,7 +6,8 @@ from typing import Literal
 from elometer.engine.uci import Engine, Search
 from elometer.games.model import Side
 
-DEFAULT_DEPTH = 6
+DEFAULT_DEPTH = 6  # the learned model gains nothing from more
+STEADY_DEPTH = 7  # below this, the scores of Stockfish 15.1 are too noisy to be averaged or shown
 MAX_DEPTH = 40
 OPENING_MOVES = 4
 DECIDED_CP = 800

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss, analyse_side
+from elometer.engine.losses import STEADY_DEPTH, MoveLoss, analyse_side
 from elometer.errors import EngineError
 from elometer.games.model import Game, Skipped
 from elometer.games.players import Census, sides_of
@@ -42,7 +42,7 @@ def analyze(
     With `search_decided`, moves in decided positions are scored too, though they stay excluded.
     """
     check_limits(depth, jobs)
-    limit, log = depth or DEFAULT_DEPTH, Log()
+    limit, log = depth or STEADY_DEPTH, Log()
     with open_sources(listed(paths)) as sources, Workers(jobs) as workers:
         census = Census.take(sources)
         players = None if player is None else census.find(player)

@@ -11,6 +11,7 @@ from elometer.errors import ElometerError
 from elometer.jobs.workers import cores
 from elometer.strength import engines, fitted
 from elometer.strength.acpl import Curve
+from elometer.strength.calibration import Calibration
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ def check_up(engine: str | None) -> list[Check]:
 def _fitted_data() -> Check:
     try:
         Curve.shipped()
+        for method in ("best", "instant"):
+            Calibration.shipped(method)
+        for name in ("policy", "networks"):
+            fitted.weights(name)
     except ElometerError as error:
         return Check("model", False, str(error), f"Install elometer again, or unset {fitted.VARIABLE}.")
     return Check("model", True, f"format {fitted.FORMAT}, in {fitted.path_of('')}")
@@ -42,7 +47,7 @@ def _engine(given: str | None) -> Check:
         with Engine(found.path) as engine:
             engine.new_game(chess960=False)
             engine.search("startpos", DEFAULT_DEPTH, only="a2a3")
-        remarks = " ".join(engines.footing(engine.name, DEFAULT_DEPTH).warnings)
+        remarks = " ".join(engines.footing(engine.name, "best", None).warnings)
     except ElometerError as error:
         return Check("engine", False, str(error), how_to_install())
     return Check("engine", True, f"{engine.name} at {found.path} (found by {found.origin})", remarks or None)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from elometer.engine.losses import DEFAULT_DEPTH
 from elometer.errors import EngineError, InputError, UsageError
 from elometer.games.model import Game, Skipped
 from elometer.games.players import Census, sides_of
@@ -61,7 +60,7 @@ def estimate(
         players = {key for key in players if census.played.get(key, census.games) >= min_games}
         if not players:
             raise _too_few_games(min_games)
-        judge = Judge(method, depth or DEFAULT_DEPTH, engine, workers, log.warnings.append)
+        judge = Judge(method, depth, engine, workers, log.warnings.append)
         total = sum(census.played[key] for key in players) or 2 * census.games
         records: dict[str, list[Record]] = {key: [] for key in players if key in census.played}
         tasks = _tasks(sources, players, log, others_expected=player is not None or all_players or min_games > 1)

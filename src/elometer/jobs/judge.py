@@ -19,17 +19,17 @@ class Judge:
     """`engine` and `depth` are None when no engine runs."""
 
     def __init__(
-        self, method: str, depth: int, engine: str | None, workers: Workers, warn: Callable[[str], None]
+        self, method: str, depth: int | None, engine: str | None, workers: Workers, warn: Callable[[str], None]
     ) -> None:
         if method == "best" and engine is None and (missing := _missing_engine()):
             warn(f"{missing}, so the instant method is used, which is a little less accurate. {how_to_install()}")
             method = "instant"
         self._workers, self._factors, correction = workers, engines.Factors(), (0.0, 0.0)
         self.engine = None if method == "instant" else workers.use_engine(required_engine(engine))
-        self.depth = None if method == "instant" else depth
+        self.depth: int | None = None
         if self.engine is not None:
-            footing = engines.footing(self.engine, depth)
-            self._factors, correction = footing.factors, footing.corrections[method]
+            footing = engines.footing(self.engine, method, depth)
+            self.depth, self._factors, correction = footing.depth, footing.factors, footing.correction
             for warning in footing.warnings:
                 warn(warning)
 

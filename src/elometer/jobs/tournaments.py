@@ -163,4 +163,5 @@ def tournament(
     tries = attempts.attempts(found, rules.date, format, exemption) if system == "fide" else ()
     table = standings(found, rules, {number: norms.check_all(attempt) for number, attempt in tries})
     total = max(found.total_rounds or 0, found.rounds_seen)
-    return Tournament(found.name, system, rules.date, format, total, table, log.in_order(), tuple(log.warnings))
+    title = os.path.basename(found.name) if os.path.isfile(found.name) else found.name
+    return Tournament(title, system, rules.date, format, total, table, log.in_order(), tuple(log.warnings))

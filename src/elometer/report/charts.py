@@ -56,7 +56,14 @@ def plans_in_svg(plans: Sequence[EventPlan], rating: float) -> bytes:
     rows = [(number, plan, outlook) for number, plan in enumerate(plans) for outlook in plan.outlooks]
     colours = [_COLOURS[number % len(_COLOURS)] for number, _, _ in rows]
     title = "Rating after the event: likely, and the 70% range"
-    chart = _chart(title, [*colours, "#999999"], x_title="Rating", show_legend=False, height=170 + 36 * len(rows))
+    chart = _chart(
+        title,
+        [*colours, "#999999"],
+        x_title="Rating",
+        show_legend=False,
+        show_y_guides=False,
+        height=170 + 36 * len(rows),
+    )
     chart.y_labels = [
         {"value": -i, "label": _plain(f"{plan.name}, form {o.form:+}")} for i, (_, plan, o) in enumerate(rows)
     ]
@@ -83,5 +90,13 @@ def _chart(title: str, colours: Sequence[str] = _COLOURS, height: int = 420, **s
     import pygal
 
     sizes = {"label_font_size": 12, "major_label_font_size": 12, "title_font_size": 15}
-    style = pygal.style.Style(background="white", font_family="sans-serif", colors=colours, stroke_width=2, **sizes)
+    style = pygal.style.Style(
+        background="white",
+        font_family="sans-serif",
+        colors=colours,
+        stroke_width=2,
+        guide_stroke_color="#dddddd",
+        major_guide_stroke_color="#bbbbbb",
+        **sizes,
+    )
     return pygal.XY(title=_plain(title), style=style, js=[], width=800, height=height, **settings)

@@ -9,13 +9,17 @@ import numpy as np
 
 from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
-from elometer.strength.evidence import CHANNELS, Evidence
+from elometer.strength.evidence import CHANNELS, Evidence, Verdict
 from elometer.strength.levels import Floats
 from elometer.strength.posterior import Reading
 
 KNOTS = np.array([-3.0, -1.5, 0.0, 1.5, 3.0])
 STYLE_LEVELS = (-1.0, 2.0)
-MACHINE_ERRORS = 3.2  # standard deviations above strong players
+# The floor for style would let the prior pull beginners and masters to the middle however many games they bring.
+# So with many games the prior is this much wider.
+MANY_BREADTH = 0.75
+MACHINE_ERRORS = 2.8  # standard deviations above strong players
+STRONG_LEVEL = 0.5  # games that read lower are odd for other reasons
 
 
 @dataclass(frozen=True)
@@ -80,11 +84,9 @@ class Calibration:
 
     def is_machine_like(self, games: Sequence[Evidence]) -> bool:
         verdicts = [game.verdict for game in games if game.verdict.marks]
-        return bool(
-            self.machine
-            and verdicts
-            and self.machine.is_like([v.marks for v in verdicts], [v.moves[0] for v in verdicts])
-        )
+        if self.machine is None or not verdicts or not reads_strong(verdicts):
+            return False
+        return self.machine.is_like([own.marks for own in verdicts], [own.moves[0] for own in verdicts])
 
     def expected(self, level: Any, pool: Scale, games: int) -> Any:
         share = many_share(games)
@@ -100,9 +102,12 @@ class Calibration:
         def expected(ratings: Floats) -> Floats:
             return np.asarray(self.expected(levels.level_in(pool, ratings), pool, count))
 
-        return Reading(
-            pool, mean, expected, noise / precision, float(np.interp(mean, STYLE_LEVELS, self.style[pool.family]))
-        )
+        style = float(np.interp(mean, STYLE_LEVELS, self.style[pool.family]))
+        return Reading(pool, mean, expected, noise / precision, style, 1 + MANY_BREADTH * many_share(count))
+
+
+def reads_strong(verdicts: Sequence[Verdict]) -> bool:
+    return math.fsum(verdict.levels[0] for verdict in verdicts) >= STRONG_LEVEL * len(verdicts)
 
 
 def many_share(games: int) -> float:

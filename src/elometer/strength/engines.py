@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from elometer.engine.losses import DEFAULT_DEPTH, STEADY_DEPTH
 from elometer.strength import fitted
 
 Correction = tuple[float, float]  # added to a method's expected value: a constant, and so much for each level
@@ -20,8 +21,9 @@ class Factors(NamedTuple):
 
 @dataclass(frozen=True)
 class Footing:
+    depth: int
     factors: Factors
-    corrections: dict[str, Correction]  # by method
+    correction: Correction
     warnings: tuple[str, ...]
 
 
@@ -31,22 +33,32 @@ def version_of(engine: str) -> float | None:
     return float(match[1]) if match else None
 
 
-def footing(engine: str, depth: int) -> Footing:
-    """Versions were measured at the default depth and depths with the reference version; the two are added."""
+def footing(engine: str, method: str, depth: int | None) -> Footing:
+    """Without a depth, the one at which this version was measured for this method.
+
+    The reference version was measured at many depths, and the others at the default one. Deeper than that,
+    they are taken to change as the reference does beyond its noisy depths.
+    """
     table = fitted.table("engines")
     versions: dict[float, Any] = {float(version): entry for version, entry in table["versions"].items()}
     depths = sorted(map(int, table["depths"]))
     version, warnings = version_of(engine), []
-    if version is None or int(version) not in map(int, versions):
+    wanted = max(versions) if version is None else version
+    nearest = min(versions, key=lambda known: (int(known) != int(wanted), abs(known - wanted)))
+    is_reference = nearest == table["reference"]
+    depth = depth or (STEADY_DEPTH if is_reference and method == "acpl" else DEFAULT_DEPTH)
+    if version is None or int(version) != int(nearest):
         known = f"Stockfish {min(versions):g} to {max(versions):g}"
         warnings.append(f"unknown engine {engine!r}: the estimate is calibrated for {known}, and may be off")
-    if not depths[0] <= depth <= depths[-1]:
-        warnings.append(f"the estimate is calibrated for depths {depths[0]} to {depths[-1]}, and may be off at {depth}")
-    wanted = max(versions) if version is None else version
-    entry = versions[min(versions, key=lambda known: (int(known) != int(wanted), abs(known - wanted)))]
+    elif not (depths[0] <= depth <= depths[-1] if is_reference else depth == DEFAULT_DEPTH):
+        warnings.append(f"the estimate was not calibrated for {engine} at depth {depth}, and may be off")
 
-    def at_depth(key: str) -> Any:
+    def at(depth: int, key: str) -> Any:
         return np.array([np.interp(depth, depths, [table["depths"][str(d)][key][i] for d in depths]) for i in (0, 1)])
 
-    corrections = {method: tuple((at_depth(method) + entry[method]).tolist()) for method in ("acpl", "best")}
-    return Footing(Factors(*(at_depth("factors") * entry["factors"]).tolist()), corrections, tuple(warnings))
+    factors, correction = at(depth, "factors"), at(depth, method)
+    if not is_reference:
+        entry, deep = versions[nearest], max(depth, STEADY_DEPTH)
+        factors = entry["factors"] * at(deep, "factors") / at(STEADY_DEPTH, "factors")
+        correction = entry[method] + at(deep, method) - at(STEADY_DEPTH, method)
+    return Footing(depth, Factors(*factors.tolist()), tuple(correction.tolist()), tuple(warnings))

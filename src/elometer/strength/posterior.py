@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Reading:
     expected: Callable[[Floats], Floats]
     noise: float
     style: float
+    breadth: float = 1.0  # how much wider than usual the prior is taken to be
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,10 @@ def grid(scale: Scale) -> Floats:
     return np.arange(scale.floor + STEP / 2, _TOP[scale.family], STEP)
 
 
-@cache
-def _log_prior(scale: Scale) -> Floats:
+@lru_cache(1024)
+def _log_prior(scale: Scale, breadth: float) -> Floats:
     mean, deviation = PRIORS[scale.family]
-    squares = ((grid(scale) - mean) / deviation) ** 2
+    squares = ((grid(scale) - mean) / (deviation * breadth)) ** 2
     tail = _TAIL_SHARE / _TAIL_WIDTH * np.exp(-squares / (2 * _TAIL_WIDTH**2))
     return np.asarray(np.log((1 - _TAIL_SHARE) * np.exp(-squares / 2) + tail))
 
@@ -80,7 +81,8 @@ def believe(readings: Sequence[Reading], scale: Scale) -> Belief:
     # The covariance is diagonal plus style·styleᵀ, whose inverse Sherman and Morrison give.
     shared = 1 + (style**2 / variance).sum(axis=0)
     distance = (miss**2 / variance).sum(axis=0) - (miss * style / variance).sum(axis=0) ** 2 / shared
-    log_density = _log_prior(scale) - (distance + np.log(variance).sum(axis=0) + np.log(shared)) / 2
+    prior = _log_prior(scale, max(reading.breadth for reading in readings))
+    log_density = prior - (distance + np.log(variance).sum(axis=0) + np.log(shared)) / 2
     density = np.exp(log_density - log_density.max())
 
     edges = np.append(grid(scale) - STEP / 2, grid(scale)[-1] + STEP / 2)
