@@ -39,7 +39,7 @@ class Dataset:
         """A held-out account is in no game that is fitted on, on either side of the board."""
         accounts = corpus["account"]
         held = (accounts % 100 < HELD_OUT_PERCENT) & (_counts(accounts.ravel()).reshape(-1, 2) <= HUB_GAMES)
-        fitted_games = ~held.any(axis=1)
+        fitted_games = ~(held[:, 0] | held[:, 1])
         unseen: Array = ~np.isin(accounts, accounts[fitted_games])
         game, colour = np.nonzero(corpus["kept"] & (fitted_games[:, None] | unseen))
         return cls(corpus, game, colour, unseen[game, colour])

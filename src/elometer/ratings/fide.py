@@ -71,7 +71,7 @@ def expected_scores(event: RatedEvent, speed: str = "standard") -> tuple[list[Fr
     gaps: list[Number] = [event.rating - result.opponent for result in event.results]
     cap, notes = 400 if event.start >= CAP_400 else 350, []
     capped: list[Number] = [max(-cap, min(cap, gap)) for gap in gaps]
-    wide = [gap for gap in gaps if abs(gap) > cap]
+    wide = [gap for gap in gaps if not -cap <= gap <= cap]
     if speed == "standard" and event.start >= NO_CAP_FROM_2650 and event.rating >= 2650:
         capped = gaps
         notes += ["From 2650 up, the 400 cap does not apply."] * bool(wide)

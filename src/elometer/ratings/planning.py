@@ -139,10 +139,16 @@ def plan_event(rating: Number, field: Field, rules: Rules, target: Number | None
             outcomes = [(opponents, HALF * halves, chance) for halves, chance in enumerate(totals)]
         outlooks.append(_outlook(rating, form, outcomes, rules, target))
     rank = 1 + sum(other > rating for other in ratings)
-    standing: tuple[int | None, int | None, bool | None]
-    standing = (rank, len(ratings) + 1, rank <= max(1, TOP_SHARE * (len(ratings) + 1))) if known else (None, None, None)
-    method = "simulated" if is_swiss else "exact"
-    return EventPlan(field.name, field.rounds, method, norm_rules.average(ratings), *standing, tuple(outlooks))
+    return EventPlan(
+        name=field.name,
+        rounds=field.rounds,
+        method="simulated" if is_swiss else "exact",
+        average=norm_rules.average(ratings),
+        rank=rank if known else None,
+        players=len(ratings) + 1 if known else None,
+        top_30_percent=rank <= max(1, TOP_SHARE * (len(ratings) + 1)) if known else None,
+        outlooks=tuple(outlooks),
+    )
 
 
 def _outlook(
