@@ -66,7 +66,7 @@ def simulate(rating, count, dice, pool=RAPID, endgame=0.0, gain=0.0, habit=None)
         level = levels.level_in(pool, rating + gain * (i / count - 0.5))
         means = [calibration.responses[c].at(level + endgame * (c == "endgame"), pool) for c in CHANNELS]
         shared = dice.normal() * math.sqrt(calibration.noise / precisions[0])
-        outputs = means + shared + dice.normal(size=5) * np.sqrt(1 / precisions - 1 / precisions[0])
+        outputs = np.array(means) + shared + dice.normal(size=5) * np.sqrt(1 / precisions - 1 / precisions[0])
         terms = explanations.habit_terms(np.array([level]), np.zeros(1), [POOLS.index(pool)])
         habits = [(0, 0)] * len(HABITS)
         for name, fit in calibration.habits.items():

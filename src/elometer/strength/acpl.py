@@ -9,6 +9,7 @@ import numpy as np
 
 from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
+from elometer.strength.calibration import breadth
 from elometer.strength.evidence import Evidence
 from elometer.strength.levels import Floats
 from elometer.strength.posterior import Reading
@@ -61,7 +62,9 @@ class Curve:
         def expected(ratings: Floats) -> Floats:
             return self.expected(self.reference(ratings, pool) + shift)
 
-        return Reading(pool, mean + self.few_games_dip * usual, expected, usual * spread, self.style)
+        return Reading(
+            pool, mean + self.few_games_dip * usual, expected, usual * spread, self.style, breadth(len(games))
+        )
 
     def reference(self, ratings: Floats, pool: Scale) -> Floats:
         offset, stretch = self.pools[pool]

@@ -103,11 +103,15 @@ class Calibration:
             return np.asarray(self.expected(levels.level_in(pool, ratings), pool, count))
 
         style = float(np.interp(mean, STYLE_LEVELS, self.style[pool.family]))
-        return Reading(pool, mean, expected, noise / precision, style, 1 + MANY_BREADTH * many_share(count))
+        return Reading(pool, mean, expected, noise / precision, style, breadth(count))
 
 
 def reads_strong(verdicts: Sequence[Verdict]) -> bool:
     return math.fsum(verdict.levels[0] for verdict in verdicts) >= STRONG_LEVEL * len(verdicts)
+
+
+def breadth(games: int) -> float:
+    return 1 + MANY_BREADTH * many_share(games)
 
 
 def many_share(games: int) -> float:
