@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shutil
 import stat
 import sys
 from pathlib import Path
@@ -30,6 +32,44 @@ def pgn(moves="1. e4 e5 2. Nf3 Nc6 *", **tags):
 
 def example_games():
     return ["[Event " + game for game in EXAMPLE.read_text().split("[Event ")[1:]]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test reads or writes what the user has stored, or what another test has."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("ELOMETER_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("Chromium is not on PATH, nor named in CHROMIUM")
+    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails the test on a script error, or on a request that would leave this machine."""
+    faults = []
+
+    def refuse(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    with browser.new_context(viewport={"width": 1200, "height": 900}) as context:
+        context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), refuse)
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: faults.append(str(error)))
+        tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        yield tab
+    assert not faults
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Writes files whole or not at all."""
+"""Where the program keeps things, and writing files whole or not at all."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,17 @@ from pathlib import Path
 from typing import IO
 
 from elometer.errors import InputError, UsageError
+
+HOME_VARIABLE = "ELOMETER_HOME"
+
+
+def home() -> Path:
+    """The folder for all that the program stores. It may not exist yet."""
+    if given := os.environ.get(HOME_VARIABLE):
+        return Path(os.path.expanduser(given))
+    import platformdirs
+
+    return platformdirs.user_data_path("elometer", appauthor=False)
 
 
 @contextmanager

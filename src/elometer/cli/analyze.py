@@ -13,6 +13,7 @@ from elometer.engine.losses import LOSS_CAP, MoveLoss
 from elometer.errors import InputError, UsageError
 from elometer.files import refuse_overwrite, whole_file
 from elometer.jobs.analysis import AnalysedGame, Analysis, analyze
+from elometer.words import plural
 
 STUDY_DEPTH = 12  # the depth that rates a player well would mark sound sacrifices as blunders
 
@@ -66,7 +67,7 @@ def _write_pgn(analysis: Analysis, target: str) -> None:
         return
     with whole_file(target) as file:
         file.writelines(text.encode() for text in texts)
-    output.say(f"Wrote {output.plural(len(analysis.games), 'game')} to {target}.")
+    output.say(f"Wrote {plural(len(analysis.games), 'game')} to {target}.")
     output.list_skipped(analysis.skipped)
 
 
@@ -89,9 +90,7 @@ def _show(analysed: AnalysedGame) -> None:
         board.push_uci(uci)
     output.say(f"{game.file}, game {game.index}: {game.white or '?'} - {game.black or '?'}, {game.result}", "bold")
     output.table((">Move", "Played", ">Score", "Best", ">Score", ">Loss", "Remark"), rows)
-    averages = [
-        f"{side} {fmean(own):.1f} over {output.plural(len(own), 'move')}" for side, own in counted.items() if own
-    ]
+    averages = [f"{side} {fmean(own):.1f} over {plural(len(own), 'move')}" for side, own in counted.items() if own]
     output.say(f"ACPL: {', '.join(averages) or 'no move counts'}")
     output.say()
 

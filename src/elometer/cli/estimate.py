@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from elometer.cli import convert, output
-from elometer.cli.output import plural, say
+from elometer.cli.output import say
 from elometer.jobs.estimation import Estimates, estimate
 from elometer.strength.results import Estimate
+from elometer.words import plural
 
 _FINE_PRINT = (
     "This is an informed guess, not a measurement: over twenty games it is typically within a couple of hundred "

@@ -7,6 +7,8 @@ from elometer.cli import output
 from elometer.games.model import Game, TimeControl
 from elometer.games.reader import Log
 from elometer.jobs.reading import read_games
+from elometer.report.json_text import to_json
+from elometer.words import plural
 
 
 def run(args: Namespace) -> None:
@@ -16,15 +18,13 @@ def run(args: Namespace) -> None:
     if args.json:
         output.write_utf8('{"games": [')
         for number, game in enumerate(games):
-            output.write_utf8((",\n" if number else "") + output.to_json(_fields(game)))
-        output.write_utf8(
-            f'], "skipped": {output.to_json(log.skipped)}, "warnings": {output.to_json(log.warnings)}}}\n'
-        )
+            output.write_utf8((",\n" if number else "") + to_json(_fields(game)))
+        output.write_utf8(f'], "skipped": {to_json(log.skipped)}, "warnings": {to_json(log.warnings)}}}\n')
     else:
         rows = [_row(game) for game in games]
         if rows:
             output.table((">Game", "Date", "White", "Black", "Result", ">Moves", "Time", "Clocks", "Pool"), rows)
-        output.say(f"{output.plural(len(rows), 'game')} read.", "bold")
+        output.say(f"{plural(len(rows), 'game')} read.", "bold")
         output.list_skipped(log.skipped, most=None)
     output.warn(log.warnings)
 

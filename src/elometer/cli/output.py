@@ -1,15 +1,12 @@
 """Writing to the terminal. Text from a file is never read as markup or as a control code."""
 
-import dataclasses
-import datetime
-import json
-import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from elometer.report.json_text import CONTROL, to_json
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -17,15 +14,10 @@ if TYPE_CHECKING:
     from elometer.games.model import Skipped
 
 MOST_LISTED = 5
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def safe(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return CONTROL.sub("\ufffd", text)
 
 
 def tell(message: str) -> None:
@@ -43,21 +35,8 @@ def write_utf8(text: str) -> None:
     sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
 
 
-def to_json(content: object) -> str:
-    text = json.dumps(content, ensure_ascii=False, default=_plain, allow_nan=False)
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
 def print_json(content: object) -> None:
     write_utf8(to_json(content) + "\n")
-
-
-def _plain(value: Any) -> object:
-    if isinstance(value, datetime.date):
-        return value.isoformat()
-    if isinstance(value, Fraction):
-        return int(value) if value.denominator == 1 else float(value)
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
 def console() -> "Console":

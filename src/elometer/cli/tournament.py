@@ -9,6 +9,7 @@ from elometer.files import write_whole
 from elometer.jobs.tournaments import Tournament, tournament
 from elometer.report import event_pages
 from elometer.report.formats import figure, points, signed
+from elometer.words import plural
 
 _NORM_FIELDS = (
     "title",
@@ -45,7 +46,7 @@ def run(args: Namespace) -> None:
         ]
         output.print_json({**vars(event), "players": players})
     elif written:
-        output.say(f"Wrote {', '.join(path for path, _ in written)}: {output.plural(len(event.players), 'player')}.")
+        output.say(f"Wrote {', '.join(path for path, _ in written)}: {plural(len(event.players), 'player')}.")
         output.list_skipped(event.skipped)
     else:
         _show(event)

@@ -45,7 +45,9 @@ class Judge:
         depth = self.depth
         if not side.plies or side.move_number(side.plies[-1]) <= OPENING_MOVES:
             return gather(side, None)
-        losses = self._workers.with_engine(lambda engine: analyse_side(engine, side, depth)) if depth else None
+        losses = None
+        if depth:
+            losses = self._workers.search("losses", side, depth, lambda engine: analyse_side(engine, side, depth))
         if self._reader is None:
             return gather(side, losses)
         return gather(side, losses, self._reader.read(side, losses, self._factors))

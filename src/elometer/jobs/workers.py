@@ -11,8 +11,10 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import Empty, SimpleQueue
 from typing import Self, TypeVar
 
+from elometer.engine.losses import MoveLoss
 from elometer.engine.uci import Engine
 from elometer.errors import EngineError
+from elometer.games.model import Side
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -55,6 +57,10 @@ class Workers:
         """Start the first engine, and return its name."""
         self._path = path
         return self.with_engine(lambda engine: engine.name, attempts=2)
+
+    def search(self, kind: str, side: Side, depth: int, work: Callable[[Engine], list[MoveLoss]]) -> list[MoveLoss]:
+        """Searches whose outcome depends on nothing but their `kind`, the side's moves, the depth and the engine."""
+        return self.with_engine(work)
 
     def with_engine(self, work: Callable[[Engine], Result], attempts: int = ATTEMPTS) -> Result:
         """Do the work on an idle engine. One that dies or hangs is replaced, and the work begun again."""
