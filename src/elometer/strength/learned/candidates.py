@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.strength.learned import bitboards as bb
+from elometer.games import bitboards as bb
+from elometer.games.bitboards import FILES, KING_STEPS, RAYS, VALUE, Board, compiled, count, lowest
 from elometer.strength.learned import positions as at
-from elometer.strength.learned.bitboards import FILES, KING_STEPS, RAYS, VALUE, Board, compiled, count, lowest
 
 # Each trait's name and typical size, in the order in which it is written. Material is in pawns.
 # fmt: off

@@ -4,9 +4,9 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from elometer.games.bitboards import PAWN, VALUE, Board, compiled, flip, make, piece_on, table, turned
 from elometer.games.model import Side
 from elometer.games.move_codes import CODE_OF
-from elometer.strength.learned.bitboards import PAWN, VALUE, Board, compiled, flip, make, piece_on, table, turned
 
 MOST_MOVES = 70  # later moves say little, and cost as much as any
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.strength.learned.bitboards import PAWN, QUEEN
+from elometer.games.bitboards import PAWN, QUEEN
 from elometer.strength.learned.inputs import TRAIT, Inputs
 from elometer.strength.learned.policy import LEVELS
 

@@ -1,7 +1,7 @@
-"""Compiled chess for the model's inputs: python-chess is a hundred times too slow to look at every legal move.
+"""Compiled chess, for replaying games and for the model's inputs, where python-chess is a hundred times too slow.
 
 A board is a tuple of signed 64-bit sets (mover's men, other men, pawns, knights, bishops, rooks, queens, kings),
-turned so that the mover plays up the board. Games reach this module already checked by python-chess.
+turned so that the mover plays up the board.
 """
 
 from collections.abc import Callable, Iterable
