@@ -29,6 +29,7 @@ def run(args: Namespace) -> None:
             jobs=args.jobs,
             engine=args.engine,
             search_decided=bool(args.pgn),
+            cache=not args.no_cache,
             progress=progress,
         )
     output.warn(analysis.warnings)

@@ -69,6 +69,8 @@ def build_parser() -> argparse.ArgumentParser:
     convert.add_argument("--to", dest="target", metavar="SCALE", help="the scale wanted (default: all)")
 
     add_rating_commands(command)
+    cache = command("cache", "show how much is stored, or clear it")
+    cache.add_argument("--clear", action="store_true", help="remove the stored analysis; fetched games are kept")
     _add_engine_flag(command("doctor", "check the set-up, and say how to mend it"))
     return parser
 

@@ -18,7 +18,7 @@ _ACPL_FINE_PRINT = "By ACPL, solid players read a little high and wild attackers
 def run(args: Namespace) -> None:
     with output.progress_bar("Judging games") as progress:
         flags = ("player", "all_players", "min_games", "method", "scale", "depth", "jobs", "engine")
-        found = estimate(args.files, progress=progress, **{flag: getattr(args, flag) for flag in flags})
+        found = estimate(args.files, cache=not args.no_cache, progress=progress, **{f: getattr(args, f) for f in flags})
     output.warn(found.warnings)
     if args.json:
         output.print_json(found)

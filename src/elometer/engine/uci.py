@@ -16,6 +16,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+from elometer.engine.identity import Identity
 from elometer.errors import EngineError
 
 HASH_MEGABYTES = 16
@@ -48,7 +49,7 @@ class Engine:
         """`started` is called once there is a process to kill, before the wait for its greeting."""
         self.path = path
         self.name = os.path.basename(path)
-        self._options: set[str] = set()
+        self._options: dict[str, str] = {}  # each with its value
         self._chess960 = False
         self._patience = patience(0)
         self._silent_since: float | None = None
@@ -74,6 +75,10 @@ class Engine:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.name, " ".join(v for option, v in self._options.items() if option.startswith("evalfile")))
 
     def new_game(self, chess960: bool) -> None:
         """Forget everything, so that earlier searches cannot change later scores."""
@@ -123,15 +128,17 @@ class Engine:
         for line in (raw.decode(errors="replace").strip() for raw in lines):
             if line.startswith("id name "):
                 self.name = line.removeprefix("id name ")
-            elif option := re.match(r"option name (.+?) type ", line):
-                self._options.add(option[1].lower())
+            elif option := re.match(r"option name (.+?) type \S+(?: default (\S+))?", line):
+                self._options[option[1].lower()] = option[2] or ""
         self._set("Threads", "1")
         self._set("Hash", str(HASH_MEGABYTES))
         self._set("Use NNUE", "true")
 
     def _set(self, option: str, value: str) -> None:
-        if option.lower() in self._options:
+        """Stockfish rebuilds its threads or its table even for the value that it has."""
+        if self._options.get(option.lower(), value) != value:
             self._ask(f"setoption name {option} value {value}\nisready", b"readyok")
+            self._options[option.lower()] = value
 
     def _ask(self, command: str, last: bytes) -> list[bytes]:
         """Send a command, and return the lines of the reply up to the one that starts with `last`."""

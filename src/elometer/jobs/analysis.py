@@ -35,6 +35,7 @@ def analyze(
     jobs: int | None = None,
     engine: str | None = None,
     search_decided: bool = False,
+    cache: bool = True,
     progress: Progress | None = None,
 ) -> Analysis:
     """Each move's two searches, for both sides unless `player` is given.
@@ -43,7 +44,8 @@ def analyze(
     """
     check_limits(depth, jobs)
     limit, log = depth or STEADY_DEPTH, Log()
-    with open_sources(listed(paths)) as sources, Workers(jobs) as workers:
+    kind = "losses-decided" if search_decided else "losses"
+    with open_sources(listed(paths)) as sources, Workers(jobs, cache, log.warnings.append) as workers:
         census = Census.take(sources)
         players = None if player is None else census.find(player)
         total = 2 * census.games if players is None else sum(census.played[key] or census.games for key in players)
@@ -51,7 +53,7 @@ def analyze(
 
         def work(task: tuple[int, Game, bool]) -> list[MoveLoss]:
             side = task[1].side(task[2])
-            return workers.with_engine(lambda engine: analyse_side(engine, side, limit, search_decided))
+            return workers.search(kind, side, limit, lambda engine: analyse_side(engine, side, limit, search_decided))
 
         tasks = (
             (number, game, white)

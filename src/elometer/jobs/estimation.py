@@ -43,6 +43,7 @@ def estimate(
     depth: int | None = None,
     jobs: int | None = None,
     engine: str | None = None,
+    cache: bool = True,
     progress: Progress | None = None,
 ) -> Estimates:
     """How strong the players of these games play. The arguments are the flags of `elometer estimate`."""
@@ -54,7 +55,8 @@ def estimate(
         raise UsageError(f"the least number of games must be 1 or more, not {min_games}")
     target, log = None if scale is None else parse_scale(scale), Log()
 
-    with open_sources(listed(paths)) as sources, threadpool_limits(1), Workers(jobs) as workers:
+    workers = Workers(jobs, cache, log.warnings.append)
+    with workers, open_sources(listed(paths)) as sources, threadpool_limits(1):
         census = Census.take(sources)
         players = census.find(player) if player is not None else census.everyone() if all_players else census.obvious()
         players = {key for key in players if census.played.get(key, census.games) >= min_games}
@@ -78,7 +80,7 @@ def estimate(
     if not any(records.values()):
         raise nothing_left(log)
     found = [
-        _conclude(census.names[key], own, judge.method, target, log)
+        conclude(census.names[key], own, judge.method, target, log)
         for key, own in sorted(records.items())
         if min_games == 1 or len(own) >= min_games
     ]
@@ -103,7 +105,8 @@ def _tasks(
         yield from ((key, game, white) for key, white in sides)
 
 
-def _conclude(name: str, records: list[Record], method: Method, scale: Scale | None, log: Log) -> Estimate:
+def conclude(name: str, records: list[Record], method: Method, scale: Scale | None, log: Log) -> Estimate:
+    """One player's estimate. The records that it cannot use are listed in `log`."""
     used = []
     for record, why in zip(records, estimator.why_unused(records, method), strict=True):
         if why is None:

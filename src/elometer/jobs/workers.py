@@ -5,13 +5,16 @@ Threads are enough: the engines are processes, and the compiled code lets go of 
 
 import os
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import Empty, SimpleQueue
 from typing import Self, TypeVar
 
+from elometer.engine.identity import Identity, build_of, is_whole_engine
 from elometer.engine.losses import MoveLoss
+from elometer.engine.store import Key, Store
 from elometer.engine.uci import Engine
 from elometer.errors import EngineError
 from elometer.games.model import Side
@@ -29,12 +32,14 @@ def cores() -> int:
 
 
 class Workers:
-    """Leaving the `with` block, for whatever reason, ends every engine."""
+    """Leaving the `with` block, for whatever reason, ends every engine. With `cache`, no search is made twice."""
 
-    def __init__(self, jobs: int | None) -> None:
+    def __init__(self, jobs: int | None, cache: bool = False, warn: Callable[[str], None] = warnings.warn) -> None:
+        self._cache, self._warn = cache, warn
+        self._store: Store | None = None
         self._jobs = jobs or cores()
         self._threads = ThreadPoolExecutor(self._jobs, "elometer")
-        self._path = ""
+        self._path = self._engine_key = ""
         self._idle: SimpleQueue[Engine] = SimpleQueue()
         self._running: set[Engine] = set()
         self._closing = False
@@ -52,15 +57,29 @@ class Workers:
         self._threads.shutdown(cancel_futures=True)
         for engine in engines:
             engine.close()
+        if self._store:
+            self._store.close()
 
     def use_engine(self, path: str) -> str:
-        """Start the first engine, and return its name."""
-        self._path = path
-        return self.with_engine(lambda engine: engine.name, attempts=2)
+        """Returns the engine's name. One that the store knows is not started until there is something to search."""
+        self._path, build = path, build_of(path)
+        store = self._store = self._store or (Store(self._warn) if self._cache else None)
+        identity: Identity | None = store.engine(build) if store else None
+        if identity is None:
+            identity = self.with_engine(lambda engine: engine.identity, attempts=2)
+            if store and is_whole_engine(path, identity):
+                store.put_engine(build, identity)
+        self._engine_key = f"{identity} {build}"
+        return identity.name
 
     def search(self, kind: str, side: Side, depth: int, work: Callable[[Engine], list[MoveLoss]]) -> list[MoveLoss]:
         """Searches whose outcome depends on nothing but their `kind`, the side's moves, the depth and the engine."""
-        return self.with_engine(work)
+        if self._store is None:
+            return self.with_engine(work)
+        key = Key.of(kind, side, depth, self._engine_key)
+        if (moves := self._store.get(key)) is None:
+            self._store.put(key, moves := self.with_engine(work))
+        return moves
 
     def with_engine(self, work: Callable[[Engine], Result], attempts: int = ATTEMPTS) -> Result:
         """Do the work on an idle engine. One that dies or hangs is replaced, and the work begun again."""

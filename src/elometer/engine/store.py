@@ -1,0 +1,197 @@
+"""Finished searches, kept in SQLite. Whatever goes wrong here costs a warning and some time, never the answer."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from elometer.engine.identity import Identity
+from elometer.engine.losses import METHOD_VERSION, MoveLoss
+from elometer.files import home
+from elometer.games.model import Side
+
+FORMAT = 1
+APPLICATION = int.from_bytes(b"ELOM")
+PATIENCE = 10.0  # seconds to wait for another run's write
+CHECKED_WHOLE = 50_000_000  # bytes; in a larger store, damage is found where it is met
+_SCHEMA = (
+    "CREATE TABLE searches (game BLOB, white INTEGER, engine TEXT, depth INTEGER, kind TEXT, method INTEGER,"
+    " moves BLOB NOT NULL, PRIMARY KEY (game, white, engine, depth, kind, method))",
+    "CREATE TABLE engines (build TEXT PRIMARY KEY, name TEXT NOT NULL, networks TEXT NOT NULL)",
+    f"PRAGMA application_id = {APPLICATION}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_fields = attrgetter("ply", "played", "best", "best_cp", "played_cp", "loss", "excluded", "best_mate", "played_mate")
+_MEND = "`elometer cache --clear` starts a new one"
+
+
+class Key(NamedTuple):
+    game: bytes
+    white: bool
+    engine: str
+    depth: int
+    kind: str
+    method: int
+
+    @classmethod
+    def of(cls, kind: str, side: Side, depth: int, engine: str) -> "Key":
+        """Names and clocks are no part of it: the engine sees neither."""
+        game = f"{side.fen or ''}/{side.chess960:d}/{' '.join(side.moves)}"
+        digest = hashlib.blake2b(game.encode(), digest_size=16).digest()
+        return cls(digest, side.white, engine, depth, kind, METHOD_VERSION)
+
+
+class _UnusableError(Exception):
+    """The file is not one that we may write to."""
+
+
+def location() -> Path:
+    return home() / "analysis.sqlite3"
+
+
+def parts() -> list[Path]:
+    """The store and the files that SQLite keeps beside it, as far as they exist."""
+    paths = (Path(f"{location()}{ending}") for ending in ("-wal", "-shm", "-journal", ""))
+    return [path for path in paths if os.path.isfile(path)]
+
+
+class Store:
+    """Safe for threads, and for other runs on the same file. After its first fault it warns, and writes no more."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._path, self._warn = location().absolute(), warn
+        self._lock = threading.Lock()
+        self._db: sqlite3.Connection | None = None
+        self._writing = True
+        try:
+            self._open()
+        except (OSError, sqlite3.Error, _UnusableError) as error:
+            self.close()
+            self._fault(error)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._db is not None:
+                self._db.close()
+            self._db = None
+
+    def get(self, key: Key) -> list[MoveLoss] | None:
+        place = "game = ? AND white = ? AND engine = ? AND depth = ? AND kind = ? AND method = ?"
+        if row := self._run(f"SELECT moves FROM searches WHERE {place}", key):
+            try:
+                return [MoveLoss(*move) for move in json.loads(zlib.decompress(row[0]))]  # zlib holds a checksum
+            except (zlib.error, ValueError, TypeError):
+                with self._lock:
+                    self._fault(_UnusableError(f"it is damaged; {_MEND}"))
+        return None
+
+    def put(self, key: Key, moves: Sequence[MoveLoss]) -> None:
+        """Each call is a transaction, so a killed run loses only the sides that it was searching."""
+        packed = zlib.compress(json.dumps(list(map(_fields, moves)), separators=(",", ":")).encode())
+        self._run("INSERT OR IGNORE INTO searches VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, packed), writes=True)
+
+    def engine(self, build: str) -> Identity | None:
+        """How this program once greeted us. Starting it to ask again costs as much as searching several games."""
+        row = self._run("SELECT name, networks FROM engines WHERE build = ?", (build,))
+        return Identity(*row) if row else None
+
+    def put_engine(self, build: str, identity: Identity) -> None:
+        self._run("INSERT OR IGNORE INTO engines VALUES (?, ?, ?)", (build, *identity), writes=True)
+
+    def count(self) -> int | None:
+        row = self._run("SELECT count(*) FROM searches", ())
+        return row[0] if row else None
+
+    def _run(self, statement: str, values: Sequence[object], writes: bool = False) -> Any:
+        with self._lock:
+            if self._db is not None and (self._writing or not writes):
+                try:
+                    return next(iter(self._db.execute(statement, values).fetchall()), None)
+                except sqlite3.Error as error:
+                    self._fault(error)
+        return None
+
+    def _open(self) -> None:
+        path = self._path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        exists = path.exists()
+        read_only = not _is_writable(path.parent) or (exists and not _is_writable(path))
+        if read_only and not exists:
+            raise _UnusableError("its folder is read-only")
+        # Without a log beside it nobody is writing, and `immutable` keeps SQLite from making one.
+        how = "mode=rwc" if not read_only else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+        self._db = db = sqlite3.connect(
+            f"{path.as_uri()}?{how}", PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+        )
+        is_new = _is_new(db)
+        if path.stat().st_size < CHECKED_WHOLE and db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+            raise _UnusableError(f"it is damaged; {_MEND}")
+        if read_only:
+            self._fault(_UnusableError("it is read-only"))
+            return
+        _start_log(db)
+        if is_new:
+            db.execute("BEGIN IMMEDIATE")
+            for statement in _SCHEMA if _is_new(db) else ():  # another run may have been quicker
+                db.execute(statement)
+            db.execute("COMMIT")
+
+    def _fault(self, error: Exception) -> None:
+        if self._writing:
+            self._writing = False
+            self._warn(f"new analysis is not stored in {self._path}: {_cause(error)}")
+
+
+def _is_writable(path: Path) -> bool:
+    """The mode is asked too, as the superuser may write to anything."""
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
+
+
+def _is_new(db: sqlite3.Connection) -> bool:
+    """Raises for a file that is neither empty nor a store of this format."""
+    facts = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ((application, version, tables),) = db.execute(facts).fetchall()
+    if not (application or version or tables):
+        return True
+    if version > FORMAT:
+        raise _UnusableError(f"a newer elometer wrote it (format {version}; this one reads {FORMAT})")
+    if (application, version) != (APPLICATION, FORMAT):
+        raise _UnusableError(f"it is not a store of elometer's; {_MEND}")
+    return False
+
+
+def _start_log(db: sqlite3.Connection) -> None:
+    """With a write-ahead log, runs do not block each other and a commit need not wait for the disk."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL").fetchall()
+            break
+        except sqlite3.OperationalError as error:  # SQLite does not wait for this lock by itself
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+    db.execute("PRAGMA synchronous = NORMAL")
+
+
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _cause(error: Exception) -> str:
+    causes = {
+        sqlite3.SQLITE_CORRUPT: f"it is damaged; {_MEND}",
+        sqlite3.SQLITE_NOTADB: f"it is damaged; {_MEND}",
+        sqlite3.SQLITE_FULL: "the disk is full",
+        sqlite3.SQLITE_IOERR: "the disk is full or failing",
+        sqlite3.SQLITE_READONLY: "it is read-only",
+        sqlite3.SQLITE_BUSY: "another program keeps it locked",
+    }
+    return causes.get(_code(error)) or getattr(error, "strerror", None) or str(error)
