@@ -172,6 +172,17 @@ def turned(b: Board) -> Board:
 
 
 @compiled
+def castling_targets(board: Board, castling: int) -> int:
+    """Where a king on e1 may castle to, unless he is in check here or there."""
+    them, occupied, targets = board[1], board[0] | board[1], 0
+    if castling & 0x80 and not occupied & 0x60 and not attackers(board, np.int64(5), occupied) & them:
+        targets |= 0x40
+    if castling & 0x01 and not occupied & 0x0E and not attackers(board, np.int64(3), occupied) & them:
+        targets |= 0x04
+    return targets
+
+
+@compiled
 def legal_moves(board: Board, castling: int, en_passant: int, out: NDArray[np.int64]) -> int:
     """Fill `out`, and return the count. Castling is the standard kind, and promotion to a queen or knight."""
     us, them = board[0], board[1]
@@ -188,10 +199,7 @@ def legal_moves(board: Board, castling: int, en_passant: int, out: NDArray[np.in
             step = 1 << (origin + 8) & ~occupied
             targets = targets & (them | en_passant) | step | (step << 8 & ~occupied if origin < 16 else 0)
         elif piece == KING and origin == 4 and not in_check:
-            if castling & 0x80 and not occupied & 0x60 and not attackers(board, np.int64(5), occupied) & them:
-                targets |= 0x40
-            if castling & 0x01 and not occupied & 0x0E and not attackers(board, np.int64(3), occupied) & them:
-                targets |= 0x04
+            targets |= castling_targets(board, castling)
         while targets:
             target = lowest(targets)
             targets &= targets - 1

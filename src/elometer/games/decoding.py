@@ -41,15 +41,22 @@ def wide_encoding(head: bytes) -> str | None:
 def decode_lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
     """Numbered lines without their ends. Each is decoded alone, as joined files may differ in encoding."""
     in_html = False
-    for number, raw in enumerate(_split(_narrow(iter(chunks))), 1):
-        line = _decode(raw)
-        if not in_html and ("<" in line or "&" in line):
-            in_html = _HTML_SIGN.search(line) is not None
-        if in_html:
-            for part in _HTML_BREAK.split(line):
-                yield number, html.unescape(_HTML_TAG.sub("", _HTML_CELLS.sub(" ", part)))
-        else:
-            yield number, line
+    number = 0
+    for raws in _split(_narrow(iter(chunks))):
+        block = b"\n".join(raws)
+        if not in_html and block.isascii() and not any(sign in block for sign in b"<&\0\x1a"):
+            yield from enumerate(block.decode("ascii").split("\n"), number + 1)
+            number += len(raws)
+            continue
+        for raw in raws:
+            number, line = number + 1, _decode(raw)
+            if not in_html and ("<" in line or "&" in line):
+                in_html = _HTML_SIGN.search(line) is not None
+            if in_html:
+                for part in _HTML_BREAK.split(line):
+                    yield number, html.unescape(_HTML_TAG.sub("", _HTML_CELLS.sub(" ", part)))
+            else:
+                yield number, line
 
 
 def _narrow(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -69,7 +76,7 @@ def _narrow(chunks: Iterator[bytes]) -> Iterator[bytes]:
     yield from chunks
 
 
-def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def _split(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
     pending: list[bytes] = []
     after_cr = False
     for chunk in filter(None, chunks):
@@ -79,11 +86,11 @@ def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
         if lines:
             lines[0] = b"".join([*pending, lines[0]])
             pending.clear()
-            yield from lines
+            yield lines
         if rest is not None:
             pending.append(rest)
     if pending:
-        yield b"".join(pending)
+        yield [b"".join(pending)]
 
 
 def _decode(raw: bytes) -> str:

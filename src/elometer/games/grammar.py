@@ -12,13 +12,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from elometer.games import tokens
+from elometer.games import regular, tokens
 
 # How far past a tag-like line the closing brace of a comment is looked for.
 COMMENT_LOOKAHEAD_LINES = 200
 _ONCE_A_GAME = frozenset({"event", "white", "black"})
 _TITLE_PLIES = 8  # fewer than this, with no tags or result and right above tags, are a chapter's title
 _CLOSING_WORDS = re.compile(rf"(?:[^\W\d]+\W+){{1,6}}{tokens.RESULT}")
+_FIRST_MOVE = re.compile(r"1\.(?!\.)")
 _TYPED_MOVE = re.compile(r"[A-Za-z]{1,4}\d\S{0,4}|\S?@\S+")
 
 
@@ -63,7 +64,8 @@ class _Parser:
 
     def games(self) -> Iterator[RawGame]:
         while (entry := self._next_line()) is not None:
-            self._read_line(*entry)
+            if not self._read_regular(*entry):
+                self._read_line(*entry)
             if self._finished:
                 yield from self._finished
                 self._finished.clear()
@@ -74,6 +76,48 @@ class _Parser:
 
     def _next_line(self) -> tuple[int, str] | None:
         return self._unread.popleft() if self._unread else next(self._lines, None)
+
+    def _read_regular(self, number: int, line: str) -> bool:
+        """Take a new tag or a whole main line at once, if it is written as programs write it."""
+        game = self._game
+        if self._in_moves or self._variations:
+            return False
+        if tag := regular.tag(line):
+            key, name, value = tag
+            if game is None:
+                game = self._game = RawGame(number)
+            elif key in game.tags:
+                return False
+            game.tags[key], game.spellings[key] = value, name
+            self._paragraph.append(key)
+        elif game is not None and _FIRST_MOVE.match(line) and (main_line := self._regular_main_line(number, line)):
+            game.moves, game.move_lines, game.clocks, game.result = main_line
+            self._finish()
+        else:
+            return False
+        self._after_blank = self._in_stray_comment = False
+        return True
+
+    def _regular_main_line(self, first: int, line: str) -> regular.MainLine | None:
+        """Reads on to a result, and puts the lines back if they turn out not to be regular."""
+        lines, taken, size = [line.rstrip(" ")], [], len(line)
+        while not lines[-1].endswith(regular.ENDINGS) and size < regular.LONGEST and (entry := self._next_line()):
+            taken.append(entry)
+            number, line = entry
+            if (
+                not line.strip()
+                or number != first + len(taken)
+                or _FIRST_MOVE.match(line)
+                or tokens.TAG_LINE.match(line)
+            ):
+                break
+            lines.append(line.rstrip(" "))
+            size += len(line)
+        else:
+            if main_line := regular.main_line("\n".join(lines), first):
+                return main_line
+        self._unread.extendleft(reversed(taken))
+        return None
 
     def _read_line(self, number: int, line: str) -> None:
         if not line or line.isspace():

@@ -27,6 +27,8 @@ _SYMBOLS = str.maketrans("♔♕♖♗♘♚♛♜♝♞×X:‐‑‒–—−",
 _CASTLING = re.compile(r"[O0oО](-?[O0oО]){1,2}")
 _PIECE_LETTER = re.compile(r"^[A-ZŞФЛСК](?=[a-hx1-8:×-])|(?<=[18=/(])[A-ZФЛСК]")
 _NULL_MOVES = ("--", "Z0", "0000", "@@@@")
+# Loading the compiled replay costs about as much as python-chess spends on so many games.
+_games_before_compiling = 300
 
 
 class MoveError(Exception):
@@ -37,8 +39,22 @@ class MoveError(Exception):
         self.reason, self.played, self.board = reason, played, board
 
 
-def replay(start: chess.Board, written: Sequence[str]) -> list[str]:
-    """The moves in UCI. Another language is tried only if the piece letters suggest one."""
+def expect_many_games() -> None:
+    """Load the compiled replay with the first game."""
+    global _games_before_compiling
+    _games_before_compiling = 0
+
+
+def replay(start: chess.Board | None, written: Sequence[str]) -> list[str]:
+    """The moves in UCI, from the usual start if none is given. The piece letters may suggest another language."""
+    global _games_before_compiling
+    _games_before_compiling -= 1
+    if start is None and _games_before_compiling < 0:
+        from elometer.games import compiled_replay
+
+        if (moves := compiled_replay.replay(written)) is not None:
+            return moves
+    start = start or chess.Board()
     try:
         return _replay(start.copy(), written, _ENGLISH)
     except MoveError as error:

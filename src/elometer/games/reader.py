@@ -1,11 +1,14 @@
 """Streams the games of several sources, and accounts for everything that it leaves out."""
 
 import hashlib
+import marshal
+import struct
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from elometer.errors import InputError
-from elometer.games import diagnosis
+from elometer.games import diagnosis, notation
 from elometer.games.decoding import decode_lines
 from elometer.games.grammar import RawGame, split_games
 from elometer.games.model import Game, Skipped
@@ -28,6 +31,8 @@ _IDENTIFYING_TAGS = (
     "starttime",
     "timecontrol",
 )
+_MANY_GAMES = 500_000  # bytes
+_PLACE = struct.Struct("<II")
 
 
 @dataclass
@@ -43,28 +48,35 @@ class Log:
 
 
 class Repeats:
-    """Remembers a digest of each game, to know it again."""
+    """Remembers each game in 18 bytes, to know it again: most of a digest, and its place."""
 
     def __init__(self) -> None:
-        self._seen: dict[bytes, tuple[str, int]] = {}
+        self._seen: defaultdict[bytes, bytearray] = defaultdict(bytearray)  # by the digest's first two bytes
+        self._files: list[str] = []
 
     def of(self, file: str, index: int, raw: RawGame, moves: Sequence[str] = ()) -> str | None:
         """Which earlier game this one repeats, in words. `moves` stand in for the written ones.
 
         All that an estimate reads must be the same, or the order of the copies would change it.
         """
-        known, result = [raw.tags.get(tag) for tag in _IDENTIFYING_TAGS], raw.tags.get("result") or raw.result
-        facts = f"{known!r} {result} {' '.join(moves or raw.moves)} {any(raw.clocks) and raw.clocks}"
-        key = hashlib.blake2b(facts.encode(), digest_size=12).digest()
-        if key not in self._seen:
-            self._seen[key] = (file, index)
+        known, result = list(map(raw.tags.get, _IDENTIFYING_TAGS)), raw.tags.get("result") or str(raw.result)
+        facts = (known, result, " ".join(moves or raw.moves), any(raw.clocks) and raw.clocks)
+        digest = hashlib.blake2b(marshal.dumps(facts, 2), digest_size=12).digest()  # version 2 writes by value alone
+        records, key = self._seen[digest[:2]], digest[2:]
+        if (found := records.find(key)) < 0:
+            if self._files[-1:] != [file]:
+                self._files.append(file)
+            records += key + _PLACE.pack(len(self._files) - 1, index)
             return None
-        first_file, first_index = self._seen[key]
+        number, first_index = _PLACE.unpack_from(records, found + len(key))
+        first_file = self._files[number]
         return f"repeats game {first_index}" + ("" if first_file == file else f" of {first_file}")
 
 
 def read(sources: Sequence[Source], log: Log) -> Iterator[Game]:
     """Every legal game, once. Raises `InputError` at the end if the sources hold no game at all."""
+    if sum(source.size for source in sources) > _MANY_GAMES:
+        notation.expect_many_games()
     repeats = Repeats()
     for file, index, raw in scan(sources, log.skipped.append):
         game = validate(raw, file, index, log.warnings.append)

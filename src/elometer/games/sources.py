@@ -34,6 +34,14 @@ class Source:
     name: str
     path: Path
 
+    @property
+    def size(self) -> int:
+        """In bytes as stored, and 0 if the file is gone."""
+        try:
+            return self.path.stat().st_size
+        except OSError:
+            return 0
+
 
 @contextmanager
 def open_sources(paths: Sequence[str | os.PathLike[str]]) -> Iterator[list[Source]]:

@@ -4,6 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
 from elometer.games.tokens import RESULT
 
@@ -30,11 +31,13 @@ def name(value: str | None) -> str | None:
     return unicodedata.normalize("NFC", value) if value and value.strip("? ") else None
 
 
+@lru_cache(4096)
 def rating(value: str | None) -> int | None:
     match = re.fullmatch(r"\(?(\d{1,4})(?:\.0+)?\)?\s*(?:\?|\*|[pP]\d*)?", value or "", re.ASCII)
     return int(match[1]) or None if match else None
 
 
+@lru_cache(64)
 def result(value: str | None) -> str | None:
     """`1-0`, `0-1` or `1/2-1/2`; None when the text gives no finished result."""
     text = (value or "").strip().lower()
@@ -47,9 +50,10 @@ def result(value: str | None) -> str | None:
 def date(tags: Mapping[str, str]) -> datetime.date | None:
     """From `Date`, or from `UTCDate` when `Date` says nothing."""
     stated = tags.get("date", "")
-    return _date(stated if re.search(r"\d", stated) else tags.get("utcdate", ""))
+    return _date(stated if any(map(str.isdecimal, stated)) else tags.get("utcdate", ""))
 
 
+@lru_cache(1024)
 def _date(text: str) -> datetime.date | None:
     text = re.sub(r"[T ]\d\d?:\d\d.*", "", text[:60])
     numbers = re.findall(r"[0-9]+", text)
@@ -76,6 +80,10 @@ def _date(text: str) -> datetime.date | None:
 
 def rules(tags: Mapping[str, str]) -> str:
     """`standard`, `chess960`, or the name of another variant as written."""
-    stated = tags.get("variant", "")
+    return _rules(tags.get("variant", ""))
+
+
+@lru_cache(64)
+def _rules(stated: str) -> str:
     key = re.sub(r"[\W_]", "", stated.lower())
     return "standard" if key in _STANDARD else "chess960" if key in _CHESS960 else stated

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from elometer.games.model import TimeControl
 
@@ -19,7 +20,16 @@ _INCREMENT = re.compile(rf"(?:\+|\bplus\b|\bwith\b|\binc\b\.?)\s*{_AMOUNT}")
 
 def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) -> TimeControl | None:
     """None when unknown or untimed. Organisers write `90+30` for minutes, which the clocks give away."""
-    text = text[:200].lower().translate(_TIDY).replace("''", '"').strip()
+    control, bare, periods = _as_written(text[:200])
+    if bare is not None and control is not None and _means_minutes(bare, control.increment, periods, clocks, online):
+        return TimeControl(round(bare * 60), control.increment)
+    return control
+
+
+@lru_cache(1024)
+def _as_written(text: str) -> tuple[TimeControl | None, float | None, bool]:
+    """The control if a base without a unit is in seconds; that base; and whether it is for a number of moves."""
+    text = text.lower().translate(_TIDY).replace("''", '"').strip()
     text = re.sub(r"^(?:bullet|blitz|rapid|classical|standard|daily)\W*", "", text)
     text = re.sub(
         r"^(\d{1,2}):(\d\d):(\d\d)(?!\d)", lambda t: f"{int(t[1]) * 3600 + int(t[2]) * 60 + int(t[3])}s", text
@@ -29,22 +39,22 @@ def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) 
     text = re.sub(r"^(75|90|1\d0)/([2-5]\d)(?!\d)", r"\2/\1m", text)  # minutes, then moves
     period = _PERIOD.match(text)
     if period is None:
-        return None
+        return None, None, False
     moves, amount, unit = period.groups()
     unit = unit or ("m" if text.startswith("g") else None)
     base = float(amount) * _UNITS[(unit or "s")[0]]
     if unit and unit.startswith("h") and (more := _MORE_MINUTES.match(text, period.end())):
         base += 60 * int(more[1])
     if (moves == "1" and base >= 3600) or (unit and unit.startswith("d")):
-        return TimeControl(round(base), daily=True)
+        return TimeControl(round(base), daily=True), None, False
 
     first_period = text[period.end() :].partition(":")[0]
     added = [float(n) for n, u in _INCREMENT.findall(first_period) if not u or _UNITS[u[0]] == 1]
     added = added or [float(seconds) for seconds in _SECONDS.findall(first_period)]
     increment = round(added[0]) if added else 0
-    if unit is None and ("min" in first_period or _means_minutes(base, increment, bool(moves), clocks, online)):
-        base *= 60
-    return TimeControl(round(base), increment) if base or increment else None
+    if unit is None and "min" in first_period:
+        base, unit = base * 60, "m"
+    return TimeControl(round(base), increment) if base or increment else None, None if unit else base, bool(moves)
 
 
 def _means_minutes(base: float, increment: int, periods: bool, clocks: Sequence[float | None], online: bool) -> bool:

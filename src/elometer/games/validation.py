@@ -42,7 +42,6 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -
     in_tag, at_end = tags.result(raw.tags.get("result")), tags.result(raw.result)
     if in_tag and at_end and in_tag != at_end:
         note(raw.line, f"the Result tag says {in_tag} but the moves end with {at_end}; the tag is used")
-    fen = board.fen() if "fen" in raw.tags or board.chess960 else chess.STARTING_FEN
     clocks = tuple(raw.clocks[: len(moves)])
     venue = pools.venue_of(raw.tags)
     control = parse_time_control(raw.tags.get("timecontrol", ""), clocks, online=venue in ("lichess", "chesscom"))
@@ -60,16 +59,17 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -
         time_control=control,
         venue=venue,
         pool=pools.pool_of(raw.tags, venue, control),
-        fen=fen if fen != chess.STARTING_FEN or board.chess960 else None,
-        chess960=board.chess960,
+        fen=None if board is None else board.fen(),
+        chess960=board is not None and board.chess960,
         moves=tuple(moves),
-        clocks=clocks if any(clock is not None for clock in clocks) else None,
+        clocks=clocks if clocks.count(None) < len(clocks) else None,
     )
 
 
-def _start(fen: str, chess960: bool) -> chess.Board:
+def _start(fen: str, chess960: bool) -> chess.Board | None:
+    """None for the usual start."""
     if not fen.strip("?- "):
-        return chess.Board(chess960=chess960)
+        return chess.Board(chess960=True) if chess960 else None
     board = chess.Board(re.sub(r"\s+", " ", fen), chess960=chess960)
     if not chess960 and board.has_chess960_castling_rights():
         shuffled = chess.Board(board.fen(shredder=True), chess960=True)
@@ -81,4 +81,4 @@ def _start(fen: str, chess960: bool) -> chess.Board:
     board.castling_rights = board.clean_castling_rights()
     if board.status() & chess.STATUS_INVALID_EP_SQUARE:
         board.ep_square = None
-    return board
+    return board if board.chess960 or board.fen() != chess.STARTING_FEN else None
