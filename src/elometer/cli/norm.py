@@ -1,85 +1,38 @@
 """`elometer norm`."""
 
-import datetime
 import os
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.errors import InputError, UsageError
-from elometer.events.attempts import national_exemption
+from elometer.errors import UsageError
 from elometer.files import write_whole
-from elometer.games.players import Census, key_of
-from elometer.jobs.tournaments import check_event_flags, tournament
-from elometer.ratings import fide_tables, limits, norm_rules, norms, shorthand
-from elometer.ratings.norm_tests import Attempt, Person
+from elometer.jobs.norm_checks import NormTable, check_event, check_typed, norm_table
+from elometer.ratings import norm_rules
+from elometer.ratings.norm_tests import Person
 from elometer.ratings.norms import Norm
-from elometer.ratings.rounding import HALF
 from elometer.report.event_pages import NOT_CHECKED, norm_sheet_html
 from elometer.report.formats import points
-
-MOST_TYPED_ROUNDS = 40
+from elometer.report.rating_notes import norm_table_notes
 
 
 def run(args: Namespace) -> None:
-    day = args.date or datetime.date.today()
     if not args.inputs:
-        _show_table(9 if args.rounds is None else args.rounds, day, args)
+        _show_table(norm_table(args.rounds, args.date), args)
         return
-    extra: dict[str, object] = {}
-    if all(
+    typed = all(
         (":" in word or word.lower() == "bye") and "\\" not in word and not os.path.exists(word) for word in args.inputs
-    ):
-        event, (player, found) = "Games as typed", _typed(args, day)
-    else:
-        if args.player is None:
-            raise UsageError("say whose norm with --player NAME; `elometer tournament` checks everybody's")
-        if args.federation or args.sex:
-            raise UsageError("with a file, give the federation and the sex in a players' file (--players)")
-        flags = ("date", "players", "event", "rounds", "format", "host", "exemption")
-        table = tournament(args.inputs, **{flag: getattr(args, flag) for flag in flags})
-        output.warn([*table.warnings, *(s.message for s in table.skipped if s.reason != "other-event")])
-        keys = Census.of([own.name] for own in table.players).find(args.player)
-        own, *namesakes = (own for own in table.players if key_of(own.name) in keys)
-        if namesakes:
-            raise InputError(
-                f"several players are called {own.name}; `elometer tournament --json` has each one's norms"
-            )
-        event, day, player, found = (
-            table.name,
-            table.date,
-            Person(own.name, own.rating, own.title, own.federation),
-            own.norms,
-        )
-        extra = {"skipped": table.skipped, "warnings": table.warnings}
-    wanted = [norm for norm in found if args.title in (None, norm.title)]
-    if not wanted:
-        raise UsageError(f"{args.title} is a title for women, and {player.name} is listed as a man")
-    to_earn = [norm for norm in wanted if not norm.held] or wanted[:1]
-    # The sheet is that of each norm achieved, or else of the nearest.
-    nearest = min(to_earn, key=lambda norm: (norm.status == "missed", sum(not test.passed for test in norm.tests)))
-    sheets = [norm for norm in to_earn if norm.status == "achieved"] or [nearest]
+    )
+    found = check_typed(args.inputs, vars(args)) if typed else check_event(args.inputs, vars(args), output.warn)
     if args.html:
-        write_whole(args.html, norm_sheet_html(event, day, player, sheets), [*args.inputs, args.players])
+        sheet = norm_sheet_html(found.event, found.date, found.player, found.sheets)
+        write_whole(args.html, sheet, [*args.inputs, args.players])
     if args.json:
-        output.print_json({"event": event, "date": day, "player": player, "norms": wanted, **extra})
+        output.print_json(found.summary())
         return
-    output.say(f"{player.name}: {event}, under the rules of {day}", "bold")
-    for norm in to_earn:
-        _show_norm(norm, in_full=norm is sheets[0])
+    output.say(f"{found.player.name}: {found.event}, under the rules of {found.date}", "bold")
+    for norm in found.to_earn:
+        _show_norm(norm, in_full=norm is found.sheets[0])
     output.notes([NOT_CHECKED])
-
-
-def _typed(args: Namespace, day: datetime.date) -> tuple[Person, tuple[Norm, ...]]:
-    rounds = shorthand.norm_rounds(args.inputs)
-    total = max(norm_rules.LEAST_GAMES, len(rounds)) if args.rounds is None else args.rounds
-    limits.within("the number of rounds", total, len(rounds), MOST_TYPED_ROUNDS)
-    check_event_flags(args.format, args.exemption)
-    player = Person(args.player or "You", None, "", args.federation, args.sex)
-    if args.players:
-        raise UsageError("--players goes with a file; typed games carry their own facts, as in 2450/GM/GER:1")
-    national = national_exemption(args.federation, args.host and args.host.upper())
-    exempt = {"national": national, "zonal": True, "none": False}.get(args.exemption)
-    return player, norms.check_all(Attempt(player, rounds, total, day, args.format or "swiss", exempt))
 
 
 def _show_norm(norm: Norm, in_full: bool) -> None:
@@ -125,32 +78,14 @@ def _show_norm(norm: Norm, in_full: bool) -> None:
         output.say(note, "dim", indent=2)
 
 
-def _show_table(games: int, day: datetime.date, args: Namespace) -> None:
-    limits.within("the number of rounds", games, *norm_rules.TABLE_ROUNDS)
+def _show_table(found: NormTable, args: Namespace) -> None:
     if args.html or args.player:
         raise UsageError("give the event's file, or its games, to check a norm")
-    rows, mix = norm_rules.table(games, day), norm_rules.Mix.of(games)
     if args.json:
-        output.print_json(
-            {"games": games, "date": day, "standards": norm_rules.standards(day), "mix": mix, "table": rows}
-        )
+        output.print_json(found)
         return
     titles = [title for title in norm_rules.TITLES if args.title in (None, title)]
-    output.say(f"Least average of opponents for a norm in {games} games, under the rules of {day}", "bold")
-    cells = ((points(row.score), f"{row.percent}%", *(row.least_average[title] for title in titles)) for row in rows)
+    output.say(f"Least average of opponents for a norm in {found.games} games, under the rules of {found.date}", "bold")
+    cells = ((points(row.score), f"{row.percent}%", *(row.least_average[t] for t in titles)) for row in found.table)
     output.table((">Score", ">", *(f">{title}" for title in titles)), cells, indent=2)
-    notes = [
-        f"The opponents must include {mix.title_holders} title-holders, {mix.high_titles} of them with the title "
-        f"sought or a higher one, and two foreign federations. At most {mix.most_own_federation} may be from your own "
-        f"federation, and {mix.most_one_federation} from any one.",
-        f"Tables from {'before' if day >= norm_rules.ONE_POINT_LOWER else 'since'} 1 July 2009 differ by one point.",
-    ]
-    if games < norm_rules.LEAST_GAMES:
-        notes.append(
-            "Fewer than nine games count only in certain team championships and cups, or with a forfeit or bye."
-        )
-    if fide_tables.percentage(rows[-1].score - HALF, games) == 35:
-        notes.append(
-            f"{points(rows[-1].score - HALF)} rounds to 35% but is below it, and is taken to fail; this is unconfirmed."
-        )
-    output.notes(notes)
+    output.notes(norm_table_notes(found))

@@ -6,23 +6,11 @@ from argparse import Namespace
 from elometer.cli import output
 from elometer.errors import UsageError
 from elometer.files import write_whole
-from elometer.jobs.tournaments import Tournament, tournament
+from elometer.jobs.tournaments import Tournament, summary, tournament
 from elometer.report import event_pages
 from elometer.report.formats import figure, points, signed
+from elometer.report.rating_notes import event_notes
 from elometer.words import plural
-
-_NORM_FIELDS = (
-    "title",
-    "status",
-    "reasons",
-    "held",
-    "games",
-    "score",
-    "average_opponent",
-    "performance",
-    "needs",
-    "notes",
-)
 
 
 def run(args: Namespace) -> None:
@@ -40,11 +28,7 @@ def run(args: Namespace) -> None:
     for path, page in written:
         write_whole(path, page(event), inputs)
     if args.json:
-        players = [
-            {**vars(player), "norms": [{name: getattr(norm, name) for name in _NORM_FIELDS} for norm in player.norms]}
-            for player in event.players
-        ]
-        output.print_json({**vars(event), "players": players})
+        output.print_json(summary(event))
     elif written:
         output.say(f"Wrote {', '.join(path for path, _ in written)}: {plural(len(event.players), 'player')}.")
         output.list_skipped(event.skipped)
@@ -88,13 +72,11 @@ def _show(event: Tournament) -> None:
     )
     output.table(headings, rows)
     output.list_skipped(event.skipped)
-    rules = "FIDE" if event.system == "fide" else "US Chess"
-    notes = [f"{rules} rules of {event.date}. The score includes byes and forfeits; the rest counts played games."]
+    notes = []
     if any(player.k_guessed for player in event.players):
         notes.append(
             "A K with ? is a guess. --write-players FILE makes a list to fill in and give back with --players."
         )
     if any(map(event_pages.norm_summary, event.players)):
         notes.append("`elometer norm FILE --player NAME` explains a norm, and names any fact that is missing.")
-    notes += dict.fromkeys(note for player in event.players for note in player.notes if "unconfirmed" in note)
-    output.notes(notes)
+    output.notes(event_notes(event, *notes))

@@ -12,6 +12,7 @@ from elometer.games.outcomes import Outcome, read_outcomes
 from elometer.games.players import Census, key_of
 from elometer.games.reader import Log
 from elometer.games.sources import open_sources
+from elometer.jobs.blame import blame
 from elometer.jobs.options import Paths, listed
 from elometer.ratings import limits, systems
 from elometer.ratings.changes import Change, Result, Step
@@ -68,9 +69,10 @@ def read_career(paths: Paths, player: str | None, pool: str | None = None) -> Ca
     with open_sources(listed(paths)) as sources:
         outcomes = list(read_outcomes(sources, log))
     census = Census.of(outcome.names for outcome in outcomes)
-    keys = census.obvious() & census.played.keys() if player is None else census.find(player)
-    if len(keys) != 1:
-        raise InputError("these games are not plainly one player's; say whose with --player NAME")
+    with blame("player"):
+        keys = census.obvious() & census.played.keys() if player is None else census.find(player)
+        if len(keys) != 1:
+            raise InputError("these games are not plainly one player's; say whose with --player NAME")
     (key,) = keys
 
     games = []
@@ -94,9 +96,9 @@ def read_career(paths: Paths, player: str | None, pool: str | None = None) -> Ca
     listing = ", ".join(f"{name} ({count})" for name, count in pools.most_common())
     if not games or (pool and pool.lower() not in pools):
         apart = ", ".join(f"{count} {reason}" for reason, count in Counter(s.reason for s in log.skipped).items())
-        raise InputError(
-            f"{census.names[key]} has no rated game" + (f" in {pool}, only in {listing}" if games else f": {apart}")
-        )
+        where = f" in {pool}, only in {listing}" if games else f": {apart}"
+        with blame("pool" if games else "files"):
+            raise InputError(f"{census.names[key]} has no rated game{where}")
     chosen = pool.lower() if pool else pools.most_common(1)[0][0]
     notes = [f"The games are from several pools: {listing}. Only {chosen} is used; choose with --pool."] * (
         len(pools) > 1

@@ -4,8 +4,9 @@ import datetime
 import os
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import Any
 
-from elometer.errors import InputError, UsageError
+from elometer.errors import InputError
 from elometer.events import attempts, from_csv, players_file, trf
 from elometer.events.from_pgn import read_pgn_event
 from elometer.events.model import MOST_ROUNDS, Event, check_pairings
@@ -18,13 +19,17 @@ from elometer.games.players import Census, key_of
 from elometer.games.reader import Log
 from elometer.games.sources import DamagedError, Source, open_sources, streams
 from elometer.games.tokens import TAG_LINE
+from elometer.jobs.blame import blame, rules_from, wrong
 from elometer.jobs.options import Path, Paths, listed
 from elometer.ratings import limits, norms
 from elometer.ratings.rounding import Number
-from elometer.ratings.systems import Rules
 
 MOST_TABLE_LINES = 50_000
 Lines = list[tuple[int, str]]
+_NORM_FIELDS = (
+    *("title", "status", "reasons", "held", "games", "score"),
+    *("average_opponent", "performance", "needs", "notes"),
+)
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,19 @@ class Tournament:
     warnings: tuple[str, ...]
 
 
+def summary(event: Tournament) -> dict[str, Any]:
+    """The event without each norm's sheet of rounds and tests."""
+    players = [
+        {**vars(player), "norms": [{name: getattr(norm, name) for name in _NORM_FIELDS} for norm in player.norms]}
+        for player in event.players
+    ]
+    return {**vars(event), "players": players}
+
+
 def load_event(paths: Paths, log: Log, players: Path | None = None, event: str | None = None) -> Event:
     """TRF, CSV or PGN, told apart by their contents."""
-    facts = None if players is None else _players_sheet(players)
+    with blame("players"):
+        facts = None if players is None else _players_sheet(players)
     aliases = players_file.aliases_in(facts) if facts else {}
     with open_sources(listed(paths)) as sources:
         name, lines = _table_lines(sources[0])
@@ -65,7 +80,8 @@ def load_event(paths: Paths, log: Log, players: Path | None = None, event: str |
         if table and table.unused:
             log.warnings.append(f"{file}: these columns are not used: {', '.join(table.unused)}")
     if facts:
-        players_file.apply(facts, found, log.warnings.append)
+        with blame("players"):
+            players_file.apply(facts, found, log.warnings.append)
     return found
 
 
@@ -107,7 +123,8 @@ def field_ratings(path: Path, without: str | None) -> tuple[list[Number], int]:
         sheet = Sheet(("rating",), tuple((name, {"rating": word}) for word in words))
     entrants = list(load_event(path, Log()).entrants.values()) if sheet is None else from_csv.entrants_in(sheet.rows)
     if without:
-        keys = Census.of([entrant.name] for entrant in entrants).find(without)
+        with blame("player"):
+            keys = Census.of([entrant.name] for entrant in entrants).find(without)
         entrants = [entrant for entrant in entrants if key_of(entrant.name) not in keys]
     ratings: list[Number] = [entrant.rating for entrant in entrants if entrant.rating]
     if not ratings:
@@ -139,11 +156,12 @@ def tournament(
     limits.one_of("system", system, ("fide", "uscf"))
     check_event_flags(format, exemption)
     if system == "uscf" and k is not None:
-        raise UsageError("US Chess works out each K itself; leave --k out")
-    rules, log = Rules(system, k=k, speed=speed, bonus=bonus), Log()
+        raise wrong("k", "US Chess works out each K itself; leave --k out")
+    rules, log = rules_from({"system": system, "k": k, "speed": speed, "bonus": bonus}), Log()
     found = load_event(paths, log, players, event)
     if rounds is not None:
-        limits.within("the number of rounds", rounds, max(1, found.rounds_seen), MOST_ROUNDS)
+        with blame("rounds"):
+            limits.within("the number of rounds", rounds, max(1, found.rounds_seen), MOST_ROUNDS)
     found = replace(
         found,
         total_rounds=rounds or found.total_rounds,

@@ -1,0 +1,35 @@
+"""The notes under the tables of norms and events, for the terminal and the browser alike."""
+
+from elometer.jobs.norm_checks import NormTable
+from elometer.jobs.tournaments import Tournament
+from elometer.ratings import fide_tables, norm_rules
+from elometer.ratings.rounding import HALF
+from elometer.report.formats import points
+
+
+def norm_table_notes(found: NormTable) -> list[str]:
+    mix, below = found.mix, found.table[-1].score - HALF
+    other_tables = "before" if found.date >= norm_rules.ONE_POINT_LOWER else "since"
+    notes = [
+        f"The opponents must include {mix.title_holders} title-holders, {mix.high_titles} of them with the title "
+        f"sought or a higher one, and two foreign federations. At most {mix.most_own_federation} may be from your own "
+        f"federation, and {mix.most_one_federation} from any one.",
+        f"Tables from {other_tables} 1 July 2009 differ by one point.",
+    ]
+    if found.games < norm_rules.LEAST_GAMES:
+        notes.append(
+            "Fewer than nine games count only in certain team championships and cups, or with a forfeit or bye."
+        )
+    if fide_tables.percentage(below, found.games) == 35:
+        notes.append(f"{points(below)} rounds to 35% but is below it, and is taken to fail; this is unconfirmed.")
+    return notes
+
+
+def event_notes(event: Tournament, *advice: str) -> list[str]:
+    """With the view's own advice in the middle."""
+    rules = "FIDE" if event.system == "fide" else "US Chess"
+    return [
+        f"{rules} rules of {event.date}. The score includes byes and forfeits; the rest counts played games.",
+        *advice,
+        *dict.fromkeys(note for player in event.players for note in player.notes if "unconfirmed" in note),
+    ]
