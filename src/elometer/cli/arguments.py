@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from elometer import __version__
+from elometer.cli.fetch_arguments import add_fetch_command
 from elometer.cli.rating_arguments import add_rating_commands
 from elometer.ratings.scales import Scale
 
@@ -68,6 +69,7 @@ def build_parser() -> argparse.ArgumentParser:
     convert.add_argument("--from", dest="source", required=True, metavar="SCALE", help=f"its scale: {', '.join(Scale)}")
     convert.add_argument("--to", dest="target", metavar="SCALE", help="the scale wanted (default: all)")
 
+    add_fetch_command(command)
     add_rating_commands(command)
     cache = command("cache", "show how much is stored, or clear it")
     cache.add_argument("--clear", action="store_true", help="remove the stored analysis; fetched games are kept")

@@ -1,0 +1,1 @@
+"""Downloading and keeping the games of Lichess and Chess.com accounts."""

@@ -1,0 +1,36 @@
+"""An account, as people write it: `lichess:NAME` or `chesscom:NAME`."""
+
+import re
+from dataclasses import dataclass
+
+from elometer.errors import UsageError
+
+SITES = {"lichess": "Lichess", "chesscom": "Chess.com"}
+NAME = r"[A-Za-z0-9_-]{1,50}"
+_ACCOUNT = re.compile(r"\s*(lichess|chess\.?com):(.*)", re.ASCII | re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Account:
+    """`name` is in lower case, and holds nothing that has a meaning in an address or a path."""
+
+    site: str
+    name: str
+
+    def __post_init__(self) -> None:
+        if self.site not in SITES:
+            raise UsageError(f"{self.site!r} is not a site; choose {' or '.join(SITES)}")
+        if not re.fullmatch(NAME, self.name):
+            raise UsageError(
+                f"{self.name[:60]!r} is not a {SITES[self.site]} name, which has 1 to 50 letters, digits, - and _"
+            )
+        object.__setattr__(self, "name", self.name.lower())
+
+    def __str__(self) -> str:
+        return f"{self.site}:{self.name}"
+
+
+def parse_account(text: str) -> Account | None:
+    """None unless the text starts with a site and a colon. Raises `UsageError` if no name follows."""
+    match = _ACCOUNT.fullmatch(text)
+    return Account(match[1].lower().replace(".", ""), match[2].strip().removeprefix("@")) if match else None

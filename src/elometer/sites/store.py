@@ -1,0 +1,124 @@
+"""One account's games as the site sent them, and how far the download has come, in one SQLite file."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from elometer.errors import InputError
+
+FORMAT = 1
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE games (id TEXT PRIMARY KEY, time INTEGER NOT NULL, record BLOB NOT NULL);
+CREATE INDEX by_time ON games (time, id);
+CREATE TABLE state (record BLOB NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+Record = dict[str, Any]
+END_OF_TIME = 1 << 47  # in the year 6429
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The `most` recent games from `since` on. Here and in the store, a time is in Unix milliseconds."""
+
+    most: int | None = None
+    since: int = 0
+
+
+class Store:
+    """Games and `state` change in one transaction, so that the state never claims a game that is missing."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        row = database.execute("SELECT record FROM state").fetchone()
+        self.state: Record = _unpack(row[0]) if row else {}
+        self.added = 0
+
+    def save(self, games: Iterable[tuple[str, int, Record]] = ()) -> None:
+        """Write the state, and each game (its id, time and record) that is not there yet."""
+        with self._database as database:
+            rows = ((key, time, _pack(record)) for key, time, record in games)
+            added = database.executemany("INSERT OR IGNORE INTO games VALUES (?, ?, ?)", rows).rowcount
+            database.execute("REPLACE INTO state (rowid, record) VALUES (1, ?)", (_pack(self.state),))
+        self.added += added
+
+    def count(self, first: int = 0, last: int = END_OF_TIME) -> int:
+        query = "SELECT count(*) FROM games WHERE time BETWEEN ? AND ?"
+        return int(self._database.execute(query, (first, last)).fetchone()[0])
+
+    def games(self, wanted: Wanted) -> Iterator[tuple[str, Record]]:
+        """Each game's id and record, oldest first."""
+        recent = "SELECT id FROM games WHERE time >= ? ORDER BY time DESC, id DESC LIMIT ?"
+        query = f"SELECT id, record FROM games WHERE id IN ({recent}) ORDER BY time, id"
+        for key, record in self._database.execute(query, (wanted.since, min(wanted.most or -1, END_OF_TIME))):
+            yield key, _unpack(record)
+
+
+def _pack(record: Record) -> bytes:
+    """Compressed, which also gives it a checksum."""
+    return zlib.compress(json.dumps(record, separators=(",", ":")).encode())
+
+
+def _unpack(packed: bytes) -> Record:
+    try:
+        return dict(json.loads(zlib.decompress(packed)))
+    except (zlib.error, TypeError, ValueError):
+        raise sqlite3.DatabaseError("a record cannot be read") from None
+
+
+@contextmanager
+def open_store(path: Path) -> Iterator[Store]:
+    """For the holder of the site's `turn`. A file that is damaged, or of another format, is left as it is."""
+    empty = False
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
+                raise InputError(f"{path} is from a newer elometer (format {version}); upgrade, or move the file away")
+            if version != FORMAT and database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise sqlite3.DatabaseError("it is not a store of games")
+            if version != FORMAT:
+                database.executescript(_SCHEMA)
+            store = Store(database)
+            try:
+                yield store
+            finally:
+                empty = version != FORMAT and not database.total_changes
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):
+            raise InputError(f"{path}: cannot be written: {error}") from None
+        raise InputError(f"{path} cannot be used ({error}); move it away, and the games are downloaded again") from None
+    finally:
+        if empty:  # a mistyped name leaves nothing behind
+            path.unlink()
+
+
+@contextmanager
+def turn(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
+    """Keeps other threads and processes out. SQLite's lock works on every system, and dies with its holder."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=0.25)) as lock:
+            while not _take(lock):
+                waiting()
+            yield
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(f"{path}: games cannot be stored here: {getattr(error, 'strerror', error)}") from None
+
+
+def _take(lock: sqlite3.Connection) -> bool:
+    try:
+        lock.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_BUSY":
+            raise
+        return False
+    return True
