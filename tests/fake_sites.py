@@ -199,7 +199,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
 
     def archive(self, name, part):
-        if "contact" not in self.headers.get("User-Agent", ""):
+        if not self.headers["User-Agent"]:
             return self.answer(403)
         if name != name.lower():
             return self.answer(301, headers={"Location": self.path.lower()})
@@ -215,7 +215,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self.answer(304, headers=headers)
         if "gzip" in self.headers.get("Accept-Encoding", ""):
             body, headers["Content-Encoding"] = gzip.compress(body, 1), "gzip"
-        self.server.sent += [game["url"] for game in games]
+        self.server.sent += [game.get("url") for game in games]
         self.answer(200, body, {"Content-Type": "application/json", **headers})
 
 

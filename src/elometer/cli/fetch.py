@@ -12,7 +12,7 @@ from contextlib import contextmanager, nullcontext
 from elometer.cli import output
 from elometer.errors import InputError, UsageError
 from elometer.files import whole_file
-from elometer.jobs.fetching import Fetched, Progress, fetch
+from elometer.jobs.fetching import Fetched, Progress, fetch, usual_file
 from elometer.sites.accounts import Account, parse_account
 from elometer.words import plural
 
@@ -28,16 +28,14 @@ def run(args: Namespace) -> None:
 
     with download_counter() as progress:
         fetched = fetch(accounts, warn, progress, args.max, _day(args.since))
-    if args.output:
-        with nullcontext(sys.stdout.buffer) if args.output == "-" else whole_file(args.output) as target:
-            for got in fetched:
-                with open(got.file, "rb") as source:
-                    shutil.copyfileobj(source, target)
-        fetched = [dataclasses.replace(got, file=args.output) for got in fetched]
+    files = [args.output or usual_file(account) for account in accounts]
+    for file in dict.fromkeys(files):
+        _join([got.file for got, target in zip(fetched, files, strict=True) if target == file], file)
+    fetched = [dataclasses.replace(got, file=file) for got, file in zip(fetched, files, strict=True)]
     if args.json:
         output.print_json({"accounts": fetched, "warnings": warnings})
     elif args.output != "-":
-        _show(fetched, args.output)
+        _show(fetched)
 
 
 @contextmanager
@@ -83,10 +81,15 @@ def _check_output(path: str | None, as_json: bool) -> None:
         raise InputError(f"{path}: cannot be written: its folder does not exist")
 
 
-def _show(fetched: list[Fetched], file: str | None) -> None:
+def _join(parts: list[str], file: str) -> None:
+    with nullcontext(sys.stdout.buffer) if file == "-" else whole_file(file) as target:
+        for part in parts:
+            with open(part, "rb") as source:
+                shutil.copyfileobj(source, target)
+
+
+def _show(fetched: list[Fetched]) -> None:
     for got in fetched:
         state = "" if got.complete else " Some may be missing."
-        output.say(f"{got.account}: {plural(got.games, 'game')}; {got.new:,} newly downloaded.{state}", "bold")
-        if not file:
-            print(f"  {output.safe(got.file)}")
-    output.say(f"Written to {file}" if file else "That copy is kept for a week; -o FILE writes one of your own.")
+        output.say(f"{got.account}: {plural(got.games, 'game')}, {got.new:,} newly downloaded.{state}", "bold")
+        print(f"  Written to {output.safe(got.file)}")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from elometer.sites.store import Store, Wanted
 
 RECENT = 300
-COPY_LIFE = 7 * 86400
+COPY_LIFE = 2 * 86400  # seconds; longer than any run that reads a copy
 
 Warn = Callable[[str], None]
 Progress = Callable[[int], None]
@@ -93,6 +93,11 @@ def fetch(
     for account in accounts:
         done.append(_fetch(account, most, first, warn, received))
     return done
+
+
+def usual_file(account: Account) -> str:
+    """Where `elometer fetch` writes the games unless it is told another place."""
+    return str(_folder() / f"{account.site}-{account.name}.pgn")
 
 
 def _fetch(account: Account, most: int | None, first: int, warn: Warn, progress: Progress) -> Fetched:

@@ -8,11 +8,12 @@ import datetime
 import json
 import re
 import time
+from functools import partial
 from typing import Any
 
 from elometer.sites.accounts import NAME
 from elometer.sites.client import BrokenAnswerError, Client, GoneError, MissingError, SiteError, moment
-from elometer.sites.store import Record, Store, Wanted
+from elometer.sites.store import Record, Row, Store, Wanted
 
 LARGEST_ANSWER = 1 << 28
 DAY = 86400
@@ -25,30 +26,28 @@ def download(client: Client, store: Store, name: str, wanted: Wanted) -> bool:
     """Bring the wanted games into the store. True if the site may have older ones."""
     listed = _months(client, store, name)
     player, months, found = store.state.get("moved", name), store.state.setdefault("months", {}), 0
-    failure = None
+    missing, older = [], False
     for month in listed:
-        if (wanted.most and found >= wanted.most) or (_end_of(month) + DAY) * 1000 < wanted.since:
+        if older := found >= (wanted.most or found + 1) or (_end_of(month) + DAY) * 1000 < wanted.since:
             break
         if not months.get(month, {}).get("settled"):
             try:
                 _month(client, store, player, month)
             except MissingError:
-                failure = SiteError(f"Chess.com lists the month {month}, but does not give it")
+                missing.append(month)
         if months.get(month, {}).get("gone"):
             client.warn(f"chesscom:{name}: Chess.com has withdrawn the games of {month}")
         found += months.get(month, {}).get("games", 0)
-    else:
-        listed = []
-    if failure:
-        raise failure
-    return bool(listed)
+    if missing:
+        raise SiteError(f"Chess.com lists the games of {', '.join(missing)}, but does not give them")
+    return older
 
 
 def _months(client: Client, store: Store, name: str) -> list[str]:
     """Newest first. Only the year and the month are taken from each address, so the list can lead nowhere else."""
     known = store.state.get("archives", {})
     path = f"/pub/player/{store.state.get('moved', name)}/games/archives"
-    addresses, facts, path = client.persist(lambda: _ask(client, path, "archives", known))
+    addresses, facts, path = client.persist(partial(_ask, client, path, "archives", known))
     if addresses is not None:
         found = [re.search(r"/games/(2[0-9]{3}/(?:0[1-9]|1[0-2]))/?\Z", str(address)) for address in addresses]
         if not all(found):
@@ -63,7 +62,7 @@ def _months(client: Client, store: Store, name: str) -> list[str]:
 def _month(client: Client, store: Store, name: str, month: str) -> None:
     known = store.state["months"].get(month, {})
     try:
-        games, facts, _ = client.persist(lambda: _ask(client, f"/pub/player/{name}/games/{month}", "games", known))
+        games, facts, _ = client.persist(partial(_ask, client, f"/pub/player/{name}/games/{month}", "games", known))
     except GoneError:
         store.state["months"][month] = {**known, "settled": True, "gone": True}
         store.save()
@@ -78,7 +77,7 @@ def _month(client: Client, store: Store, name: str, month: str) -> None:
     store.save(rows)
 
 
-def _row(game: object) -> tuple[str, int, Record] | None:
+def _row(game: Any) -> Row | None:
     match game:
         case {"url": str(url), "end_time": int(ended)} if url.isascii() and 0 < ended < 1 << 36:
             return url, ended * 1000, dict(game)
@@ -86,7 +85,7 @@ def _row(game: object) -> tuple[str, int, Record] | None:
 
 
 def _ask(client: Client, path: str, key: str, known: Record) -> tuple[list[Any] | None, Record, str]:
-    """The list under `key` (None if unchanged), what to remember of the answer, and the path that gave it."""
+    """The list under `key` (None if unchanged), what to remember of the answer, and the path to use from now on."""
     conditions = {condition: known[name] for name, condition in _VALIDATORS.items() if name in known}
     with client.get(path, headers={"Accept": "application/json", **conditions}) as response:
         headers, body = response.headers, bytearray()
@@ -97,11 +96,13 @@ def _ask(client: Client, path: str, key: str, known: Record) -> tuple[list[Any] 
             if len(body) > LARGEST_ANSWER:
                 raise SiteError(f"Chess.com's answer is larger than {LARGEST_ANSWER >> 20} MB")
             client.beat()
-        if response.status_code == 304:
-            return None, facts, response.url.path
+    if all(hop.status_code in (301, 308) for hop in response.history):
+        path = response.url.path
+    if response.status_code == 304:
+        return None, facts, path
     try:
         if isinstance(entries := json.loads(body)[key], list):
-            return entries, facts, response.url.path
+            return entries, facts, path
     except (ValueError, LookupError, TypeError, RecursionError):
         pass
     raise BrokenAnswerError(f"it is not a list of {key}: {body[:40].decode(errors='replace')!r}")

@@ -98,15 +98,17 @@ class Client:
     ) -> Iterator[httpx.Response]:
         """A 200 or a 304, with its body still to be read. For use within `persist`."""
         request = self._http.build_request("GET", str(self._base).rstrip("/") + path, params=query, headers=headers)
-        for _ in range(MOST_REDIRECTS + 1):
+        history: list[httpx.Response] = []
+        while len(history) <= MOST_REDIRECTS:
             self._wait(1 if self._slowly else 0)
             with closing(self._http.send(request, stream=True)) as response:
                 self._answered = True
                 if response.next_request is None:
                     self._check(response)
+                    response.history = history
                     yield response
                     return
-                request = response.next_request
+                request, history = response.next_request, [*history, response]
             if (request.url.scheme, request.url.netloc) != (self._base.scheme, self._base.netloc):
                 raise SiteError(f"{self.title} redirects away from its own host, to {request.url.host}; not followed")
         raise SiteError(f"{self.title} redirects in a circle")

@@ -6,14 +6,16 @@ The store's state has `gaps`, the spans of starting times (both ends included) i
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 
 from elometer.sites.client import BrokenAnswerError, Client
-from elometer.sites.store import END_OF_TIME, Record, Store, Wanted
+from elometer.sites.store import END_OF_TIME, Record, Row, Store, Wanted
 
 EARLIEST = 1356998400070  # Lichess takes no earlier time
 LONGEST_LINE = 1 << 22
+SAVE_EVERY = 0.5  # seconds
 _UNFINISHED = ("created", "started")
 
 
@@ -28,18 +30,21 @@ class _Download:
         self.gaps: list[list[int]] = store.state.setdefault("gaps", [[0, END_OF_TIME]])
         self.playing: dict[str, int] = store.state.setdefault("playing", {})
         self.seen: set[str] = set()
-        self.spare = 2
+        self.spare = 0
 
     def run(self) -> bool:
         if self.playing:
             for key in self.playing.keys() - self.client.persist(self._still_playing):
                 self.gaps.append([self.playing.pop(key)] * 2)
         for gap in sorted(self.gaps, reverse=True):
-            while max(gap[0], self.wanted.since) <= gap[1] and self._lacking(gap) != 0:
-                self.client.persist(lambda gap=gap: self._narrow(gap), lambda: len(self.seen))  # type: ignore[misc]
-                if gap[1] == END_OF_TIME:  # the account has no game in it yet
+            while self._first(gap) <= gap[1] and self._lacking(gap) != 0:
+                self.client.persist(partial(self._narrow, gap), lambda: len(self.seen))
+                if gap[1] == END_OF_TIME:  # nothing is new; this gap never closes
                     break
-        return any(first <= last < END_OF_TIME for first, last in self.gaps)
+        return any(last < END_OF_TIME for _, last in self.gaps)
+
+    def _first(self, gap: list[int]) -> int:
+        return max(gap[0], self.wanted.since)
 
     def _lacking(self, gap: list[int]) -> int | None:
         most = self.wanted.most
@@ -50,46 +55,52 @@ class _Download:
 
     def _narrow(self, gap: list[int]) -> None:
         """One request. It overlaps what is known, since games may share a time and a bound may be exclusive."""
-        first, lacking = max(gap[0], self.wanted.since), self._lacking(gap)
+        first, last, lacking = self._first(gap), gap[1], self._lacking(gap)
+        if lacking == 0:  # the connection broke after the last game wanted
+            return
         query = {"since": first - 1} if first > EARLIEST else {}
-        if gap[1] < END_OF_TIME:
-            query["until"] = max(gap[1] + 1, EARLIEST)
+        if last < END_OF_TIME:
+            query["until"] = max(last + 1, EARLIEST)
         if lacking:
-            query["max"] = min(lacking + len(self.playing) + self.spare, 1 << 30)
-        batch: list[tuple[str, int, Record]] = []
-        lines, before, saved = 0, list(gap), time.monotonic()
-        try:
-            with closing(self._stream(**query)) as games:
-                for game in games:
-                    lines += 1
-                    batch += self._take(game, gap)
-                    if time.monotonic() - saved > 0.5:
-                        self.store.save(batch)
-                        batch, saved = [], time.monotonic()
-        finally:
-            if lines:
-                self.store.save(batch)
-        if lines >= query.get("max", lines + 1):
-            self.spare *= 2
-        elif gap == before and gap[1] < END_OF_TIME:  # only an answer without news proves that none was cut off
+            overlap = self.store.count(last, last) + list(self.playing.values()).count(last)
+            query["max"] = min(lacking + overlap + self.spare, 1 << 30)
+        received = self._receive(gap, query)
+        if gap[1] < last or last == END_OF_TIME:
+            return
+        if lacking and received >= query["max"]:
+            self.spare = 2 * self.spare + 1
+        else:  # a cut can look like an end, so only an answer that gets no further closes a gap
             gap[1] = first - 1
             self.gaps[:] = [other for other in self.gaps if other[0] <= other[1]]
             self.store.save()
 
-    def _take(self, game: Record, gap: list[int]) -> list[tuple[str, int, Record]]:
-        key, began = game["id"], game["createdAt"]
-        if began >= max(gap[0], self.wanted.since) and gap[1] == END_OF_TIME:
-            self.gaps.append([began + 1, END_OF_TIME])
-        if began >= max(gap[0], self.wanted.since):
-            gap[1] = min(gap[1], began)
-        self.seen.add(key)
-        if game["status"] in _UNFINISHED:
-            self.playing[key] = began
-            return []
-        self.playing.pop(key, None)
-        return [(key, began, game)]
+    def _receive(self, gap: list[int], query: dict[str, int]) -> int:
+        """Store games as they come, whatever ends the stream, and count them."""
+        batch: list[Row] = []
+        received, saved = 0, time.monotonic()
+        try:
+            with closing(self._stream(**query)) as games:
+                for game in games:
+                    key, began = game["id"], game["createdAt"]
+                    received += 1
+                    self.seen.add(key)
+                    if game["status"] in _UNFINISHED:
+                        self.playing[key] = began
+                    else:
+                        batch.append((key, began, game))
+                    if self._first(gap) <= began < gap[1]:
+                        if gap[1] == END_OF_TIME:
+                            self.gaps.append([began + 1, END_OF_TIME])
+                        gap[1] = began
+                    if time.monotonic() - saved > SAVE_EVERY:
+                        self.store.save(batch)
+                        batch, saved = [], time.monotonic()
+        finally:
+            if received:
+                self.store.save(batch)
+        return received
 
-    def _stream(self, **query: str | int) -> Iterator[Record]:
+    def _stream(self, **query: str | int) -> Generator[Record, None, None]:
         query = {"clocks": "true", "opening": "true", "ongoing": "true", "sort": "dateDesc", **query}
         with self.client.get(f"/api/games/user/{self.name}", query, {"Accept": "application/x-ndjson"}) as response:
             rest = b""

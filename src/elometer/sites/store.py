@@ -22,6 +22,7 @@ COMMIT;
 """
 
 Record = dict[str, Any]
+Row = tuple[str, int, Record]  # a game's id, time and record
 END_OF_TIME = 1 << 47  # in the year 6429
 
 
@@ -42,8 +43,8 @@ class Store:
         self.state: Record = _unpack(row[0]) if row else {}
         self.added = 0
 
-    def save(self, games: Iterable[tuple[str, int, Record]] = ()) -> None:
-        """Write the state, and each game (its id, time and record) that is not there yet."""
+    def save(self, games: Iterable[Row] = ()) -> None:
+        """Write the state, and each game that is not there yet."""
         with self._database as database:
             rows = ((key, time, _pack(record)) for key, time, record in games)
             added = database.executemany("INSERT OR IGNORE INTO games VALUES (?, ?, ?)", rows).rowcount
@@ -111,7 +112,8 @@ def turn(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
                 waiting()
             yield
     except (OSError, sqlite3.Error) as error:
-        raise InputError(f"{path}: games cannot be stored here: {getattr(error, 'strerror', error)}") from None
+        place, cause = getattr(error, "filename", None) or path, getattr(error, "strerror", error)
+        raise InputError(f"{place}: games cannot be stored here: {cause}") from None
 
 
 def _take(lock: sqlite3.Connection) -> bool:
