@@ -184,6 +184,12 @@ def test_a_record_without_a_game_is_named_each_time(site, changes, cause, sites)
         assert len(warnings) == 1 and cause in warnings[0]
 
 
+def test_unreadable_games_are_not_called_none(sites):
+    sites.add_chesscom("Ann", pgn=None)
+    with pytest.raises(InputError, match="no game that can be read"):
+        get("chesscom", warnings=[])
+
+
 def test_a_chesscom_variant_is_never_taken_for_chess(sites):
     sites.add_chesscom("Ann", rules="threecheck")
     log = Log()

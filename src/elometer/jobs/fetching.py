@@ -197,6 +197,7 @@ def _write(stream: IO[bytes], account: Account, store: "Store", wanted: "Wanted"
         listed = ", ".join(keys[:3]) + (", ..." if len(keys) > 3 else "")
         warn(f"{account}: {plural(len(keys), 'game')} left out, because {cause}: {listed}")
     if not games:
-        raise InputError(f"{account}: the account has no finished game{' since that day' if wanted.since else ''}")
+        which = "game that can be read" if left_out else "finished game"
+        raise InputError(f"{account}: the account has no {which}{' since that day' if wanted.since else ''}")
     own = (account.name, store.state.get("moved"))
     return games, max(names, key=lambda name: (name.lower() in own, names[name]))
