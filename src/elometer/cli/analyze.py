@@ -8,7 +8,8 @@ from statistics import fmean
 import chess
 
 from elometer.cli import output
-from elometer.engine.annotation import annotated_pgn, label
+from elometer.engine.accuracy import label
+from elometer.engine.annotation import annotated_pgn
 from elometer.engine.losses import LOSS_CAP, MoveLoss
 from elometer.errors import InputError, UsageError
 from elometer.files import refuse_overwrite, whole_file

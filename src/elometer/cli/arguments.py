@@ -5,6 +5,7 @@ from typing import Any
 
 from elometer import __version__
 from elometer.cli.fetch_arguments import add_fetch_command
+from elometer.cli.insight_arguments import add_insight_commands
 from elometer.cli.rating_arguments import add_rating_commands
 from elometer.ratings.scales import Scale
 
@@ -69,6 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     convert.add_argument("--from", dest="source", required=True, metavar="SCALE", help=f"its scale: {', '.join(Scale)}")
     convert.add_argument("--to", dest="target", metavar="SCALE", help="the scale wanted (default: all)")
 
+    add_insight_commands(command, _add_search_flags)
     add_fetch_command(command)
     add_rating_commands(command)
     cache = command("cache", "show how much is stored, or clear it")

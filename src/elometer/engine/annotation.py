@@ -1,27 +1,18 @@
 """Writes an analysed game back as PGN, with evaluations, mistakes and better moves."""
 
-import math
 from collections.abc import Sequence
 
 import chess
 import chess.engine
 import chess.pgn
 
+from elometer.engine.accuracy import label, scores
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Game
+from elometer.games.writing import pgn_text
 
-# Lichess's measure: the drop in winning chances, which run from -1 to 1.
-_CHANCES_A_CENTIPAWN = 0.00368208
-_LABELS = ((0.3, "blunder"), (0.2, "mistake"), (0.1, "inaccuracy"))
-_GLYPHS = {"blunder": chess.pgn.NAG_BLUNDER, "mistake": chess.pgn.NAG_MISTAKE, "inaccuracy": chess.pgn.NAG_DUBIOUS_MOVE}
+GLYPHS = {"blunder": chess.pgn.NAG_BLUNDER, "mistake": chess.pgn.NAG_MISTAKE, "inaccuracy": chess.pgn.NAG_DUBIOUS_MOVE}
 _ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?"}
-
-
-def label(move: MoveLoss) -> str | None:
-    if move.best_cp is None or move.played_cp is None:
-        return None
-    drop = math.tanh(_CHANCES_A_CENTIPAWN * move.best_cp / 2) - math.tanh(_CHANCES_A_CENTIPAWN * move.played_cp / 2)
-    return next((name for least, name in _LABELS if drop >= least), None)
 
 
 def annotated_pgn(game: Game, losses: Sequence[MoveLoss], annotator: str) -> str:
@@ -38,7 +29,7 @@ def annotated_pgn(game: Game, losses: Sequence[MoveLoss], annotator: str) -> str
         loss = by_ply.get(ply)
         if loss is not None and loss.best is not None and (kind := label(loss)):
             better = chess.Move.from_uci(loss.best)
-            node.nags.add(_GLYPHS[kind])
+            node.nags.add(GLYPHS[kind])
             node.comments.append(f"{kind.capitalize()}. {board.san(better)} was best.")
             parent.add_variation(better)
         if loss is not None and (score := _score_after(loss)):
@@ -52,17 +43,11 @@ def annotated_pgn(game: Game, losses: Sequence[MoveLoss], annotator: str) -> str
     tags |= {name: value for name, value in record.headers.items() if name in ("Variant", "SetUp", "FEN")}
     written = {"fen", "setup", "variant", *map(str.lower, tags)}
     tags |= {name: value for name, value in game.tags.items() if name.lower() not in written}
-    header = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags.items())
-    return f"{header}\n{record.accept(chess.pgn.StringExporter(headers=False))}\n\n"
+    return pgn_text(record, tags)
 
 
 def _score_after(move: MoveLoss) -> chess.engine.Score | None:
-    """The search counted the played move among the moves to mate; after it, the mover needs one fewer."""
-    if move.played_mate is not None:
-        moves = move.played_mate - (move.played_mate > 0)
-        return chess.engine.Mate(moves) if moves else None
-    return None if move.played_cp is None else chess.engine.Cp(move.played_cp)
-
-
-def _escaped(value: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in value).replace("\\", "\\\\").replace('"', '\\"')
+    if (both := scores(move)) is None:
+        return None
+    cp, mate = both[1]
+    return chess.engine.Cp(cp) if mate is None else chess.engine.Mate(mate) if mate else None

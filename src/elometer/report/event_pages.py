@@ -8,7 +8,7 @@ from elometer.events.standings import Standing
 from elometer.jobs.tournaments import Tournament
 from elometer.ratings.norm_tests import Person
 from elometer.ratings.norms import Norm
-from elometer.report import formats
+from elometer.report.rendering import render
 
 NOT_CHECKED = (
     "Not checked here: that the event was registered 30 days ahead, had at most two rounds and 12 hours a day, gave "
@@ -54,25 +54,9 @@ def _cell(value: Any) -> object:
 
 
 def crosstable_html(event: Tournament) -> bytes:
-    return _render("crosstable.html", title=event.name, event=event, norm_summary=norm_summary)
+    return render("crosstable.html", title=event.name, event=event, norm_summary=norm_summary)
 
 
 def norm_sheet_html(event: str, date: object, player: Person, norms: Sequence[Norm]) -> bytes:
     title = f"Title norm: {player.name}"
-    return _render(
-        "norm.html", title=title, event=event, date=date, player=player, norms=norms, not_checked=NOT_CHECKED
-    )
-
-
-def _render(template: str, **values: Any) -> bytes:
-    import jinja2
-
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("elometer.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        finalize=lambda value: "" if value is None else value,
-        trim_blocks=True,
-    )
-    pages.filters.update(points=formats.points, figure=formats.figure, signed=formats.signed)
-    return pages.get_template(template).render(values).encode(errors="replace")
+    return render("norm.html", title=title, event=event, date=date, player=player, norms=norms, not_checked=NOT_CHECKED)

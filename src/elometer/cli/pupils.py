@@ -1,0 +1,75 @@
+"""`elometer insights --pupils`."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from elometer.cli import output, studying
+from elometer.errors import InputError, UsageError
+from elometer.files import write_whole
+from elometer.games.reader import Log
+from elometer.jobs.coaching import coach
+from elometer.jobs.pupils import read_pupils
+from elometer.report.insight_words import ranged, value
+from elometer.report.page import report_html
+from elometer.report.pupil_table import Row, file_name, pupils_csv, row_of
+
+
+def run(args: Namespace) -> None:
+    if args.player or args.retry:
+        raise UsageError("--player and --retry are for one player; each pupil's report offers their positions to retry")
+    if args.json and args.csv == "-":
+        raise UsageError("--json takes standard output; write the rest to files")
+    log, rows, taken = Log(), [], set[str]()
+    pupils = read_pupils(args.pupils, log.warnings.append)
+    if args.reports:
+        Path(args.reports).mkdir(parents=True, exist_ok=True)
+    studying.check_outputs([args.csv], [*args.files, args.pupils])
+    with studying.job_flags(args) as flags:
+        for pupil in coach(args.files, pupils, log, **flags):
+            report = None
+            if args.reports and pupil.insights:
+                report = str(Path(args.reports) / file_name(pupil.name, taken))
+                write_whole(report, report_html(pupil.insights, args.prepare), args.files)
+            rows.append(row_of(pupil, report))
+    output.warn(log.warnings)
+    if not any(row.games for row in rows):
+        raise InputError(f"no pupil has a game to study. {rows[0].name}: {rows[0].note}")
+    if args.csv:
+        studying.write(args.csv, pupils_csv(rows))
+    if args.json:
+        output.print_json({"pupils": rows, "skipped": log.in_order(), "warnings": log.warnings})
+    elif args.csv == "-":
+        output.warn([skipped.message for skipped in log.in_order()])
+    else:
+        _show(rows)
+        output.list_skipped(log.in_order())
+        written = f"The reports are in {args.reports}." if args.reports else "--reports FOLDER writes their reports."
+        output.notes([f"Brackets hold 90% ranges. {written}"])
+
+
+def _show(rows: Sequence[Row]) -> None:
+    cells = [
+        (
+            *(row.name, row.games, row.rating, ranged(row.strength), row.scale and row.scale.label),
+            *(ranged(row.score, ".0%"), value(row.accuracy), row.lately and row.lately.replace("-", " ")),
+        )
+        for row in rows
+    ]
+    output.table(("Pupil", ">Games", ">Rating", ">Strength", "Scale", ">Score", ">Accuracy", "Lately"), cells)
+    changes = [
+        (
+            *(row.name, split.date, f"{split.before.games} / {split.after.games}"),
+            *(value(split.before.strength), value(split.after.strength)),
+            *(ranged(split.strength_change, "+.0f"), ranged(split.performance_change, "+.0f")),
+        )
+        for row in rows
+        if (split := row.before_and_after)
+    ]
+    if changes:
+        output.heading("Before and after")
+        output.table(("Pupil", "Date", ">Games", ">Before", ">After", ">Strength", ">Performance"), changes)
+    output.heading("What to work on")
+    for row in rows:
+        said = "; ".join(finding.title for finding in row.findings) or "nothing stands out beyond chance"
+        output.say(f"{row.name}: {said if row.games else row.note}", None if row.games else "yellow", indent=2)

@@ -1,0 +1,67 @@
+"""What `insights` and `report` share: turning their flags into a job, and writing the positions to retry."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from elometer.cli import output
+from elometer.errors import InputError, UsageError
+from elometer.files import refuse_overwrite, write_whole
+from elometer.insights.filters import Filters
+from elometer.insights.results import Insights
+from elometer.jobs.insight import insights
+from elometer.report.insight_sheets import retry_pgn
+
+
+@contextmanager
+def job_flags(args: Namespace) -> Iterator[dict[str, Any]]:
+    flags = {name: getattr(args, name) for name in ("split", "method", "scale", "depth", "jobs", "engine", "mistakes")}
+    filters = Filters(*(getattr(args, field.name) for field in fields(Filters)))
+    with output.progress_bar("Studying games") as progress:
+        downloading = progress and (lambda games: progress(games, 0))
+        yield {
+            **flags,
+            "cache": not args.no_cache,
+            "filters": filters,
+            "progress": progress,
+            "downloading": downloading,
+        }
+
+
+def check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
+    """Before the searches, which may take minutes."""
+    named = [name for name in outputs if name is not None]
+    if len({Path(name).resolve() for name in named}) < len(named):
+        raise UsageError("two outputs have the same name")
+    for name in named:
+        target = Path(name)
+        if name != "-" and (target.is_dir() or not target.parent.is_dir()):
+            raise InputError(f"{name}: cannot be written: {'it is a folder' if target.is_dir() else 'no such folder'}")
+        refuse_overwrite(name, inputs)
+
+
+def write(target: str, content: bytes) -> None:
+    if target == "-":
+        output.write_utf8(content.decode("utf-8-sig"))
+    else:
+        write_whole(target, content)
+
+
+def study(args: Namespace, target: str | None) -> Insights:
+    """`target` is the command's other output."""
+    check_outputs([target, args.retry], args.files)
+    if args.json and "-" in (target, args.retry):
+        raise UsageError("--json takes standard output; write the rest to files")
+    if args.retry and args.method == "instant":
+        raise UsageError("finding mistakes needs the engine; leave out --method instant")
+    with job_flags(args) as flags:
+        found = insights(args.files, player=args.player, **flags)
+    output.warn(found.warnings)
+    if args.retry and found.mistakes:
+        write(args.retry, retry_pgn(found).encode(errors="replace"))
+    elif args.retry:
+        output.warn([f"{args.retry} is not written, as {'no mistake was found' if found.engine else 'no engine ran'}"])
+    return found

@@ -1,0 +1,1 @@
+"""From a player's games, results and engine scores to breakdowns and findings. Pure."""

@@ -1,0 +1,136 @@
+"""Sorts a player's games into cells, and gives each cell its figures."""
+
+import datetime
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+import numpy as np
+
+from elometer.engine.accuracy import label
+from elometer.insights import chance
+from elometer.insights.course import PHASES
+from elometer.insights.encounters import Studied
+from elometer.insights.gauge import Gauge
+from elometer.insights.results import BeforeAndAfter, Cell, Skills, Span
+
+BANDS = ("200 or more lower", "50 to 199 lower", "Within 50", "50 to 199 higher", "200 or more higher")
+KINDS = ("Tactical", "Quiet", "Imbalanced", "Balanced")
+_ACCURACY_DEVIATION = 12  # between one player's games, roughly
+
+
+@dataclass(frozen=True)
+class Way:
+    """A way of sorting games. `cells` names those that a game is in; without an `order`, the fullest come first."""
+
+    title: str
+    cells: Callable[[Studied], Sequence[str | None]]
+    order: Callable[[str], object] | None = None
+
+
+def _band(own: Studied) -> str | None:
+    lead = own.lead
+    return None if lead is None else BANDS[(lead < 200) + (lead < 50) + (lead <= -50) + (lead <= -200)]
+
+
+WAYS = {
+    "opening_white": Way("Openings as White", lambda own: [own.opening.family] * own.white),
+    "opening_black": Way("Openings as Black", lambda own: [own.opening.family] * (not own.white)),
+    "line_white": Way("Lines as White", lambda own: [own.opening.line] * own.white),
+    "line_black": Way("Lines as Black", lambda own: [own.opening.line] * (not own.white)),
+    "colour": Way("Colour", lambda own: [own.colour.title()], ("White", "Black").index),
+    "pool": Way("Pool", lambda own: [own.pool]),
+    "time_control": Way("Time control", lambda own: [own.time_control]),
+    "opponent": Way("Opponent's rating", lambda own: [_band(own)], BANDS.index),
+    "month": Way("Month", lambda own: [own.game.date and f"{own.game.date:%Y-%m}"], str),
+    "phase": Way(
+        "Phase that decided the game", lambda own: [own.decided_in.title()], lambda n: PHASES.index(n.lower())
+    ),
+    "position": Way(
+        "Kind of position", lambda own: [KINDS[not own.course.tactical], KINDS[3 - own.course.imbalanced]], KINDS.index
+    ),
+}
+
+
+def sort(games: Sequence[Studied], way: Way) -> dict[str, list[Studied]]:
+    groups: dict[str, list[Studied]] = {}
+    for own in games:
+        for name in filter(None, way.cells(own)):
+            groups.setdefault(name, []).append(own)
+    order = way.order or (lambda name: (-len(groups[name]), name))
+    return {name: groups[name] for name in sorted(groups, key=order)}  # type: ignore[arg-type]
+
+
+def breakdowns(games: Sequence[Studied], gauge: Gauge) -> dict[str, tuple[Cell, ...]]:
+    found = {key: tuple(cell(name, own, gauge) for name, own in sort(games, way).items()) for key, way in WAYS.items()}
+    decided = {own.name.lower(): own for own in found["phase"]}
+    phases = (_by_moves(decided.get(phase) or cell(phase.title(), (), gauge), games, gauge) for phase in PHASES)
+    return {**found, "phase": tuple(own for own in phases if own.games or own.accuracy)}
+
+
+def _by_moves(phase: Cell, games: Sequence[Studied], gauge: Gauge) -> Cell:
+    """A phase's strength and accuracy are those of its moves, in every game that reached it."""
+    name = phase.name.lower()
+    marks = [own.review.phase_accuracy[name] for own in games if own.review and name in own.review.phase_accuracy]
+    strength = next((Span(p.rating, p.low, p.high) for p in gauge.estimate.phases if p.phase == name), None)
+    return replace(phase, strength=strength, accuracy=chance.percent_span(marks, _ACCURACY_DEVIATION))
+
+
+def cell(name: str, games: Sequence[Studied], gauge: Gauge) -> Cell:
+    scores = [own.score for own in games if own.score is not None]
+    rated = [(own.lead, own.score, own.rating) for own in games if own.lead is not None and own.score is not None]
+    leads, made, ratings = np.array(rated, np.float64).reshape(-1, 3).T
+    versus = chance.surplus_span(leads, made)
+    mean = round(fmean(ratings)) if rated else 0
+    marks = [own.review.accuracy for own in games if own.review and own.review.accuracy is not None]
+    numbers = tuple(own.number for own in games)
+    return Cell(
+        name=name,
+        games=len(games),
+        wins=scores.count(1),
+        draws=scores.count(0.5),
+        losses=scores.count(0),
+        rated=len(rated),
+        score=chance.share_span(sum(scores), len(scores)),
+        expected=round(float(chance.expected(leads).mean()), 3) if rated else None,
+        performance=versus and Span(*(max(0, mean + step) for step in (versus.value, versus.low, versus.high))),
+        versus_rating=versus,
+        strength=gauge.strength(numbers),
+        accuracy=chance.percent_span(marks, _ACCURACY_DEVIATION),
+        numbers=numbers,
+    )
+
+
+def skills(games: Sequence[Studied]) -> Skills:
+    finished = [own for own in games if own.score is not None]
+    told = [own for own in finished if own.game.tags.get("termination")]
+    pressed = [own.score or 0 for own in finished if own.time_trouble]
+    moves = [move for own in games if own.review for move in own.review.moves]
+    labels = Counter(map(label, moves))
+    return Skills(
+        converted=chance.rate([own.score == 1 for own in finished if own.review and True in own.review.leads]),
+        saved=chance.rate([own.score != 0 for own in finished if own.review and False in own.review.leads]),
+        time_trouble=chance.rate([short for own in games if (short := own.time_trouble) is not None]),
+        score_in_time_trouble=chance.share_span(sum(pressed), len(pressed)),
+        lost_on_time=chance.rate([own.on_time for own in told if own.score == 0]),
+        won_on_time=chance.rate([own.on_time for own in told if own.score == 1]),
+        moves=len(moves),
+        labels={name: labels[name] for name in ("inaccuracy", "mistake", "blunder") if moves},
+    )
+
+
+def before_and_after(games: Sequence[Studied], date: datetime.date, gauge: Gauge) -> BeforeAndAfter:
+    """Undated games are in neither. Performances are compared only within the pool with most games."""
+    halves = [[own for own in games if own.game.date and (own.game.date >= date) == late] for late in (False, True)]
+    before, after = cell(f"Before {date}", halves[0], gauge), cell(f"From {date}", halves[1], gauge)
+    pool = next(iter(sort(games, WAYS["pool"])))
+    first, second = (cell("", [own for own in half if own.pool == pool], gauge).performance for half in halves)
+    change = None
+    if first and second:
+        size = second.value - first.value
+        down = math.hypot(second.value - second.low, first.high - first.value)
+        up = math.hypot(second.high - second.value, first.value - first.low)
+        change = Span(size, round(size - down), round(size + up))
+    return BeforeAndAfter(date, before, after, change, gauge.change(before.numbers, after.numbers))

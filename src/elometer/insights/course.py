@@ -1,0 +1,101 @@
+"""What the board alone tells about a game: its phases, and its kind of position. Both sides count alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import chess
+
+from elometer.games.model import Game
+
+PHASES = ("opening", "middlegame", "endgame")
+_VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
+_FIGHT = range(10, 60)  # the plies that give a game its kind
+_TACTICAL_SHARE = 0.4  # about the median of online games
+_IMBALANCED_PLIES, _EVEN_PAWNS = 8, 2
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    """`middlegame` and `endgame` are the plies played when they begin, and None if they never do."""
+
+    san: tuple[str, ...]
+    middlegame: int | None
+    endgame: int | None
+    tactical: bool
+    imbalanced: bool
+
+    def phase_at(self, ply: int) -> str:
+        """Of the position after so many plies."""
+        if self.endgame is not None and ply >= self.endgame:
+            return "endgame"
+        return "middlegame" if self.middlegame is not None and ply >= self.middlegame else "opening"
+
+
+def course_of(game: Game) -> Course:
+    board = game.board()
+    middlegame = 0 if _is_middlegame(board) else None
+    endgame = 0 if _pieces(board) <= 6 else None
+    san, sharp, uneven = [], [], 0
+    for ply, move in enumerate(map(chess.Move.from_uci, game.moves), 1):
+        taken = chess.BB_SQUARES[move.to_square] if board.is_capture(move) else 0
+        san.append(board.san_and_push(move))
+        if middlegame is None and _is_middlegame(board):
+            middlegame = ply
+        if endgame is None and _pieces(board) <= 6:
+            endgame = ply
+        if ply in _FIGHT:
+            sharp.append(_is_tactical(board, taken))
+        if uneven < _IMBALANCED_PLIES:
+            uneven = uneven + 1 if _is_imbalanced(board) else 0
+    tactical = bool(sharp) and sum(sharp) >= _TACTICAL_SHARE * len(sharp)
+    middlegame = None if middlegame == endgame else middlegame
+    return Course(tuple(san), middlegame, endgame, tactical, uneven == _IMBALANCED_PLIES)
+
+
+def _pieces(board: chess.Board) -> int:
+    return (board.occupied & ~board.pawns & ~board.kings).bit_count()
+
+
+def _blocks() -> Iterator[tuple[int, dict[tuple[int, int], int]]]:
+    """Lichess's table of how mixed a block of four squares is, by its white and black men and its rank."""
+    for y in range(1, 8):
+        scores = {(1, 0): 9 - y, (0, 1): 1 + y, (1, 1): 5 + abs(4 - y), (1, 2): 11 - y, (1, 3): 12 - y}
+        scores |= {(2, 1): 3 + y, (3, 1): 4 + y, (2, 2): 7, (2, 0): y * (y > 2), (0, 2): (8 - y) * (y < 6)}
+        for men in (3, 4):
+            scores |= {(men, 0): (2 + y) * (y > 1), (0, men): (10 - y) * (y < 7)}
+        yield from ((0x0303 << (8 * (y - 1) + x), scores) for x in range(7))
+
+
+_BLOCKS = tuple(_blocks())
+
+
+def _is_middlegame(board: chess.Board) -> bool:
+    white, black = board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK]
+    if _pieces(board) <= 10 or min((white & chess.BB_RANK_1).bit_count(), (black & chess.BB_RANK_8).bit_count()) < 4:
+        return True
+    return sum(scores.get(((white & at).bit_count(), (black & at).bit_count()), 0) for at, scores in _BLOCKS) > 150
+
+
+def _is_tactical(board: chess.Board, taken: int) -> bool:
+    """A check, or a piece that is attacked by a lesser man or has no guard. One that has just captured is a trade."""
+    if board.is_check():
+        return True
+    for square in chess.scan_forward(board.occupied & ~board.pawns & ~board.kings & ~taken):
+        at = chess.BB_SQUARES[square]
+        colour = bool(board.occupied_co[chess.WHITE] & at)
+        if attackers := board.attackers_mask(not colour, square):
+            minors = board.knights | board.bishops
+            lesser = board.pawns | (0 if minors & at else minors) | (board.rooks if board.queens & at else 0)
+            if attackers & lesser or not board.attackers_mask(colour, square):
+                return True
+    return False
+
+
+def _is_imbalanced(board: chess.Board) -> bool:
+    """Different pieces of about equal worth: a bishop for a knight, or a piece for pawns."""
+    lead = {
+        kind: board.pieces_mask(kind, chess.WHITE).bit_count() - board.pieces_mask(kind, chess.BLACK).bit_count()
+        for kind in _VALUES
+    }
+    differ = any(count for kind, count in lead.items() if kind != chess.PAWN)
+    return differ and abs(sum(_VALUES[kind] * count for kind, count in lead.items())) <= _EVEN_PAWNS

@@ -1,0 +1,129 @@
+"""A player's games from their own side, in order of time, with the ratings that they were played at."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from elometer.games import chronology
+from elometer.games.model import Game
+from elometer.games.writing import time_control_text
+from elometer.insights.course import Course
+from elometer.insights.openings import Opening, opening_of
+from elometer.insights.review import Review
+from elometer.ratings import elo, limits
+from elometer.ratings.scales import Scale
+
+TIME_TROUBLE = 0.1  # of the clock at the start
+_SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
+_ON_TIME = re.compile(r"time forfeit|on time|out of time|time ?out", re.IGNORECASE)
+_CHESSCOM_K = 16  # about what a settled rating moves by there
+_UNBROKEN = 0.9  # in a history without gaps, nearly every rating moves the way of its game's result
+
+
+@dataclass(frozen=True, slots=True)
+class Encounter:
+    """One game. The ratings are those before it, `change` is the player's, and `score` is None without a result."""
+
+    game: Game
+    white: bool
+    score: float | None
+    rating: float | None
+    opponent_rating: float | None
+    change: float | None
+    opening: Opening
+
+    @property
+    def colour(self) -> str:
+        return "white" if self.white else "black"
+
+    @property
+    def opponent(self) -> str | None:
+        return self.game.black if self.white else self.game.white
+
+    @property
+    def lead(self) -> float | None:
+        """The points by which the player was rated higher."""
+        return None if self.rating is None or self.opponent_rating is None else self.rating - self.opponent_rating
+
+    @property
+    def pool(self) -> str:
+        return "Unknown site" if self.game.venue == "unknown" else self.game.pool.label
+
+    @property
+    def time_control(self) -> str:
+        return time_control_text(self.game.time_control) or "unknown"
+
+    @property
+    def on_time(self) -> bool:
+        """Whether a flag decided the game."""
+        return self.score in (0, 1) and bool(_ON_TIME.search(self.game.tags.get("termination", "")))
+
+    @property
+    def time_trouble(self) -> bool | None:
+        """None without clocks."""
+        game, control = self.game, self.game.time_control
+        if game.clocks is None or (control and control.daily):
+            return None
+        own = [clock for ply in game.side(self.white).plies if (clock := game.clocks[ply]) is not None]
+        return min(own) < TIME_TROUBLE * own[0] or (self.on_time and self.score == 0) if own else None
+
+
+@dataclass(frozen=True, slots=True)
+class Studied(Encounter):
+    """`number` counts the chosen games from 1, and `review` is None without an engine."""
+
+    number: int
+    course: Course
+    review: Review | None
+
+    @property
+    def decided_in(self) -> str:
+        """The phase in which the winner took a lasting lead, or else the one in which the game ended."""
+        ply = self.review.decided_at(self.score == 1) if self.review and self.score in (0, 1) else None
+        return self.course.phase_at(len(self.game.moves) if ply is None else ply)
+
+
+def encounters(sides: Sequence[tuple[Game, bool]]) -> list[Encounter]:
+    ordered = chronology.in_order(sides, lambda side: chronology.moment(side[0].date, side[0].venue, side[0].tags))
+    found = [_as_tagged(game, white) for game, white in ordered]
+    ladders: dict[tuple[str | None, Scale, bool], list[int]] = {}
+    for place, own in enumerate(found):
+        if own.lead is not None and own.score is not None:
+            game = own.game
+            ladders.setdefault((game.white if own.white else game.black, game.pool, game.chess960), []).append(place)
+    for places in ladders.values():
+        for place, own in zip(places, _with_changes([found[place] for place in places]), strict=True):
+            found[place] = own
+    return found
+
+
+def _as_tagged(game: Game, white: bool) -> Encounter:
+    low, high = limits.RATINGS
+    ratings = [value if value and low <= value <= high else None for value in (game.white_elo, game.black_elo)]
+    score = _SCORES.get(game.result)
+    stated = re.fullmatch(r"[-+]?[0-9]{1,3}", game.tags.get("whiteratingdiff" if white else "blackratingdiff", ""))
+    own_score = score if white or score is None else 1 - score
+    change = float(stated[0]) if stated else None
+    return Encounter(game, white, own_score, ratings[not white], ratings[white], change, opening_of(game))
+
+
+def _with_changes(games: list[Encounter]) -> list[Encounter]:
+    """For rated games on one list. A change that neither a tag nor an unbroken history gives is Elo's."""
+    after = games[0].game.venue == "chesscom"  # its tags are the ratings after the game
+    steps: list[float | None] = [(b.rating or 0) - (a.rating or 0) for a, b in pairwise(games)]
+    steps.insert(0 if after else len(steps), None)
+    pairs = [(step, own.score) for step, own in zip(steps, games, strict=True) if step is not None]
+    agree = [(step > 0) == (score == 1) for step, score in pairs if score != 0.5]
+    unbroken = games[0].game.venue != "board" and bool(agree) and sum(agree) >= _UNBROKEN * len(agree)
+    found = []
+    for own, step in zip(games, steps, strict=True):
+        rating, opponent = own.rating or 0, own.opponent_rating or 0
+        surplus = (own.score or 0) - elo.expected_score(rating, opponent)
+        change = step if own.change is None and unbroken else own.change
+        if change is None:
+            change = (_CHESSCOM_K if after else elo.choose_k(rating, None)[0]) * surplus
+        if after:
+            rating, opponent = round(rating - change), round(opponent + _CHESSCOM_K * surplus)
+        found.append(replace(own, rating=rating, opponent_rating=opponent, change=round(change, 1)))
+    return found

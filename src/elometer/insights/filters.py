@@ -1,0 +1,49 @@
+"""Chooses games by date, colour, time control and opening."""
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from elometer.errors import UsageError
+from elometer.insights.encounters import Encounter
+from elometer.insights.openings import folded
+from elometer.ratings import limits
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Both dates are included. A time control is `5+3`, `300+3`, a speed or a pool; an opening is part of a name."""
+
+    since: datetime.date | None = None
+    until: datetime.date | None = None
+    colour: str | None = None
+    time_control: str | None = None
+    opening: str | None = None
+
+    def __post_init__(self) -> None:
+        limits.one_of("colour", self.colour, ("white", "black"))
+        if self.since and self.until and self.since > self.until:
+            raise UsageError(f"no day is both from {self.since} on and up to {self.until}")
+
+    def __str__(self) -> str:
+        words = ("from {}", "up to {}", "as {}", "at {}", "in the opening “{}”")
+        return ", ".join(word.format(value) for word, value in zip(words, vars(self).values(), strict=True) if value)
+
+    def allow(self, own: Encounter) -> bool:
+        date = own.game.date
+        names = folded(f"{own.opening.family} {own.opening.line or ''} {own.game.tags.get('eco', '')}")
+        return (
+            (self.since is None or (date is not None and date >= self.since))
+            and (self.until is None or (date is not None and date <= self.until))
+            and self.colour in (None, own.colour)
+            and (self.time_control is None or self.time_control.lower().replace("|", "+") in _time_words(own))
+            and folded(self.opening or "") in names
+        )
+
+
+def _time_words(own: Encounter) -> Iterator[str]:
+    yield from (own.time_control, own.time_control.removesuffix("+0"), own.game.pool, own.game.pool.partition("-")[2])
+    if control := own.game.time_control:
+        yield f"{control.base}+{control.increment}"
+        if not control.increment:
+            yield str(control.base)

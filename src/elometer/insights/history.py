@@ -1,0 +1,95 @@
+"""The rating's path, and what the latest games amount to."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, pstdev
+
+import numpy as np
+
+from elometer.insights import chance
+from elometer.insights.breakdowns import WAYS, sort
+from elometer.insights.encounters import Studied
+from elometer.insights.gauge import Gauge
+from elometer.insights.results import History, Point, Span, Verdict
+
+RECENT, EARLIER, LEAST_EARLIER = 20, 60, 10
+_RISE = 25  # points; less is what a few games' luck brings
+_KIND_LEAD, _KIND_SCORE = 50, 0.6
+_HEADLINES: dict[Verdict, str] = {
+    "plateau": "A plateau: nothing beyond the usual ups and downs",
+    "progress": "Real progress",
+    "kind-pairings": "Kind pairings: a good score against weaker opponents",
+    "ahead-of-rating": "Better play that the rating has not caught up with",
+    "slump": "A dip below the earlier level",
+    "unknown": f"It takes {RECENT} rated games in one pool to tell",
+}
+
+
+def ladder(games: Sequence[Studied]) -> list[Studied]:
+    """The rated games of the pool that has most."""
+    rated = [own for own in games if own.lead is not None and own.score is not None and not own.game.chess960]
+    return next(iter(sort(rated, WAYS["pool"]).values()), [])
+
+
+def history(games: Sequence[Studied], gauge: Gauge) -> History:
+    rated = ladder(games)
+    if not rated:
+        return History(None, (), None, "unknown", _HEADLINES["unknown"], "These games have no ratings.")
+    facts = [(own.rating, own.opponent_rating, own.score, own.change) for own in rated]
+    ratings, opponents, scores, changes = np.array(facts, np.float64).T
+
+    def performance(end: int) -> int | None:
+        window = slice(max(0, end - RECENT), end)
+        mean = float(opponents[window].mean())
+        return (
+            round(mean + chance.surplus(mean - opponents[window], scores[window].mean())) if end >= RECENT / 2 else None
+        )
+
+    after = ratings + changes
+    points = tuple(Point(own.number, own.game.date, round(after[i]), performance(i + 1)) for i, own in enumerate(rated))
+    verdict, evidence = _recent(rated, points[-1].rating, gauge)
+    return History(rated[0].pool, points, round(pstdev(changes.tolist()), 1), verdict, _HEADLINES[verdict], evidence)
+
+
+def _recent(rated: Sequence[Studied], now: int, gauge: Gauge) -> tuple[Verdict, str]:
+    """Results are set against the rating at the start, and the moves against those of the games before."""
+    if len(rated) < RECENT:
+        return "unknown", f"There {'is' if len(rated) == 1 else 'are'} {len(rated)}."
+    recent, earlier = rated[-RECENT:], rated[-RECENT - EARLIER : -RECENT]
+    start = round(recent[0].rating or 0)
+    opponents, scores = np.array([(own.opponent_rating, own.score) for own in recent], np.float64).T
+    results = chance.surplus_span(start - opponents, scores)
+    assert results is not None
+    moves = None
+    if len(earlier) >= LEAST_EARLIER:
+        moves = gauge.change((own.number for own in earlier), (own.number for own in recent))
+    lead = fmean(own.lead or 0 for own in recent)
+    evidence = (
+        f"Over the last {RECENT} games the rating went from {start} to {now}, with a score of {scores.mean():.0%} "
+        f"against opponents rated {abs(lead):.0f} {'lower' if lead > 0 else 'higher'} on average: a performance of "
+        f"{start + results.value:.0f} ({start + results.low:.0f} to {start + results.high:.0f})."
+    )
+    if moves:
+        evidence += (
+            f" The moves read {moves.value:+.0f} points ({moves.low:+.0f} to {moves.high:+.0f}) "
+            f"against the {len(earlier)} games before."
+        )
+    return verdict_of(results, moves, now - start, lead, float(scores.mean())), evidence
+
+
+def verdict_of(results: Span, moves: Span | None, rise: float, lead: float, score: float) -> Verdict:
+    """A change counts if results or moves show it clearly, and the other does not point the opposite way."""
+    signs = [results, *([moves] if moves else [])]
+    if all(sign.value >= 0 for sign in signs) and any(sign.low > 0 for sign in signs):
+        return "progress" if rise >= _RISE else "ahead-of-rating"
+    if moves and moves.low > 0 and results.high > 0:
+        return "ahead-of-rating"
+    if all(sign.value <= 0 for sign in signs) and any(sign.high < 0 for sign in signs):
+        return "slump"
+    return "kind-pairings" if lead >= _KIND_LEAD and score >= _KIND_SCORE else "plateau"
+
+
+def swing_errors(changes: Sequence[float], limit: float) -> float:
+    """How many standard errors the volatility lies above a limit. A few wild games make it unsure, not high."""
+    squares = (np.array(changes) - fmean(changes)) ** 2
+    return float((squares.mean() - limit**2) / (squares.std() / math.sqrt(len(squares)) + 1))

@@ -1,0 +1,61 @@
+"""What to go back to: the costliest moves, and the losses to weaker opponents."""
+
+from collections.abc import Mapping, Sequence
+
+import chess
+
+from elometer.engine import accuracy
+from elometer.engine.losses import MoveLoss
+from elometer.insights.encounters import Studied
+from elometer.insights.results import Mistake
+
+MOST_UPSETS, UPSET_LEAD = 8, 50
+_SPARE = 2  # suspects for each mistake wanted, since a deeper search clears some
+_UNPUNISHED = 0.6  # a mistake in a game that was won all the same counts for this much
+
+
+def suspects(games: Sequence[Studied], wanted: int) -> list[tuple[Studied, int]]:
+    """The games and plies that a quick search thinks worst, spread over the games where there are enough."""
+    each = -(-_SPARE * wanted // len(games))
+    found = []
+    for own in games:
+        marked = [move for move in own.review.moves if accuracy.label(move)] if own.review else []
+        found += [(own, move) for move in sorted(marked, key=lambda move: -accuracy.cost(move))[:each]]
+    found.sort(key=lambda pair: _rank(*pair))
+    return [(own, move.ply) for own, move in found[: _SPARE * wanted]]
+
+
+def mistakes(games: Sequence[Studied], checked: Mapping[tuple[int, int], MoveLoss], wanted: int) -> tuple[Mistake, ...]:
+    pairs = sorted(((games[number - 1], move) for (number, _), move in checked.items()), key=lambda pair: _rank(*pair))
+    return tuple(filter(None, (_mistake(*pair) for pair in pairs)))[:wanted]
+
+
+def _rank(own: Studied, move: MoveLoss) -> tuple[float, int, int]:
+    return -accuracy.cost(move) * (_UNPUNISHED if own.score == 1 else 1), -own.number, move.ply
+
+
+def _mistake(own: Studied, move: MoveLoss) -> Mistake | None:
+    label, scores, game = accuracy.label(move), accuracy.scores(move), own.game
+    if label is None or scores is None or move.best is None:
+        return None
+    board = game.board()
+    for earlier in game.moves[: move.ply - 1]:
+        board.push(chess.Move.from_uci(earlier))
+    return Mistake(
+        game=own.number,
+        ply=move.ply,
+        fen=board.fen(),
+        move_number=f"{board.fullmove_number}{'.' if board.turn else '...'}",
+        played=own.course.san[move.ply - 1],
+        best=board.san(chess.Move.from_uci(move.best)),
+        label=label,
+        before=scores[0],
+        after=scores[1],
+        cost=round(accuracy.cost(move), 1),
+        seconds_left=game.clocks[move.ply - 1] if game.clocks else None,
+    )
+
+
+def upsets(games: Sequence[Studied]) -> tuple[int, ...]:
+    lost = [own for own in games if own.score == 0 and (own.lead or 0) >= UPSET_LEAD]
+    return tuple(own.number for own in sorted(lost, key=lambda own: -(own.lead or 0))[:MOST_UPSETS])

@@ -1,0 +1,177 @@
+"""Puts one player's chosen games to the engine and the model, and draws the insights."""
+
+import datetime
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import TypeVar
+
+from elometer.engine.losses import MoveLoss
+from elometer.engine.study import CHECK_DEPTH, check_move, review_side
+from elometer.errors import EngineError
+from elometer.games.reader import Log
+from elometer.insights import breakdowns, moments
+from elometer.insights.course import course_of
+from elometer.insights.encounters import Encounter, Studied
+from elometer.insights.findings import findings
+from elometer.insights.gauge import Gauge
+from elometer.insights.history import history
+from elometer.insights.results import Insights, SecondOpinion
+from elometer.insights.review import review_of
+from elometer.insights.second_opinion import second_opinion
+from elometer.jobs.estimation import conclude
+from elometer.jobs.judge import Judge
+from elometer.jobs.options import Progress, check_limits, nothing_left
+from elometer.jobs.selection import Selection
+from elometer.jobs.workers import Workers
+from elometer.ratings import limits
+from elometer.ratings.scales import parse_scale
+from elometer.strength import estimator
+from elometer.strength.evidence import Evidence, Record, gather
+from elometer.words import plural
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+MISTAKES, MOST_MISTAKES = 12, 500
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The flags of `elometer insights` that say how games are studied."""
+
+    method: str = "best"
+    scale: str | None = None
+    depth: int | None = None
+    jobs: int | None = None
+    engine: str | None = None
+    cache: bool = True
+    mistakes: int = MISTAKES
+
+    def __post_init__(self) -> None:
+        check_limits(self.depth, self.jobs)
+        limits.one_of("method", self.method, ("best", "instant"))
+        limits.within("the number of mistakes", self.mistakes, 0, MOST_MISTAKES)
+        if self.scale is not None:
+            parse_scale(self.scale)
+
+
+class Study:
+    """The estimate is `elometer estimate`'s, and the moves are scored as its `acpl` method scores them."""
+
+    def __init__(self, settings: Settings, workers: Workers, warn: Callable[[str], None]) -> None:
+        self._settings, self._workers = settings, workers
+        self._judge = Judge(settings.method, settings.depth, settings.engine, workers, warn)
+        self._reviewer, self._depths = None, {}
+        if self._judge.depth:
+            self._reviewer = Judge("acpl", settings.depth, settings.engine, workers, lambda _: None)
+            review = self._reviewer.depth or self._judge.depth
+            self._depths = {"estimate": self._judge.depth, "review": review, "check": max(CHECK_DEPTH, review + 4)}
+
+    def __call__(
+        self, chosen: Selection, split: datetime.date | None, log: Log, progress: Progress | None = None
+    ) -> Insights:
+        name, wanted, done = chosen.names[0], self._settings.mistakes if self._reviewer else 0, 0
+        total = len(chosen.games) + 2 * wanted
+
+        def run(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[tuple[Task, Result | EngineError]]:
+            nonlocal done
+            for pair in self._workers.map(work, tasks):
+                done += 1
+                if progress:
+                    progress(done, total)
+                yield pair
+
+        games: list[Studied] = []
+        records: list[Record] = []
+        for own, found in run(self._search, chosen.games):
+            if isinstance(found, EngineError):
+                log.skipped.append(own.game.skip("engine-failed", str(found)))
+                continue
+            course, (evidence, moves) = course_of(own.game), found
+            facts = (getattr(own, field.name) for field in fields(own))
+            games.append(Studied(*facts, len(games) + 1, course, review_of(moves, course) if moves else None))  # type: ignore[call-arg]
+            records.append(_record(own, evidence))
+        if not games:
+            raise nothing_left(log)
+
+        checked: dict[tuple[int, int], MoveLoss] = {}
+        for (game, ply), deep in run(self._check, moments.suspects(games, wanted)):
+            if isinstance(deep, EngineError):
+                log.warnings.append(game.game.skip("engine-failed", f"a mistake could not be checked: {deep}").message)
+            else:
+                checked[game.number, ply] = deep
+        if progress:
+            progress(total, total)
+
+        method, scale = self._judge.method, None if self._settings.scale is None else parse_scale(self._settings.scale)
+        estimate = conclude(name, records, method, scale, Log())
+        unused = estimator.why_unused(records, method)
+        used = {own.number: record.evidence for own, record, why in zip(games, records, unused, strict=True) if not why}
+        gauge, skills = Gauge(estimate, used, method.calibration), breakdowns.skills(games)
+        claims, looked_at, findings_note = findings(games, gauge, skills)
+        return Insights(
+            player=name,
+            names=chosen.names,
+            filters=chosen.filters,
+            filtered_out=chosen.filtered_out,
+            estimate=estimate,
+            second_opinion=self._second_opinion(name, games),
+            overall=breakdowns.cell("All games", games, gauge),
+            findings=claims,
+            looked_at=looked_at,
+            findings_note=findings_note,
+            breakdowns=breakdowns.breakdowns(games, gauge),
+            skills=skills,
+            history=history(games, gauge),
+            before_and_after=split and breakdowns.before_and_after(games, split, gauge),
+            mistakes=moments.mistakes(games, checked, wanted),
+            upsets=moments.upsets(games),
+            games=tuple(games),
+            checked=checked,
+            engine=self._judge.engine,
+            depths=self._depths,
+            notes=tuple(_notes(games, len(used), split is not None)),
+            skipped=log.in_order(),
+            warnings=tuple(log.warnings),
+        )
+
+    def _search(self, own: Encounter) -> tuple[Evidence, list[MoveLoss]]:
+        side, depth = own.game.side(own.white), self._depths.get("review")
+        if depth is None:
+            return self._judge(side), []
+        return self._judge(side), self._workers.search("review", side, depth, lambda at: review_side(at, side, depth))
+
+    def _check(self, task: tuple[Studied, int]) -> MoveLoss:
+        side, ply, depth = task[0].game.side(task[0].white), task[1], self._depths["check"]
+        return self._workers.search(f"check-{ply}", side, depth, lambda at: [check_move(at, side, ply, depth)])[0]
+
+    def _second_opinion(self, name: str, games: Sequence[Studied]) -> SecondOpinion | None:
+        if self._reviewer is None:
+            return None
+        method = self._reviewer.method
+        records = [_record(own, gather(own.game.side(own.white), own.review and own.review.moves)) for own in games]
+        used = [
+            own.evidence for own, why in zip(records, estimator.why_unused(records, method), strict=True) if not why
+        ]
+        return second_opinion(conclude(name, records, method, None, Log()), used, method)
+
+
+def _record(own: Encounter, evidence: Evidence) -> Record:
+    game = own.game
+    return Record(game.file, game.index, game.line, own.white, game.date, game.venue != "unknown", evidence)
+
+
+def _notes(games: Sequence[Studied], judged: int, split: bool) -> Iterator[str]:
+    if not games[0].review:
+        yield "No engine ran, so there is no accuracy, no mistakes, and nothing on won and lost positions."
+    if len({own.pool for own in games}) > 1:
+        yield (
+            "The games come from several pools. Strength is on one scale throughout; performance is on each "
+            "game's own, so across pools compare it with the rating, not by itself."
+        )
+    remarks = {
+        "Too short for the estimate, or from an unusual start, and so counted for results only": len(games) - judged,
+        "Without a result, and so counted for their moves only": sum(own.score is None for own in games),
+        "Without both ratings, and so without expected score or performance": sum(own.lead is None for own in games),
+        "Without a date, and so neither before nor after": sum(not own.game.date for own in games) * split,
+    }
+    yield from (f"{remark}: {plural(count, 'game')}." for remark, count in remarks.items() if count)

@@ -1,0 +1,83 @@
+"""The phrases that the terminal, the page and the files share."""
+
+from elometer.engine.accuracy import Score
+from elometer.insights.encounters import Studied
+from elometer.insights.results import Insights, Rate, Span
+from elometer.strength.results import Habit
+from elometer.words import plural
+
+MARKS = {"blunder": "??", "mistake": "?", "inaccuracy": "?!"}
+_OUTCOMES = {1: "won", 0.5: "drawn", 0: "lost", None: "unfinished"}
+
+
+def value(span: Span | None, form: str = ".0f") -> str:
+    return "" if span is None else format(span.value, form)
+
+
+def bounds(span: Span | None, form: str = ".0f") -> str:
+    if span is None:
+        return ""
+    return f"{span.low:{form}}{' to ' if form.startswith('+') else '-'}{span.high:{form}}".replace("%-", "-")
+
+
+def ranged(span: Span | None, form: str = ".0f") -> str:
+    return "" if span is None else f"{value(span, form)} ({bounds(span, form)})"
+
+
+def pawns(score: Score) -> str:
+    return f"{score.cp / 100:+.1f}" if score.mate is None else f"#{score.mate}"
+
+
+def outcome(own: Studied) -> str:
+    return _OUTCOMES[own.score] + " on time" * own.on_time
+
+
+def game_line(own: Studied) -> str:
+    """Against whom, when, and how it ended."""
+    opponent = (own.opponent or "?") + (f" ({own.opponent_rating:.0f})" if own.opponent_rating else "")
+    return f"{own.colour.title()} against {opponent}, {f'{own.game.date}, ' if own.game.date else ''}{outcome(own)}"
+
+
+def scope(found: Insights) -> str:
+    dates = sorted(own.game.date for own in found.games if own.game.date)
+    parts = [plural(len(found.games), "game"), " to ".join(map(str, dict.fromkeys([*dates[:1], *dates[-1:]])))]
+    if str(found.filters):
+        parts.append(f"only those {found.filters} ({found.filtered_out:,} left out)")
+    if len(found.names) > 1:
+        parts.append(f"also as {', '.join(found.names[1:])}")
+    return ", ".join(filter(None, parts))
+
+
+def habit_line(habit: Habit) -> str:
+    digits = 1 if min(habit.rate, habit.typical) < 0.1 else 0
+    rates = f"{habit.rate:.{digits}%} {habit.unit}, against {habit.typical:.{digits}%}"
+    return f"{habit.label}: {rates}. More like {habit.like} players."
+
+
+def skill_rows(found: Insights) -> list[tuple[str, str, str]]:
+    """Each known figure as a name, a value, and its count and range."""
+    skills, overall = found.skills, found.overall
+
+    def share(name: str, rate: Rate) -> tuple[str, str, str]:
+        return name, value(rate.share, ".0%"), f"{rate.count:,} of {rate.of:,} ({bounds(rate.share, '.0%')})"
+
+    pressed = skills.score_in_time_trouble
+    plurals = {"inaccuracy": "Inaccuracies", "mistake": "Mistakes", "blunder": "Blunders"}
+    rows = [
+        ("Accuracy", value(overall.accuracy) and f"{value(overall.accuracy)}%", f"({bounds(overall.accuracy)}%)"),
+        *(
+            (f"{plurals[name]} a game", f"{count / overall.games:.1f}", f"{count:,} in {skills.moves:,} moves")
+            for name, count in skills.labels.items()
+        ),
+        share("Won positions won", skills.converted),
+        share("Lost positions saved", skills.saved),
+        share("Games in time trouble", skills.time_trouble),
+        (
+            "Score in time trouble",
+            value(pressed, ".0%"),
+            f"in {skills.time_trouble.count:,} ({bounds(pressed, '.0%')})",
+        ),
+        share("Losses on time", skills.lost_on_time),
+        share("Wins on time", skills.won_on_time),
+    ]
+    return [row for row in rows if row[1]]

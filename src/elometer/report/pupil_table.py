@@ -1,0 +1,78 @@
+"""A coach's table: one row for each pupil."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from elometer.events.sheets import write_sheet
+from elometer.insights.results import BeforeAndAfter, Finding, Span
+from elometer.jobs.coaching import Coached
+from elometer.ratings.scales import Scale
+from elometer.report.insight_sheets import span_headings, span_values
+
+_SPANS = ("strength", "score", "performance", "accuracy")
+_SPLIT = ("strength_before", "strength_after", "strength_change", "performance_change")
+
+
+@dataclass(frozen=True)
+class Row:
+    """`rating` is the latest in the pupil's main pool, and `report` the file that was written."""
+
+    name: str
+    note: str | None = None
+    games: int = 0
+    scale: Scale | None = None
+    rating: int | None = None
+    strength: Span | None = None
+    score: Span | None = None
+    performance: Span | None = None
+    accuracy: Span | None = None
+    lately: str | None = None
+    findings: tuple[Finding, ...] = ()
+    before_and_after: BeforeAndAfter | None = None
+    report: str | None = None
+
+
+def row_of(pupil: Coached, report: str | None) -> Row:
+    if (found := pupil.insights) is None:
+        return Row(pupil.name, pupil.note)
+    history = found.history
+    return Row(
+        name=pupil.name,
+        note=found.estimate.note,
+        games=found.overall.games,
+        scale=found.estimate.scale,
+        rating=history.points[-1].rating if history.points else None,
+        **{name: getattr(found.overall, name) for name in _SPANS},
+        lately=None if history.verdict == "unknown" else history.verdict,
+        findings=found.findings,
+        before_and_after=found.before_and_after,
+        report=report,
+    )
+
+
+def file_name(pupil: str, taken: set[str]) -> str:
+    """Safe on any system, and unlike those `taken`, to which it is added."""
+    stem = "-".join(re.findall(r"[^\W_]+", pupil.casefold()))[:50] or "pupil"
+    names = (f"{stem}{f'-{number}' * (number > 1)}-report.html" for number in range(1, len(taken) + 2))
+    taken.add(name := next(name for name in names if name not in taken))
+    return name
+
+
+def pupils_csv(rows: Sequence[Row]) -> bytes:
+    def cells(row: Row) -> list[object]:
+        split = row.before_and_after
+        periods = [split.date.isoformat(), split.before.games, split.after.games] if split else [None] * 3
+        changes = (
+            [split.before.strength, split.after.strength, split.strength_change, split.performance_change]
+            if split
+            else [None] * 4
+        )
+        facts = [row.name, row.games, row.scale and row.scale.value, row.rating]
+        facts += [*span_values(getattr(row, name) for name in _SPANS), row.lately, *periods, *span_values(changes)]
+        facts += ["; ".join(finding.title for finding in row.findings), row.report, row.note]
+        return ["" if fact is None else fact for fact in facts]
+
+    headings = ["name", "games", "scale", "rating", *span_headings(_SPANS), "lately", "split", "games_before"]
+    headings += ["games_after", *span_headings(_SPLIT), "findings", "report", "note"]
+    return write_sheet([headings, *map(cells, rows)])
