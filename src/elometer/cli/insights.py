@@ -64,7 +64,7 @@ def _show(found: Insights, prepare: bool, in_full: bool) -> None:
         "Brackets hold 90% ranges. Performance comes from results, and strength from the moves. --all shows every "
         "row, and `elometer report` makes a page with charts and a board."
     )
-    output.notes([*filter(None, [estimate.rating and estimate.note]), *found.notes, guide])
+    output.notes([*filter(None, [estimate.note if estimate.rating else None]), *found.notes, guide])
 
 
 def _where(found: Insights, number: int) -> str:
@@ -122,7 +122,7 @@ def _show_cells(title: str, cells: Sequence[Cell], most: int | None = None) -> N
         ">Games": [str(cell.games) for cell in cells[:most]],
         ">Score": [ranged(cell.score, ".0%") for cell in cells[:most]],
         ">Exp.": ["" if cell.expected is None else f"{cell.expected:.0%}" for cell in cells[:most]],
-        ">Performance": [ranged(cell.performance) for cell in cells[:most]],
+        ">Performance": ["{} ({})".format(*words.performance(cell)).removesuffix(" ()") for cell in cells[:most]],
         ">Strength": [ranged(cell.strength) for cell in cells[:most]],
         ">Accuracy": [ranged(cell.accuracy) for cell in cells[:most]],
     }

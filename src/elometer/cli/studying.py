@@ -21,14 +21,8 @@ def job_flags(args: Namespace) -> Iterator[dict[str, Any]]:
     flags = {name: getattr(args, name) for name in ("split", "method", "scale", "depth", "jobs", "engine", "mistakes")}
     filters = Filters(*(getattr(args, field.name) for field in fields(Filters)))
     with output.progress_bar("Studying games") as progress:
-        downloading = progress and (lambda games: progress(games, 0))
-        yield {
-            **flags,
-            "cache": not args.no_cache,
-            "filters": filters,
-            "progress": progress,
-            "downloading": downloading,
-        }
+        downloading = (lambda games: progress(games, 0)) if progress else None
+        yield dict(flags, cache=not args.no_cache, filters=filters, progress=progress, downloading=downloading)
 
 
 def check_outputs(outputs: list[str | None], inputs: list[str]) -> None:

@@ -19,7 +19,7 @@ def round_of(tags: Mapping[str, str]) -> int | None:
 def moment(date: datetime.date | None, venue: Venue, tags: Mapping[str, str]) -> Moment | None:
     """The day, the round of a game over the board, and the time of day."""
     time = tags.get("utctime") or tags.get("endtime") or tags.get("time", "")
-    return date and (date, round_of(tags) or 0 if venue == "board" else 0, time.zfill(8))
+    return (date, round_of(tags) or 0 if venue == "board" else 0, time.zfill(8)) if date else None
 
 
 def in_order(games: Sequence[Item], when: Callable[[Item], Moment | None]) -> list[Item]:

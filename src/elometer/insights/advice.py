@@ -47,7 +47,7 @@ ADVICE = {
         "Prepare deeply: the first moves are the best chance.",
     ),
     "middlegame": (
-        "Middlegames: calculate from your own positions without moving the pieces, and study the plans of your openings.",
+        "Middlegames: calculate from your own positions without moving the pieces, and study typical plans.",
         "Leave theory early, and avoid mass trades.",
     ),
     "endgame": (

@@ -44,10 +44,8 @@ WAYS = {
     "pool": Way("Pool", lambda own: [own.pool]),
     "time_control": Way("Time control", lambda own: [own.time_control]),
     "opponent": Way("Opponent's rating", lambda own: [_band(own)], BANDS.index),
-    "month": Way("Month", lambda own: [own.game.date and f"{own.game.date:%Y-%m}"], str),
-    "phase": Way(
-        "Phase that decided the game", lambda own: [own.decided_in.title()], lambda n: PHASES.index(n.lower())
-    ),
+    "month": Way("Month", lambda own: [f"{own.game.date:%Y-%m}" if own.game.date else None], str),
+    "phase": Way("Phase", lambda own: [own.decided_in.title()], lambda n: PHASES.index(n.lower())),
     "position": Way(
         "Kind of position", lambda own: [KINDS[not own.course.tactical], KINDS[3 - own.course.imbalanced]], KINDS.index
     ),

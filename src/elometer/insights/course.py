@@ -10,7 +10,7 @@ from elometer.games.model import Game
 PHASES = ("opening", "middlegame", "endgame")
 _VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 _FIGHT = range(10, 60)  # the plies that give a game its kind
-_TACTICAL_SHARE = 0.4  # about the median of online games
+_TACTICAL_SHARE = 0.28  # about the median of online games
 _IMBALANCED_PLIES, _EVEN_PAWNS = 8, 2
 
 

@@ -63,9 +63,7 @@ class Gauge:
         column = CHANNELS.index(name)
         gap = explanations.phase_gap(self._misses, self._weights, column, self._calibration.phases[name]["noise"])
         drags = (self._misses[:, column] - self._misses[:, 0]) * self._weights[:, column]
-        return gap.errors, sorted(
-            (n for n, row in self._rows.items() if drags[row] < 0), key=lambda n: drags[self._rows[n]]
-        )
+        return gap.errors, [number for drag, number in sorted(zip(drags, self._rows, strict=True)) if drag < 0]
 
     def _level(self, numbers: Iterable[int]) -> Gap:
         rows = [self._rows[number] for number in numbers if number in self._rows]

@@ -16,9 +16,9 @@ RECENT, EARLIER, LEAST_EARLIER = 20, 60, 10
 _RISE = 25  # points; less is what a few games' luck brings
 _KIND_LEAD, _KIND_SCORE = 50, 0.6
 _HEADLINES: dict[Verdict, str] = {
-    "plateau": "A plateau: nothing beyond the usual ups and downs",
+    "plateau": "A plateau, with nothing beyond the usual ups and downs",
     "progress": "Real progress",
-    "kind-pairings": "Kind pairings: a good score against weaker opponents",
+    "kind-pairings": "Kind pairings: a good score, but against weaker opponents",
     "ahead-of-rating": "Better play that the rating has not caught up with",
     "slump": "A dip below the earlier level",
     "unknown": f"It takes {RECENT} rated games in one pool to tell",
@@ -41,9 +41,8 @@ def history(games: Sequence[Studied], gauge: Gauge) -> History:
     def performance(end: int) -> int | None:
         window = slice(max(0, end - RECENT), end)
         mean = float(opponents[window].mean())
-        return (
-            round(mean + chance.surplus(mean - opponents[window], scores[window].mean())) if end >= RECENT / 2 else None
-        )
+        solved = round(mean + chance.surplus(mean - opponents[window], scores[window].mean()))
+        return solved if end >= RECENT / 2 else None
 
     after = ratings + changes
     points = tuple(Point(own.number, own.game.date, round(after[i]), performance(i + 1)) for i, own in enumerate(rated))

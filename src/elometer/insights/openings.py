@@ -62,15 +62,24 @@ def _families() -> dict[str, str]:
     return {folded(row.canonical_name): row.canonical_name for row in _catalogue() if row.depth == 1}
 
 
+def _usual(moves: Sequence[str]) -> int:
+    return {"e2e4": 3, "d2d4": 2, "c2c4": 1, "g1f3": 1}.get(moves[0], 0)
+
+
 @lru_cache(1 << 14)
 def _from_moves(moves: tuple[str, ...]) -> Opening:
-    """The last position with a name decides, so that a transposition is known."""
+    """The last position with a name decides, so that a transposition is known.
+
+    A game can pass into a more usual first move's opening, but not back: the catalogue reaches some main lines of
+    1.e4 from odd first moves, and under their names.
+    """
     board, catalogue = chess.Board(), _catalogue()
     for move in moves:
         board.push(chess.Move.from_uci(move))
     while board.move_stack:
-        if rows := catalogue.by_fen_key(board.epd()):
-            slug = catalogue.resolve(rows[0].ocn1)
+        rows = [row for row in catalogue.by_fen_key(board.epd()) if _usual(row.moves_uci) >= _usual(moves)]
+        if rows:
+            slug = max(rows, key=lambda row: (_usual(row.moves_uci), not row.transposes_to, row.depth)).ocn1
             return Opening(*[row.canonical_name for row in (*catalogue.parents(slug), catalogue.by_slug(slug))][1:3])
         board.pop()
     return Opening("Unnamed opening")

@@ -82,15 +82,10 @@ def _choose(
         census, keys = Census(names={**census.names, **fetched.names}), keys + more
     if not keys:
         if not census.games:
-            raise InputError(
-                "no games were given; name a file, or the pupil's account as lichess:NAME or chesscom:NAME"
-            )
+            raise InputError("no games were given; name a file, or an account as lichess:NAME or chesscom:NAME")
         census.find(typed[0])  # says which names are close
-    log.warnings += [
-        f"{pupil.names[0]}: no game has the name {name!r}"
-        for name in pupil.names[1:]
-        if name in typed and key_of(name) not in keys
-    ]
+    missing = [name for name in pupil.names[1:] if name in typed and key_of(name) not in keys]
+    log.warnings += [f"{pupil.names[0]}: no game has the name {name!r}" for name in missing]
     chosen = select(games, census, keys, filters, log)
     if pupil.names[0] in accounts or key_of(pupil.names[0]) in keys:
         return chosen

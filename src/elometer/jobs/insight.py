@@ -36,9 +36,7 @@ def insights(
     census, keys, games = load(found.paths, lambda census: keys_of(census, names), log)
     chosen = select(games, census, keys, filters or Filters(), log)
     if not names and (others := census.games - census.played[keys[0]]):
-        log.warnings.append(
-            f"{others:,} of the games are not {chosen.names[0]}'s; --player adds another name of theirs"
-        )
+        log.warnings.append(f"{others:,} of the games are not {chosen.names[0]}'s; --player adds their other names")
     with threadpool_limits(1), Workers(settings.jobs, settings.cache, log.warnings.append) as workers:
         return Study(settings, workers, log.warnings.append)(chosen, split, log, progress)
 

@@ -27,6 +27,7 @@ from elometer.ratings import limits
 from elometer.ratings.scales import parse_scale
 from elometer.strength import estimator
 from elometer.strength.evidence import Evidence, Record, gather
+from elometer.strength.methods import Method
 from elometer.words import plural
 
 Task = TypeVar("Task")
@@ -104,8 +105,7 @@ class Study:
 
         method, scale = self._judge.method, None if self._settings.scale is None else parse_scale(self._settings.scale)
         estimate = conclude(name, records, method, scale, Log())
-        unused = estimator.why_unused(records, method)
-        used = {own.number: record.evidence for own, record, why in zip(games, records, unused, strict=True) if not why}
+        used = _used(records, method)
         gauge, skills = Gauge(estimate, used, method.calibration), breakdowns.skills(games)
         claims, looked_at, findings_note = findings(games, gauge, skills)
         return Insights(
@@ -122,7 +122,7 @@ class Study:
             breakdowns=breakdowns.breakdowns(games, gauge),
             skills=skills,
             history=history(games, gauge),
-            before_and_after=split and breakdowns.before_and_after(games, split, gauge),
+            before_and_after=breakdowns.before_and_after(games, split, gauge) if split else None,
             mistakes=moments.mistakes(games, checked, wanted),
             upsets=moments.upsets(games),
             games=tuple(games),
@@ -148,16 +148,20 @@ class Study:
         if self._reviewer is None:
             return None
         method = self._reviewer.method
-        records = [_record(own, gather(own.game.side(own.white), own.review and own.review.moves)) for own in games]
-        used = [
-            own.evidence for own, why in zip(records, estimator.why_unused(records, method), strict=True) if not why
-        ]
-        return second_opinion(conclude(name, records, method, None, Log()), used, method)
+        records = [_record(own, gather(own.game.side(own.white), own.review.moves)) for own in games if own.review]
+        estimate = conclude(name, records, method, None, Log())
+        return second_opinion(estimate, list(_used(records, method).values()), method)
 
 
 def _record(own: Encounter, evidence: Evidence) -> Record:
     game = own.game
     return Record(game.file, game.index, game.line, own.white, game.date, game.venue != "unknown", evidence)
+
+
+def _used(records: Sequence[Record], method: Method) -> dict[int, Evidence]:
+    """What counts towards the estimate, by the number of its game."""
+    reasons = estimator.why_unused(records, method)
+    return {number: record.evidence for number, record in enumerate(records, 1) if not reasons[number - 1]}
 
 
 def _notes(games: Sequence[Studied], judged: int, split: bool) -> Iterator[str]:

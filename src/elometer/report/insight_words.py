@@ -2,7 +2,7 @@
 
 from elometer.engine.accuracy import Score
 from elometer.insights.encounters import Studied
-from elometer.insights.results import Insights, Rate, Span
+from elometer.insights.results import Cell, Insights, Rate, Span
 from elometer.strength.results import Habit
 from elometer.words import plural
 
@@ -22,6 +22,14 @@ def bounds(span: Span | None, form: str = ".0f") -> str:
 
 def ranged(span: Span | None, form: str = ".0f") -> str:
     return "" if span is None else f"{value(span, form)} ({bounds(span, form)})"
+
+
+def performance(cell: Cell) -> tuple[str, str]:
+    """The figure and its range. A score of nothing, or of everything, bounds it on one side only."""
+    span = cell.performance
+    if span and span.value in (span.low, span.high):
+        return (f"under {span.high:.0f}" if span.value == span.low else f"over {span.low:.0f}"), ""
+    return value(span), bounds(span)
 
 
 def pawns(score: Score) -> str:
@@ -61,7 +69,7 @@ def skill_rows(found: Insights) -> list[tuple[str, str, str]]:
     def share(name: str, rate: Rate) -> tuple[str, str, str]:
         return name, value(rate.share, ".0%"), f"{rate.count:,} of {rate.of:,} ({bounds(rate.share, '.0%')})"
 
-    pressed = skills.score_in_time_trouble
+    short, pressed = skills.time_trouble, skills.score_in_time_trouble
     plurals = {"inaccuracy": "Inaccuracies", "mistake": "Mistakes", "blunder": "Blunders"}
     rows = [
         ("Accuracy", value(overall.accuracy) and f"{value(overall.accuracy)}%", f"({bounds(overall.accuracy)}%)"),
@@ -71,12 +79,8 @@ def skill_rows(found: Insights) -> list[tuple[str, str, str]]:
         ),
         share("Won positions won", skills.converted),
         share("Lost positions saved", skills.saved),
-        share("Games in time trouble", skills.time_trouble),
-        (
-            "Score in time trouble",
-            value(pressed, ".0%"),
-            f"in {skills.time_trouble.count:,} ({bounds(pressed, '.0%')})",
-        ),
+        share("Games in time trouble", short),
+        ("Score in time trouble", value(pressed, ".0%"), f"in {short.count:,} ({bounds(pressed, '.0%')})"),
         share("Losses on time", skills.lost_on_time),
         share("Wins on time", skills.won_on_time),
     ]

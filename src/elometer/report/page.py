@@ -17,12 +17,12 @@ from elometer.report.page_data import page_data
 from elometer.report.rendering import render
 from elometer.words import plural
 
+_EXPORT = r"export\{(\w+) as Chessground.*"  # a module inside a page cannot be imported
+
 
 def report_html(found: Insights, prepare: bool = False) -> bytes:
     """With `prepare`, the advice is for the player's opponent. No folder is named, as the page is for sharing."""
-    board = re.sub(
-        r"export\{(\w+) as Chessground.*", r"globalThis.Chessground=\1", _static("vendor/chessground.min.js")
-    )
+    board = re.sub(_EXPORT, r"globalThis.Chessground=\1", _static("vendor/chessground.min.js"))
     libraries = "\n;".join(map(_static, ("vendor/d3.min.js", "vendor/plot.umd.min.js", "chart.js")))
     own = "\n".join(map(_static, ("report-charts.js", "report-games.js", "report.js")))
     scripts = [("text/javascript", libraries), ("module", board), ("module", own)]

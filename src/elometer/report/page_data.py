@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import chess
 
-from elometer.engine.accuracy import Score, label
+from elometer.engine.accuracy import Score, label, scores
 from elometer.insights.encounters import Studied
 from elometer.insights.results import Insights
 from elometer.ratings import conversion
@@ -46,7 +46,7 @@ def _game(own: Studied, found: Insights) -> dict[str, object]:
     game, board = own.game, own.game.board()
     quick = {move.ply: move for move in own.review.moves} if own.review else {}
     start = {"fen": board.board_fen(), "firstPly": board.ply()}
-    jumps, judged = {}, {}
+    jumps, judged, shown = {}, {}, list(own.review.scores if own.review else ())
     for ply, move in enumerate(map(chess.Move.from_uci, game.moves), 1):
         if ply in quick:
             loss = found.checked.get((own.number, ply), quick[ply])
@@ -56,11 +56,11 @@ def _game(own: Studied, found: Insights) -> dict[str, object]:
             while facts and not facts[-1]:
                 facts.pop()
             judged[ply] = facts
+            shown[ply] = (scores(loss) or shown[ply - 1 : ply + 1])[1]
         is_jump = move.promotion or board.is_castling(move) or board.is_en_passant(move)
         board.push(move)
         if is_jump:
             jumps[ply] = board.board_fen()
-    scores = own.review.scores if own.review else ()
     return {
         **start,
         **{name: getattr(own, name) for name in ("number", "colour", "opponent", "rating", "score")},
@@ -74,7 +74,7 @@ def _game(own: Studied, found: Insights) -> dict[str, object]:
         "uci": " ".join(game.moves),
         "san": " ".join(own.course.san),
         "clocks": game.clocks and [None if clock is None else int(clock) for clock in game.clocks],
-        "scores": [_short(score if own.white else score.turned()) for score in scores],
+        "scores": [_short(score if own.white else score.turned()) for score in shown],
         "jumps": jumps,
         "judged": judged,
     }

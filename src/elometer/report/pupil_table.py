@@ -62,13 +62,12 @@ def file_name(pupil: str, taken: set[str]) -> str:
 def pupils_csv(rows: Sequence[Row]) -> bytes:
     def cells(row: Row) -> list[object]:
         split = row.before_and_after
-        periods = [split.date.isoformat(), split.before.games, split.after.games] if split else [None] * 3
-        changes = (
-            [split.before.strength, split.after.strength, split.strength_change, split.performance_change]
-            if split
-            else [None] * 4
-        )
-        facts = [row.name, row.games, row.scale and row.scale.value, row.rating]
+        periods: list[object] = [None] * 3
+        changes: list[Span | None] = [None] * len(_SPLIT)
+        if split:
+            periods = [split.date.isoformat(), split.before.games, split.after.games]
+            changes = [split.before.strength, split.after.strength, split.strength_change, split.performance_change]
+        facts: list[object] = [row.name, row.games, row.scale and row.scale.value, row.rating]
         facts += [*span_values(getattr(row, name) for name in _SPANS), row.lately, *periods, *span_values(changes)]
         facts += ["; ".join(finding.title for finding in row.findings), row.report, row.note]
         return ["" if fact is None else fact for fact in facts]

@@ -35,7 +35,7 @@ function pathChart(element, history, games) {
   chart(element, (width) => {
     const steps = Math.max(1, Math.min(points.length - 1, Math.floor(width / 140)));
     return {
-      height: 260, marginLeft: 42, marginRight: 36,
+      height: 260, marginLeft: 42, marginRight: 40,
       x: { label: null, ticks: d3.range(steps + 1).map((i) => 1 + Math.round((i * (points.length - 1)) / steps)), tickFormat: tickAt },
       y: { ...ratingAxis(400), grid: true, nice: true },
       marks: [
@@ -97,9 +97,8 @@ function evaluationChart(element, game, ply) {
     color: { type: "identity" },
     marks: [
       Plot.frame({ fill: "#7d7a76", fillOpacity: 0.22 }),
-      Plot.areaY(points, { x: (d) => d[0], y: (d) => Math.max(0, d[1]), fill: "#fff", fillOpacity: 0.9 }),
-      Plot.areaY(points, { x: (d) => d[0], y: (d) => Math.min(0, d[1]), fill: "#000", fillOpacity: 0.8 }),
-      Plot.rectX(own.filter((d) => d.excluded), { x1: (d) => Math.max(0, d.at - (d.at === 2 ? 2 : 1)), x2: (d) => Math.min(last, d.at + 1), fill: "#8a8783", fillOpacity: 0.6, shapeRendering: "crispEdges" }),
+      Plot.differenceY(points, { x: (d) => d[0], y: (d) => d[1], positiveFill: "#fff", negativeFill: "#000", fillOpacity: 0.85, stroke: "none" }),
+      Plot.rectX(own.filter((d) => d.excluded), { x1: (d) => Math.max(0, d.at - (d.at === 2 ? 2 : 1)), x2: (d) => Math.min(last, d.at + 1), fill: "#8a8783", fillOpacity: 0.45, shapeRendering: "crispEdges" }),
       Plot.line(points, { stroke: "#d85000", strokeWidth: 1.5 }),
       Plot.ruleX(phases.slice(1), { x: (d) => d[0], stroke: QUIET, strokeDasharray: "3 3" }),
       Plot.text(phases.filter(([at], i) => (((phases[i + 1]?.[0] ?? last) - at) / last) * width > 76), { x: (d) => d[0], text: (d) => d[1], frameAnchor: "top", textAnchor: "start", dx: 2, dy: -15, fill: QUIET }),
