@@ -13,11 +13,9 @@ from elometer.strength.calibration import KNOTS, STYLE_LEVELS, Calibration, Mix,
 from elometer.strength.evidence import CHANNELS, Evidence
 from elometer.strength.posterior import believe
 from training.curve import fit_spread
-from training.dataset import FAMILIES, FAMILY_OF_POOL, Dataset
+from training.dataset import FAMILIES, FAMILY_OF_POOL, MISMATCH, Dataset, mismatch_weight
 from training.store import Array
 
-MISMATCH = 400
-MISMATCH_WEIGHT = 4
 # The opponent's pull on an estimate, as a share of the player's own, in games between unequal players.
 OPPONENT_PULL = 0.12
 
@@ -61,8 +59,8 @@ def fit(data: Dataset, evidence: dict[int, Evidence], mix: Mix) -> Calibration:
     expected = [found.expected(data.level[own].mean(), POOLS[data.pool[own[0]]], len(own)) for own in groups]
     weight = np.where(count == 1, data.account_weight[[own[0] for own in groups]] / 10, 1)
     # As in training, games between unequal players weigh more: the range must hold for them too.
-    gap = np.array([data.rating[own[0]] - data.opponent[own[0]] for own in groups]) / MISMATCH
-    weight = np.where(count == 1, weight * (1 + MISMATCH_WEIGHT * np.minimum(1, gap**2)), weight)
+    gap = np.array([data.rating[own[0]] - data.opponent[own[0]] for own in groups])
+    weight = np.where(count == 1, weight * mismatch_weight(gap), weight)
     many_noise = float((scatter.sum() + 1) / ((count - 1).sum() + 1))
 
     def loss(logs: Array) -> float:

@@ -23,6 +23,12 @@ MOST_AMATEUR_BAGS = 500
 BAND = 100
 FAMILIES = ("lichess", "chesscom", "fide")
 FAMILY_OF_POOL = np.array([FAMILIES.index(pool.family) for pool in POOLS])
+MISMATCH = 400  # a gap in rating
+_MISMATCH_WEIGHT = 4  # the extra weight of a game with such a gap
+
+
+def mismatch_weight(gap: Array) -> Array:
+    return np.asarray(1 + _MISMATCH_WEIGHT * np.minimum(1.0, (gap / MISMATCH) ** 2))
 
 
 @dataclass

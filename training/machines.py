@@ -15,7 +15,7 @@ from elometer.strength.calibration import Machine, reads_strong
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Evidence, Verdict
 from elometer.strength.learned.inputs import engine_inputs, inputs_of
-from elometer.strength.learned.tallies import marks
+from elometer.strength.learned.tallies import tally
 from training import store
 from training.calibrate import bags_among
 from training.dataset import Dataset
@@ -36,7 +36,7 @@ def play(data: Dataset, policy: Arrays, games: int, engine: str, folder: Path, j
 
 def _play(task: tuple[str, Arrays, list[Side]]) -> Arrays:
     path, policy, openings = task
-    found: dict[str, list[tuple[float, ...]]] = {"instant": [], "best": []}
+    found: dict[str, list[list[float]]] = {"instant": [], "best": []}
     with Engine(path) as engine:
         for number, opening in enumerate(openings):
             moves, board = list(opening.moves[:BOOK_PLIES]), chess.Board()
@@ -50,7 +50,7 @@ def _play(task: tuple[str, Arrays, list[Side]]) -> Arrays:
                 side = Side(white, tuple(moves), None, opening.time_control, opening.pool)
                 inputs = inputs_of(side, policy)
                 for method, losses in (("instant", None), ("best", analyse_side(engine, side, DEFAULT_DEPTH))):
-                    found[method].append(marks(inputs, engine_inputs(losses, len(inputs.phase), Factors())))
+                    found[method].append(tally(inputs, engine_inputs(losses, len(inputs.phase), Factors()))[1])
     return {method: np.array(rows) for method, rows in found.items()}
 
 

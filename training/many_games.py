@@ -7,9 +7,9 @@ out and the style does not, so openings and clock habits deserve less weight, an
 import numpy as np
 
 from elometer.ratings.scales import POOLS
+from elometer.strength.learned.network import LOG_PRECISIONS
 from training import network, store
-from training.calibrate import MISMATCH
-from training.dataset import Dataset
+from training.dataset import MISMATCH, Dataset
 from training.features import Features
 from training.store import Array, Arrays
 
@@ -33,7 +33,7 @@ def fit(member: network.Network, data: Dataset, features: Features) -> Arrays:
 
     rows, firsts = np.concatenate(bags), store.starts(np.array([len(bag) for bag in bags]))[:-1]
     whole, _, summaries = network.outputs(member, data, features, rows, engine=False)
-    precision = np.exp(whole[:, 1:2].clip(-6, 3)).astype(np.float64)
+    precision = np.exp(whole[:, 1:2].clip(*LOG_PRECISIONS)).astype(np.float64)
 
     def pooled(values: Array) -> Array:
         return np.asarray(np.add.reduceat(values * precision, firsts) / np.add.reduceat(precision, firsts))

@@ -2,7 +2,7 @@
 
 The loss is that of the posterior under the sample's own prior, context by context. So the network gains nothing
 by learning who plays which pool or time control, and its outputs can be multiplied over games.
-`elometer.strength.learned.network` runs the same network in NumPy.
+`elometer.strength.learned.network` runs the same network without PyTorch.
 """
 
 from collections.abc import Iterator
@@ -18,8 +18,8 @@ from elometer.ratings.scales import POOLS
 from elometer.strength import levels
 from elometer.strength.learned import inputs, policy
 from elometer.strength.learned.candidates import PIECE_SQUARES
-from elometer.strength.learned.network import CONTEXT_WIDTH, POOL_MARKS
-from training.dataset import Dataset
+from elometer.strength.learned.network import CONTEXT_WIDTH, LOG_PRECISIONS, POOL_MARKS
+from training.dataset import Dataset, mismatch_weight
 from training.features import Features
 from training.optimise import optimise
 from training.store import Array
@@ -41,7 +41,6 @@ class Settings:
     decay: float = 0.25
     dropout: float = 0.12  # the share of moves hidden at random
     summary_dropout: float = 0.05
-    mismatch: float = 4.0  # the extra weight of a game with a rating gap of 400
     engine_share: float = 0.18
 
 
@@ -136,7 +135,7 @@ def train(data: Dataset, features: Features, settings: Settings, seed: int, chec
             batch = shown[at : at + BATCH]
             whole, phases, _ = network(data, features, batch)
             outputs = torch.cat([whole[:, None, :2], phases], dim=1)
-            centre, precision = 2 * outputs[..., :1], outputs[..., 1:].clamp(-6, 3).exp()
+            centre, precision = 2 * outputs[..., :1], outputs[..., 1:].clamp(*LOG_PRECISIONS).exp()
             truth = torch.from_numpy(data.level[batch.rows]).float()[:, None, None]
             evidence = torch.logsumexp(
                 priors[group[at : at + BATCH], None] - precision * (grid - centre) ** 2 / 2, dim=2
@@ -159,8 +158,7 @@ def outputs(network: Network, data: Dataset, features: Features, rows: Array, en
 
 
 def _draw(data: Dataset, features: Features, settings: Settings, size: int, dice: np.random.Generator) -> Shown:
-    apart = np.minimum(1.0, ((data.rating - data.opponent) / 400) ** 2)
-    weight = np.where(data.unseen, 0, np.minimum(data.weight * (1 + settings.mismatch * apart), 6))
+    weight = np.where(data.unseen, 0, np.minimum(data.weight * mismatch_weight(data.rating - data.opponent), 6))
     engine = dice.random(size) < settings.engine_share
     # The searched sides were themselves drawn by weight.
     searched = features.searched * weight**0.3

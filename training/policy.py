@@ -1,6 +1,6 @@
 """Trains the policy: which legal move a player of a given level chooses.
 
-`elometer.strength.learned.policy` runs the same network in NumPy.
+`elometer.strength.learned.policy` runs the same network without PyTorch.
 """
 
 from collections.abc import Iterator
@@ -12,14 +12,13 @@ from torch import Tensor, nn
 
 from elometer.strength.learned import candidates
 from elometer.strength.learned.candidates import Candidates
-from elometer.strength.learned.policy import NARROW, facts_of
+from elometer.strength.learned.policy import BOARD, NARROW, WIDE, facts_of
 from training.dataset import Dataset
 from training.optimise import optimise, weights_of
 from training.store import Array, Arrays
 
 SIDES_A_ROUND = 10_000
 BATCH = 384
-BOARD, WIDE = 128, 64
 
 
 class Policy(nn.Module):

@@ -43,6 +43,21 @@ _zeros_above = _instruction(lambda builder, value, no: builder.ctlz(value, no))
 flip = _instruction(lambda builder, value, _: builder.bswap(value))
 
 
+def _write(_context: Any, row: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        data = context.make_array(row)(context, builder, arguments[0]).data
+        for place, kind in enumerate(values):
+            value = context.cast(builder, builder.extract_value(arguments[1], place), kind, row.dtype)
+            builder.store(value, builder.gep(data, [context.get_constant(numba.int64, place)]))
+        return context.get_dummy_value()
+
+    return (numba.none(row, values), generate) if row.layout == "C" else None
+
+
+# `row[: len(values)] = values`, for which Numba would jump through a table once for each value.
+write = cast(Callable[[NDArray[Any], tuple[Any, ...]], None], intrinsic(_write))
+
+
 def table(sets: Iterable[int]) -> NDArray[np.int64]:
     return np.array(list(sets), np.uint64).view(np.int64)
 
@@ -62,14 +77,21 @@ VALUE = np.array([1, 3, 3, 5, 9, 40, 0])
 
 
 @compiled
-def _slide(square: int, occupied: int, first: int) -> int:
-    """Along four rays from `first` on, of which two run up the board and two down."""
-    reach = 0
-    for direction in range(first, first + 2):
-        up, down = RAYS[direction, square], RAYS[direction + 2, square]
-        reach |= up ^ RAYS[direction, lowest((up & occupied) | (1 << 63))]
-        reach |= down ^ RAYS[direction + 2, 63 - _zeros_above((down & occupied) | 1)]
-    return reach
+def _line(square: int, occupied: int, direction: int) -> int:
+    """Up and down one line as far as the first man, by subtracting the nearest man below from those above."""
+    up, down = RAYS[direction, square & 63], RAYS[direction + 2, square & 63]
+    above, nearest_below = up & occupied, 1 << (63 - _zeros_above(down & occupied | 1))
+    return (above ^ (above - nearest_below)) & (up | down)
+
+
+@compiled
+def straight(square: int, occupied: int) -> int:
+    return _line(square, occupied, np.int64(0)) | _line(square, occupied, np.int64(1))
+
+
+@compiled
+def diagonal(square: int, occupied: int) -> int:
+    return _line(square, occupied, np.int64(4)) | _line(square, occupied, np.int64(5))
 
 
 @compiled
@@ -80,42 +102,47 @@ def attacks(piece: int, side: int, square: int, occupied: int) -> int:
         return KNIGHT_STEPS[square]
     if piece == KING:
         return KING_STEPS[square]
-    straight = 0 if piece == BISHOP else _slide(square, occupied, np.int64(0))
-    return straight if piece == ROOK else straight | _slide(square, occupied, np.int64(4))
+    reach = 0 if piece == BISHOP else straight(square, occupied)
+    return reach if piece == ROOK else reach | diagonal(square, occupied)
 
 
 @compiled
 def piece_on(board: Board, square: int) -> int:
-    for piece in range(6):
-        if board[2 + piece] >> square & 1:
-            return piece
-    return NONE
+    """Bit by bit, as a branch here could not be predicted."""
+    us, them, _, knights, bishops, rooks, queens, kings = board
+    empty = ~(us | them)
+    ones, twos, fours = knights | rooks | kings, bishops | rooks | empty, queens | kings | empty
+    return (ones >> square & 1) | (twos >> square & 1) << 1 | (fours >> square & 1) << 2
 
 
 @compiled
 def attackers(board: Board, square: int, occupied: int) -> int:
     """The men of both sides, among `occupied`, that attack the square."""
     us, them, pawns, knights, bishops, rooks, queens, kings = board
+    square &= 63
     found = pawns & ((PAWN_TAKES[1, square] & us) | (PAWN_TAKES[0, square] & them))
     found |= (KNIGHT_STEPS[square] & knights) | (KING_STEPS[square] & kings)
-    found |= _slide(square, occupied, np.int64(0)) & (rooks | queens)
-    return (found | (_slide(square, occupied, np.int64(4)) & (bishops | queens))) & occupied
+    found |= straight(square, occupied) & (rooks | queens)
+    return (found | (diagonal(square, occupied) & (bishops | queens))) & occupied
 
 
 @compiled
 def checkers(board: Board, side: int) -> int:
     """The men that check this side's king; side 0 is the mover."""
-    return attackers(board, lowest(board[7] & board[side]), board[0] | board[1]) & board[1 - side]
+    own, other = (board[1], board[0]) if side else (board[0], board[1])
+    return attackers(board, lowest(board[7] & own), own | other) & other
 
 
 @compiled
 def exchange(board: Board, square: int, side: int) -> int:
     """The pawns that a side wins by starting to capture on a square, each side being free to stop."""
-    occupied, victim = board[0] | board[1], VALUE[piece_on(board, square)]
-    balance, least, most, turn = 0, 0, 99, side
+    us, them, pawns, knights, bishops, rooks, queens, _ = board
+    occupied, victim = us | them, VALUE[piece_on(board, square)]
+    balance, least, most, starts = 0, 0, 99, True
+    turn = them if side else us
     while least < most:
-        men = attackers(board, square, occupied) & board[turn]
-        if turn == side:
+        men = attackers(board, square, occupied) & turn
+        if starts:
             least = max(least, balance)
             if not men or balance + victim <= least:
                 return min(least, most)
@@ -125,12 +152,10 @@ def exchange(board: Board, square: int, side: int) -> int:
             if not men or balance - victim >= most:
                 return max(least, most)
             balance -= victim
-        piece = 0
-        while not men & board[2 + piece]:
-            piece += 1
-        occupied ^= 1 << lowest(men & board[2 + piece])
-        victim, turn = VALUE[piece], 1 - turn
-    return least if turn != side else most
+        taker = lowest(men & pawns or men & knights or men & bishops or men & rooks or men & queens or men)
+        occupied ^= 1 << taker
+        victim, turn, starts = VALUE[piece_on(board, taker)], turn ^ (us | them), not starts
+    return most if starts else least
 
 
 @compiled
@@ -185,10 +210,18 @@ def castling_targets(board: Board, castling: int) -> int:
 @compiled
 def legal_moves(board: Board, castling: int, en_passant: int, out: NDArray[np.int64]) -> int:
     """Fill `out`, and return the count. Castling is the standard kind, and promotion to a queen or knight."""
-    us, them = board[0], board[1]
-    occupied, mover, found = us | them, np.int64(0), 0
-    in_check = checkers(board, mover) != 0
-    exposed = attacks(np.int64(QUEEN), mover, lowest(board[7] & us), occupied) | board[7]
+    us, them, _, _, bishops, rooks, queens, kings = board
+    occupied, mover, found, king = us | them, np.int64(0), 0, lowest(kings & us)
+    in_check = checkers(board, mover)
+    # Only a move that might leave the king attacked is tried out.
+    ranks, diagonals, exposed, answers = straight(king, occupied), diagonal(king, occupied), kings, -1
+    if straight(king, occupied & ~(ranks & us)) & them & (rooks | queens):
+        exposed |= ranks
+    if diagonal(king, occupied & ~(diagonals & us)) & them & (bishops | queens):
+        exposed |= diagonals
+    if in_check:
+        answers = in_check | en_passant | ranks & straight(lowest(in_check), occupied)
+        answers |= diagonals & diagonal(lowest(in_check), occupied)
     men = us
     while men:
         origin = lowest(men)
@@ -200,6 +233,8 @@ def legal_moves(board: Board, castling: int, en_passant: int, out: NDArray[np.in
             targets = targets & (them | en_passant) | step | (step << 8 & ~occupied if origin < 16 else 0)
         elif piece == KING and origin == 4 and not in_check:
             targets |= castling_targets(board, castling)
+        if piece != KING:
+            targets &= answers
         while targets:
             target = lowest(targets)
             targets &= targets - 1

@@ -2,9 +2,11 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from elometer.errors import UsageError
 from elometer.ratings.scales import Scale, parse_scale
@@ -31,6 +33,8 @@ _SUMMIT = {
     Scale.USCF: 2900,
 }
 
+Carried = tuple[float, float, float, float, bool]
+
 
 @dataclass(frozen=True)
 class Conversion:
@@ -48,55 +52,78 @@ def convert(rating: float, source: str, target: str) -> Conversion:
     start, end = parse_scale(source), parse_scale(target)
     if not start.floor <= rating <= CEILING:
         raise UsageError(f"{rating:g} is not a {start.label} rating, which runs from {start.floor} to {CEILING}")
-    middle, reach = translate(rating, start, end), Z90 * uncertainty(rating, start, end)
+    middle, _, _, deviation, extrapolated = carry_one(rating, start, end)
+    reach = Z90 * deviation
     low, middle, high = (
         round(min(max(value, end.floor), CEILING)) for value in (middle - reach, middle, middle + reach)
     )
-    return Conversion(end, middle, low, high, is_extrapolated(rating, start, end))
+    return Conversion(end, middle, low, high, extrapolated)
 
 
 def translate(rating: float, source: Scale, target: Scale) -> float:
     """Strictly increasing, and not held to the target's floor."""
     if source is target:
         return rating
-    base, own = _knots(source)
-    return _along(_along(rating, own, base), *_knots(target))
+    return _ladder(target).from_base(_ladder(source).to_base(rating))
 
 
-def uncertainty(rating: float, source: Scale, target: Scale) -> float:
-    """The standard deviation of `translate`, in the target's points."""
-    if source is target:
-        return 0.0
-    before, after = _error(rating, source), _error(translate(rating, source, target), target)
-    carried = (translate(rating + before, source, target) - translate(rating - before, source, target)) / 2
-    return math.hypot(carried, after)
+def carry(rating: float, low: float, high: float, source: Scale, targets: Iterable[Scale]) -> Iterator[Carried]:
+    """For each target: the three numbers translated, the standard deviation of that for the rating, in the target's
+    points, and whether the survey lacks data there. The half of the way that the targets share is gone once.
+    """
+    start = _ladder(source)
+    outside = max(0.0, start.first - rating, rating - start.last)
+    before, unsure = start.error + _ERROR_A_POINT_OUTSIDE * outside, outside > 0 or not start.surveyed
+    on_base = [start.to_base(point) for point in (rating, low, high, rating - before, rating + before)]
+    for target in targets:
+        if target is source:
+            yield rating, low, high, 0.0, False
+            continue
+        _, from_base, first, last, error, surveyed = _ladder(target)
+        middle, lower, upper, below, above = map(from_base, on_base)
+        outside = first - middle if middle < first else middle - last if middle > last else 0.0
+        deviation = math.hypot((above - below) / 2, error + _ERROR_A_POINT_OUTSIDE * outside)
+        yield middle, lower, upper, deviation, unsure or outside > 0 or not surveyed
 
 
-def is_extrapolated(rating: float, source: Scale, target: Scale) -> bool:
-    outside = _outside(rating, source) > 0 or _outside(translate(rating, source, target), target) > 0
-    return source is not target and (outside or not {source, target} <= SURVEY.keys())
+def carry_one(rating: float, source: Scale, target: Scale) -> Carried:
+    return next(carry(rating, rating, rating, source, [target]))
 
 
-def _column(scale: Scale) -> tuple[int, ...]:
-    return SURVEY.get(scale, SURVEY[Scale.CHESSCOM_RAPID])
+class _Ladder(NamedTuple):
+    """How a scale stands to the base. The survey covers it from `first` to `last`."""
 
-
-def _outside(rating: float, scale: Scale) -> float:
-    return max(0.0, _column(scale)[0] - rating, rating - _column(scale)[-1])
-
-
-def _error(rating: float, scale: Scale) -> float:
-    return _ERROR.get(scale, _USUAL_ERROR) + _ERROR_A_POINT_OUTSIDE * _outside(rating, scale)
+    to_base: Callable[[float], float]
+    from_base: Callable[[float], float]
+    first: float
+    last: float
+    error: float
+    surveyed: bool
 
 
 @cache
-def _knots(scale: Scale) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Base ratings and the scale's own. Below the survey, the slope of its first 500 points goes on."""
-    own = _column(scale)
-    base = BASE[-len(own) :]
-    return (base[0] - 500, *base, _SUMMIT[Scale.CHESSCOM_BLITZ]), (2 * own[0] - own[5], *own, _SUMMIT[scale])
+def _ladder(scale: Scale) -> _Ladder:
+    """Below the survey, the slope of its first 500 points goes on."""
+    column = SURVEY.get(scale, SURVEY[Scale.CHESSCOM_RAPID])
+    rows = BASE[-len(column) :]
+    base, own = (
+        (rows[0] - 500, *rows, _SUMMIT[Scale.CHESSCOM_BLITZ]),
+        (2 * column[0] - column[5], *column, _SUMMIT[scale]),
+    )
+    error = _ERROR.get(scale, _USUAL_ERROR)
+    return _Ladder(
+        _through(own, base), _through(base, own), float(column[0]), float(column[-1]), float(error), scale in SURVEY
+    )
 
 
-def _along(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
-    i = min(max(bisect_right(xs, x), 1), len(xs) - 1)
-    return ys[i - 1] + (x - xs[i - 1]) * (ys[i] - ys[i - 1]) / (xs[i] - xs[i - 1])
+def _through(xs: Sequence[float], ys: Sequence[float]) -> Callable[[float], float]:
+    """Straight lines from point to point, of which the outer ones run on."""
+    points = list(zip(map(float, xs), map(float, ys), strict=True))
+    lines = [(x, y, next_x - x, next_y - y) for (x, y), (next_x, next_y) in pairwise(points)]
+    joints = [x for x, _ in points[1:-1]]
+
+    def along(at: float) -> float:
+        x, y, run, rise = lines[bisect_right(joints, at)]
+        return y + (at - x) * rise / run
+
+    return along

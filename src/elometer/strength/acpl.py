@@ -9,10 +9,9 @@ import numpy as np
 
 from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
-from elometer.strength.calibration import breadth
 from elometer.strength.evidence import Evidence
 from elometer.strength.levels import Floats
-from elometer.strength.posterior import Reading
+from elometer.strength.posterior import Reading, breadth
 
 # The curve works on log(ACPL + PAD), which is close to normal even for a short game without a fault.
 PAD = 10

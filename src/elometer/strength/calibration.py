@@ -11,13 +11,10 @@ from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
 from elometer.strength.evidence import CHANNELS, Evidence, Verdict
 from elometer.strength.levels import Floats
-from elometer.strength.posterior import Reading
+from elometer.strength.posterior import Reading, breadth, many_share
 
 KNOTS = np.array([-3.0, -1.5, 0.0, 1.5, 3.0])
 STYLE_LEVELS = (-1.0, 2.0)
-# The floor for style would let the prior pull beginners and masters to the middle however many games they bring.
-# So with many games the prior is this much wider.
-MANY_BREADTH = 0.75
 MACHINE_ERRORS = 2.8  # standard deviations above strong players
 STRONG_LEVEL = 0.5  # games that read lower are odd for other reasons
 
@@ -57,7 +54,7 @@ class Machine(NamedTuple):
         return total / sum(moves) - self.mean > limit
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calibration:
     responses: dict[str, Response]  # by channel
     noise: float  # a game's variance, times its precision
@@ -83,8 +80,8 @@ class Calibration:
         )
 
     def is_machine_like(self, games: Sequence[Evidence]) -> bool:
-        verdicts = [game.verdict for game in games if game.verdict.marks]
-        if self.machine is None or not verdicts or not reads_strong(verdicts):
+        verdicts = [game.verdict for game in games]
+        if self.machine is None or not reads_strong(verdicts) or not all(own.marks for own in verdicts):
             return False
         return self.machine.is_like([own.marks for own in verdicts], [own.moves[0] for own in verdicts])
 
@@ -98,32 +95,31 @@ class Calibration:
         mean, precision, scatter = pooled(games)
         noise = self.noise + many_share(count) * (self.many_noise - self.noise)
         noise = (self.spread_games * noise + scatter) / (self.spread_games + count - 1)
-
-        def expected(ratings: Floats) -> Floats:
-            return np.asarray(self.expected(levels.level_in(pool, ratings), pool, count))
-
         style = float(np.interp(mean, STYLE_LEVELS, self.style[pool.family]))
-        return Reading(pool, mean, expected, noise / precision, style, breadth(count))
+        return Reading(pool, mean, _Expected(self, pool, count), noise / precision, style, breadth(count))
+
+
+@dataclass(frozen=True)
+class _Expected:
+    """A `Reading`'s curve, which is the same for all who have as many games in a pool."""
+
+    calibration: Calibration
+    pool: Scale
+    games: int
+
+    def __call__(self, ratings: Floats) -> Floats:
+        return np.asarray(self.calibration.expected(levels.level_in(self.pool, ratings), self.pool, self.games))
 
 
 def reads_strong(verdicts: Sequence[Verdict]) -> bool:
     return math.fsum(verdict.levels[0] for verdict in verdicts) >= STRONG_LEVEL * len(verdicts)
 
 
-def breadth(games: int) -> float:
-    return 1 + MANY_BREADTH * many_share(games)
-
-
-def many_share(games: int) -> float:
-    """From 0 for one game to 1 for the sixteen or so that the channel `many` was fitted on."""
-    return min(1.0, 1.25 * (games - 1) / (games + 3))
-
-
 def pooled(games: Sequence[Evidence]) -> tuple[float, float, float]:
     """The weighted mean of the games' levels, their total precision, and their weighted squares about the mean."""
     share = many_share(len(games))
-    verdicts = [game.verdict for game in games]
-    pairs = [((1 - share) * own.levels[0] + share * own.levels[-1], own.precisions[0]) for own in verdicts]
+    outputs = [(game.verdict.levels, game.verdict.precisions[0]) for game in games]
+    pairs = [((1 - share) * own[0] + share * own[-1], weight) for own, weight in outputs]
     precision = math.fsum(weight for _, weight in pairs)
     mean = math.fsum(level * weight for level, weight in pairs) / precision
     return mean, precision, math.fsum(weight * (level - mean) ** 2 for level, weight in pairs)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from elometer.ratings.scales import POOLS, Scale
+from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
 from elometer.strength.evidence import Evidence
 from elometer.strength.results import Confidence
@@ -31,7 +31,7 @@ class Doubt:
 
     def spread(self, pool: Scale) -> float:
         """The extra standard deviation, in a pool's points."""
-        return self.levels * float(levels.UNIT[POOLS.index(pool)])
+        return self.levels * levels.unit(pool)
 
 
 def assess(

@@ -3,11 +3,12 @@
 import datetime
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from elometer.ratings import conversion
-from elometer.ratings.conversion import Z90, Conversion
+from elometer.ratings.conversion import CEILING, Z90, Conversion
 from elometer.ratings.scales import POOLS, REFERENCE, Scale
 from elometer.strength import acpl, doubts, explanations, levels
 from elometer.strength.evidence import Evidence, Record
@@ -18,6 +19,10 @@ from elometer.strength.results import Confidence, Estimate, GameEstimate, Part
 # The width of the interval, as a share of the width before any game was seen.
 _HIGH_CONFIDENCE, _MEDIUM_CONFIDENCE = 0.42, 0.68
 _GAMES_FOR_HIGH, _GAMES_FOR_MEDIUM = 10, 3
+_FLOORS = {scale: scale.floor for scale in Scale}
+_NAMES = {scale: scale.value for scale in Scale}
+# Among thousands of players the same rounded figures come up again and again, and are held once.
+_conversion = lru_cache(1 << 16)(Conversion)
 
 
 def why_unused(records: Sequence[Record], method: Method) -> list[tuple[str, str] | None]:
@@ -51,15 +56,25 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
     machine_like = method.calibration is not None and method.calibration.is_machine_like(games)
     doubt = doubts.assess(games, moves, belief.rating, home, guessed, machine_like)
 
-    def on(target: Scale) -> Conversion:
-        source = target if target in counts else home
-        return _express(belief if source is home else believe(readings, source), source, target, doubt.spread(source))
+    on = dict(zip(_NAMES, _express(belief, home, _NAMES, doubt.spread(home)), strict=True))
+    alone = {home: on[home]}
+    if len(readings) > 1:
+        for reading in readings:
+            pool, spread = reading.pool, doubt.spread(reading.pool)
+            (alone[pool],) = _express(believe([reading], pool), pool, [pool], spread)
+            if pool is not home:
+                (on[pool],) = _express(believe(readings, pool), pool, [pool], spread)
 
-    def alone(reading: Reading, share: float) -> Part:
-        own = _express(believe([reading], reading.pool), reading.pool, reading.pool, doubt.spread(reading.pool))
+    def part(reading: Reading, share: float) -> Part:
+        own = alone[reading.pool]
         return Part(reading.pool, counts[reading.pool], own.rating, own.low, own.high, round(share, 3))
 
-    answer, others = on(scale), tuple(on(target) for target in Scale if target is not scale)
+    def single(record: Record) -> GameEstimate:
+        game = record.evidence
+        own = belief if len(games) == 1 else believe(method.readings([game]), game.pool)
+        return _game_estimate(record, on_scale(own.rating, game.pool, scale), method.moves(game))
+
+    answer = on.pop(scale)
     notes = list(doubt.notes)
     if answer.extrapolated:
         notes.append(f"Converted from {home.label} beyond the data that links the two scales, so it is a rough guess.")
@@ -75,10 +90,10 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
         moves=moves,
         acpl=_shown_acpl(games),
         note=" ".join(notes) or None,
-        equivalents={other.scale.value: other.rating for other in others},
-        conversions=others,
-        parts=tuple(sorted(map(alone, readings, belief.shares), key=lambda part: -part.games)),
-        per_game=tuple(_mini_estimate(record, method, scale) for record in records),
+        equivalents={_NAMES[target]: other.rating for target, other in on.items()},
+        conversions=tuple(on.values()),
+        parts=tuple(sorted(map(part, readings, belief.shares), key=lambda own: -own.games)),
+        per_game=tuple(map(single, records)),
     )
     return found if doubt.unfair else _explained(found, records, method, belief, home, doubt.spread(home))
 
@@ -94,10 +109,10 @@ def _explained(
         p.scale: float(levels.level_in(p.scale, conversion.translate(belief.rating, home, p.scale)))
         for p in found.parts
     }
-    unit = float(levels.UNIT[POOLS.index(home)])
+    unit = levels.unit(home)
 
     def bounds(own: Belief, extra: float) -> tuple[int, int, int]:
-        shown = _express(own, home, found.scale, extra)
+        (shown,) = _express(own, home, [found.scale], extra)
         return shown.rating, shown.low, shown.high
 
     def moved(by: float, deviation: float) -> tuple[int, int, int]:
@@ -122,28 +137,28 @@ def common_rank(estimate: Estimate) -> float:
 
 
 def on_scale(rating: float, source: Scale, target: Scale) -> int:
-    """Translated, held within the scale, and rounded: the last digit would be noise."""
-    return round(min(max(conversion.translate(rating, source, target), target.floor), conversion.CEILING) / STEP) * STEP
+    return _rounded(conversion.translate(rating, source, target), _FLOORS[target])
+
+
+def _rounded(rating: float, floor: int) -> int:
+    """Held within the scale, and rounded: the last digit would be noise."""
+    return floor if rating < floor else CEILING if rating > CEILING else round(rating / STEP) * STEP
 
 
 def _commonest(records: Sequence[Record]) -> Scale:
-    counts = Counter(record.evidence.pool for record in records)
-    return max(reversed(POOLS), key=counts.__getitem__) if counts else REFERENCE
+    pools = [record.evidence.pool for record in records]
+    return max(reversed(POOLS), key=pools.count) if pools else REFERENCE
 
 
-def _express(belief: Belief, source: Scale, target: Scale, extra: float) -> Conversion:
-    """On the target scale, widened by an extra standard deviation and by the error of the translation."""
-    middle = conversion.translate(belief.rating, source, target)
-    blur = Z90 * conversion.uncertainty(belief.rating, source, target)
-
-    def end(bound: float, sign: int) -> int:
-        moved = conversion.translate(
-            belief.rating + sign * math.hypot(bound - belief.rating, Z90 * extra), source, target
-        )
-        return on_scale(middle + sign * math.hypot(moved - middle, blur), target, target)
-
-    extrapolated = conversion.is_extrapolated(belief.rating, source, target)
-    return Conversion(target, on_scale(middle, target, target), end(belief.low, -1), end(belief.high, 1), extrapolated)
+def _express(belief: Belief, source: Scale, targets: Collection[Scale], extra: float) -> Iterator[Conversion]:
+    """On each target scale, widened by an extra standard deviation and by the error of the translation."""
+    rating = belief.rating
+    below, above = math.hypot(belief.low - rating, Z90 * extra), math.hypot(belief.high - rating, Z90 * extra)
+    carried = conversion.carry(rating, rating - below, rating + above, source, targets)
+    for target, (middle, low, high, deviation, extrapolated) in zip(targets, carried, strict=True):
+        blur, floor = Z90 * deviation, _FLOORS[target]
+        low, high = middle - math.hypot(low - middle, blur), middle + math.hypot(high - middle, blur)
+        yield _conversion(target, _rounded(middle, floor), _rounded(low, floor), _rounded(high, floor), extrapolated)
 
 
 def _confidence(answer: Conversion, games: int, most: Confidence) -> Confidence:
@@ -159,9 +174,8 @@ def _shown_acpl(games: Sequence[Evidence]) -> float | None:
     return None if average is None else round(average, 1)
 
 
-def _mini_estimate(record: Record, method: Method, scale: Scale) -> GameEstimate:
+def _game_estimate(record: Record, rating: int, moves: int) -> GameEstimate:
     game = record.evidence
-    rating = on_scale(believe(method.readings([game]), game.pool).rating, game.pool, scale)
     return GameEstimate(
         record.file,
         record.index,
@@ -170,5 +184,5 @@ def _mini_estimate(record: Record, method: Method, scale: Scale) -> GameEstimate
         game.pool,
         rating,
         _shown_acpl([game]),
-        method.moves(game),
+        moves,
     )

@@ -18,7 +18,12 @@ SHIPPED = Path(__file__).parent / "data"
 
 
 def path_of(name: str) -> Path:
-    return Path(os.environ.get(VARIABLE) or SHIPPED) / name
+    return _path(os.environ.get(VARIABLE), name)
+
+
+@cache
+def _path(folder: str | None, name: str) -> Path:
+    return Path(folder or SHIPPED) / name
 
 
 def check_format(path: Path, version: object) -> None:

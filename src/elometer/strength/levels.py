@@ -38,6 +38,11 @@ def level_in(pool: Scale, rating: float | Floats) -> Floats:
     return level_of(rating, POOLS.index(pool))
 
 
+def unit(pool: Scale) -> int:
+    """The pool's points to a level."""
+    return _AXES[pool][1]
+
+
 def pace(control: TimeControl | None, pool: Scale) -> float:
     """The natural logarithm of the thinking time, 0 at ten minutes. An unknown time is the pool's usual one."""
     duration = control.duration if control else _USUAL_DURATION[POOLS.index(pool)]

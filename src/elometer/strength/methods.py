@@ -1,7 +1,7 @@
 """The ways of reading a rating from games, behind one interface."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from elometer.ratings.scales import POOLS, Scale
 from elometer.strength import levels
@@ -9,6 +9,7 @@ from elometer.strength.acpl import Curve
 from elometer.strength.calibration import Calibration
 from elometer.strength.engines import Correction
 from elometer.strength.evidence import Evidence
+from elometer.strength.levels import Floats
 from elometer.strength.posterior import Reading
 
 
@@ -28,9 +29,20 @@ class Method:
         return [self._corrected(self.read(by_pool[pool])) for pool in POOLS if pool in by_pool]
 
     def _corrected(self, reading: Reading) -> Reading:
-        shift, slope = self.correction
-        expected, pool = reading.expected, reading.pool
-        return replace(reading, expected=lambda r: expected(r) + shift + slope * levels.level_in(pool, r))
+        if not any(self.correction):
+            return reading
+        return reading._replace(expected=_Corrected(reading.expected, reading.pool, *self.correction))
+
+
+@dataclass(frozen=True)
+class _Corrected:
+    expected: Callable[[Floats], Floats]
+    pool: Scale
+    shift: float
+    slope: float
+
+    def __call__(self, ratings: Floats) -> Floats:
+        return self.expected(ratings) + self.shift + self.slope * levels.level_in(self.pool, ratings)
 
 
 def acpl_method(curve: Curve, correction: Correction = (0.0, 0.0)) -> Method:

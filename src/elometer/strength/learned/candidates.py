@@ -43,6 +43,14 @@ BAG = 35
 PIECE_SQUARES = 6 * 64
 _MOST_LEGAL = 256
 _DISTANCE = np.array([[max(abs(a % 8 - b % 8), abs(a // 8 - b // 8)) for b in range(64)] for a in range(64)])
+_STRAIGHT, _DIAGONAL = RAYS[:4].sum(axis=0), RAYS[4:].sum(axis=0)
+# What each piece of each side attacks from each square of an empty board.
+_SPAN = np.array(
+    [
+        (bb.PAWN_TAKES[side], bb.KNIGHT_STEPS, _DIAGONAL, _STRAIGHT, _DIAGONAL | _STRAIGHT, KING_STEPS, 0 * KING_STEPS)
+        for side in range(2)
+    ]
+)
 
 
 class Candidates(NamedTuple):
@@ -77,32 +85,47 @@ def describe(positions: at.Positions) -> Candidates:
 @compiled
 def _reach(board: Board, side: int) -> tuple[int, int, int]:
     """The squares that a side attacks, its pieces' mobility, and the squares from which they can give check."""
-    occupied, king = board[0] | board[1], lowest(board[7] & board[1 - side])
-    covered = mobility = checks = 0
-    for piece in range(6):
-        men, reach = board[2 + piece] & board[side], 0
-        while men:
-            squares = bb.attacks(piece, side, lowest(men), occupied)
-            men &= men - 1
-            reach |= squares
-            mobility += count(squares & ~board[side]) if bb.PAWN < piece < bb.KING else 0
-        covered |= reach
-        if reach and bb.PAWN < piece < bb.KING:
-            checks |= reach & bb.attacks(piece, side, king, occupied) & ~board[side]
-    return covered, mobility, checks
+    us, them, pawns, knights, bishops, rooks, queens, kings = board
+    occupied, own = us | them, them if side else us
+    king = lowest(kings & ~own) & 63
+    diagonal, straight = bb.diagonal(king, occupied), bb.straight(king, occupied)
+    forward = bb.flip(pawns & own) if side else pawns & own
+    forward = (forward & ~FILES[0]) << 7 | (forward & ~FILES[7]) << 9
+    covered = (bb.flip(forward) if side else forward) | KING_STEPS[lowest(kings & own) & 63]
+    mobility = checks = 0
+    men = knights & own
+    while men:
+        squares = bb.KNIGHT_STEPS[lowest(men)]
+        men &= men - 1
+        covered |= squares
+        mobility += count(squares & ~own)
+        checks |= squares & bb.KNIGHT_STEPS[king]
+    men = (bishops | queens) & own
+    while men:
+        squares = bb.diagonal(lowest(men), occupied)
+        covered |= squares
+        mobility += count(squares & ~own)
+        checks |= squares & (diagonal | straight if men & -men & queens else diagonal)
+        men &= men - 1
+    men = (rooks | queens) & own
+    while men:
+        squares = bb.straight(lowest(men), occupied)
+        covered |= squares
+        mobility += count(squares & ~own)
+        checks |= squares & (diagonal | straight if men & -men & queens else straight)
+        men &= men - 1
+    return covered, mobility, checks & ~own
 
 
 @compiled
-def _winnable(board: Board, side: int, targets: int) -> tuple[int, int]:
-    """The most that a side wins by one capture among the targets, and the targets that win anything."""
-    best = squares = 0
-    targets &= board[1 - side] & ~board[7]
-    while targets:
-        square = lowest(targets)
-        targets &= targets - 1
-        gain = bb.exchange(board, square, side)
-        best, squares = max(best, gain), squares | (1 << square if gain > 0 else 0)
-    return best, squares
+def _swayed(board: Board, square: int) -> int:
+    """All squares whose exchange might change when a man leaves or reaches this one, by the lines through it."""
+    occupied, lines = board[0] | board[1], 0
+    sliders = bb.straight(square, occupied) & (board[5] | board[6])
+    sliders |= bb.diagonal(square, occupied) & (board[4] | board[6])
+    for direction in range(8):
+        lines |= RAYS[direction ^ 2, square & 63] & -np.int64(RAYS[direction, square & 63] & sliders != 0)
+    return lines
 
 
 @compiled
@@ -117,6 +140,12 @@ def _weak_pawns(pawns: int) -> int:
 @compiled
 def _is_mate(after: Board, move: int, scratch: NDArray[np.int64]) -> bool:
     """For a move that gives check."""
+    king = after[7] & after[1]
+    steps, others = KING_STEPS[lowest(king)] & ~after[1], (after[0] | after[1]) ^ king
+    while steps:
+        if not bb.attackers(after, lowest(steps), others) & after[0]:
+            return False
+        steps &= steps - 1
     origin, target = move & 63, move >> 6 & 63
     en_passant = bb.flip(1 << (origin + 8)) if after[2] >> target & 1 and target - origin == 16 else 0
     return bb.legal_moves(bb.turned(after), np.int64(0), en_passant, scratch) == 0
@@ -125,7 +154,11 @@ def _is_mate(after: Board, move: int, scratch: NDArray[np.int64]) -> bool:
 @compiled
 def _allows_mate(after: Board, replies: NDArray[np.int64], scratch: NDArray[np.int64]) -> bool:
     board = bb.turned(after)
+    king, occupied = lowest(board[7] & board[1]), board[0] | board[1]
+    lines = bb.straight(king, occupied) | bb.diagonal(king, occupied)
     for i in range(bb.legal_moves(board, np.int64(0), np.int64(0), replies)):
+        if not (lines >> (replies[i] & 63) | (lines | bb.KNIGHT_STEPS[king]) >> (replies[i] >> 6 & 63)) & 1:
+            continue
         end = bb.make(board, replies[i])
         if bb.checkers(end, np.int64(1)) and _is_mate(end, replies[i], scratch):
             return True
@@ -161,7 +194,7 @@ def _describe(
     traits: NDArray[np.int8],
 ) -> bool:
     """False if `traits` is too short. One function, since every move is compared with the position before it."""
-    we, they = np.int64(0), np.int64(1)
+    we, they, gains = np.int64(0), np.int64(1), np.zeros(64, np.int64)
     for i in range(len(positions)):
         first = offsets[i]
         if first + _MOST_LEGAL > len(traits):
@@ -174,8 +207,15 @@ def _describe(
         king, their_king = lowest(kings & us), lowest(kings & them)
         ours, mobility, _ = _reach(board, we)
         theirs, their_mobility, _ = _reach(board, they)
-        hanging, hanging_squares = _winnable(board, they, theirs)
-        _, won_squares = _winnable(board, we, ours)
+        hanging = winning = 0
+        contested = (us & theirs | them & ours) & ~kings
+        while contested:
+            square = lowest(contested)
+            contested &= contested - 1
+            gains[square] = bb.exchange(board, square, us >> square & 1)
+            winning |= np.int64(gains[square] > 0) << square
+            hanging = max(hanging, gains[square] * (us >> square & 1))
+        hanging_squares, won_squares = winning & us, winning & them
         loose = count(us & ~pawns & ~kings & ~ours)
         weak, their_weak = _weak_pawns(us & pawns), _weak_pawns(them & pawns)
         danger, pressure = count(theirs & KING_STEPS[king]), count(ours & KING_STEPS[their_king])
@@ -203,9 +243,22 @@ def _describe(
             moved = promotion - 1 if promotion else piece
             reach, reach_before = bb.attacks(moved, we, target, now), bb.attacks(piece, we, origin, occupied)
             gain = VALUE[victim] + VALUE[moved] - VALUE[piece]
-            risk = _winnable(after, they, theirs_after & here)[0]
-            left = _winnable(after, they, theirs_after & ~here)[0]
-            threat, threatened = _winnable(after, we, ours_after)
+            # An exchange is worked out again only where the move may have changed who takes part in it.
+            stirred = here | _swayed(board, origin) | _swayed(board, target)
+            stirred |= _SPAN[0, piece, origin] | _SPAN[0, moved, target] | _SPAN[1, victim, target]
+            if (occupied ^ now) | here != 1 << origin | here:  # castling, or en passant
+                stirred = -1
+            risk = left = threat = threatened = 0
+            contested = (after[0] & theirs_after | after[1] & ours_after) & ~after[7] & (stirred | winning)
+            while contested:
+                square = lowest(contested)
+                contested &= contested - 1
+                is_ours = after[0] >> square & 1
+                won = bb.exchange(after, square, is_ours) if stirred >> square & 1 else gains[square]
+                risk = max(risk, won * is_ours * (square == target))
+                left = max(left, won * is_ours * (square != target))
+                threat = max(threat, won * (1 - is_ours))
+                threatened |= (np.int64(won > 0) & ~is_ours) << square
             check = ours_after >> their_king & 1
             mate = np.int64(check != 0 and _is_mate(after, move, scratch))
             net = 12 if mate else gain - max(risk, left)
@@ -218,7 +271,7 @@ def _describe(
                 np.int64(victim == bb.QUEEN), check, mate, check & ~(reach >> their_king),
                 np.int64(bb.castles(board, move)), np.int64(promotion == 5), np.int64(0 < promotion < 5),
                 gain - risk, np.int64(gain < risk), np.int64(gain > risk),
-                _winnable(board, they, hanging_squares & 1 << origin)[0], left, np.int64(left > 0),
+                gains[origin] * (hanging_squares >> origin & 1), left, np.int64(left > 0),
                 threat, np.int64(threatened & ~won_squares != 0), count(threatened),
                 np.int64(here == last_man), np.int64(own_last != 0 and origin == own_last >> 6 & 63),
                 np.int64(move & 4095 == (own_last >> 6 & 63) | (own_last & 63) << 6), _DISTANCE[target, last],
@@ -241,9 +294,7 @@ def _describe(
                 np.int64(bb.PAWN_TAKES[0, target] << 8 & after[1] & pawns != 0), net,
             )
             # fmt: on
-            values = tactics + placement
-            for column in range(len(values)):
-                traits[first + j, column] = values[column]
+            bb.write(traits[first + j], tactics + placement)
             squares[first + j, 0], squares[first + j, 1] = piece * 64 + origin, piece * 64 + target
         for j in range(first, first + choices):
             traits[j, _SHORTFALL] = min(12, best_net - traits[j, _NET])
@@ -262,6 +313,5 @@ def _describe(
             min(row[at.NUMBER], 90), np.int64(_allows_mate(bb.make(board, row[at.PLAYED]), moves, scratch)),
         )
         # fmt: on
-        for column in range(len(facts)):
-            position[i, column] = facts[column]
+        bb.write(position[i], facts)
     return True

@@ -1,5 +1,6 @@
 """The network's inputs for one side: a row for each of the player's own moves, and a few facts about the game."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.engine.losses import MoveLoss
+from elometer.games.bitboards import compiled, write
 from elometer.games.model import Side
 from elometer.ratings.scales import Scale
 from elometer.strength import levels
 from elometer.strength.engines import Factors
 from elometer.strength.learned import candidates, policy
 from elometer.strength.learned.candidates import MOVE_WIDTH, POSITION, POSITION_WIDTH
-from elometer.strength.learned.policy import Singles
+from elometer.strength.learned.layers import Singles, Weights
 from elometer.strength.learned.positions import positions_of
 
 PHASES = ("opening", "middlegame", "endgame")
@@ -23,7 +25,8 @@ CLOCK_WIDTH, ENGINE_WIDTH, GAME_WIDTH = 9, 10, 5
 TRAIT_SIZES = np.concatenate([candidates.MOVE_SIZES, candidates.POSITION_SIZES])
 TRAIT = {**candidates.MOVE, **{name: MOVE_WIDTH + column for name, column in POSITION.items()}}
 TRAIT_WIDTH = MOVE_WIDTH + POSITION_WIDTH
-_PIECES = [POSITION[owner + kind] for owner in ("own_", "their_") for kind in ("minors", "rooks", "queens")]
+_PIECES = tuple(POSITION[owner + kind] for owner in ("own_", "their_") for kind in ("minors", "rooks", "queens"))
+_NUMBER = POSITION["number"]
 # The corpus has neither clocks nor a choice of time controls for these pools.
 _UNTIMED = (Scale.FIDE, Scale.CHESSCOM_DAILY)
 
@@ -37,53 +40,73 @@ class Inputs(NamedTuple):
     game: Singles
 
 
-def inputs_of(side: Side, weights: policy.Weights) -> Inputs:
+def inputs_of(side: Side, weights: Weights) -> Inputs:
     """For a side with at least one move."""
     control = None if side.pool in _UNTIMED else side.time_control
-    pace = levels.pace(control, side.pool)
+    pace, plies = levels.pace(control, side.pool), side.plies
     moves = candidates.describe(positions_of(side))
-    early = moves.position[:, POSITION["number"]] <= OPENING_MOVES
-    phase = np.where(moves.position[:, _PIECES].sum(axis=1) <= ENDGAME_PIECES, 2, np.where(early, 0, 1))
     increment = 40 * control.increment / control.duration if control else 0
-    has_last_word = side.plies[-1] == len(side.moves) - 1
-    game = (pace / 2, increment, control is not None, has_last_word, np.log(min(len(side.plies), 120) / 30))
+    has_last_word = plies[-1] == len(side.moves) - 1
+    game = (pace / 2, increment, control is not None, has_last_word, math.log(min(len(plies), 120) / 30))
+    phase = np.empty(len(moves.played), np.int8)
+    _mark_phases(moves.position, phase)
     return Inputs(
-        traits=np.hstack([moves.traits[moves.played], moves.position]),
-        squares=moves.squares[moves.played].astype(np.int16),
-        phase=phase.astype(np.int8),
+        traits=np.concatenate([moves.traits.take(moves.played, axis=0), moves.position], axis=1),
+        squares=moves.squares.take(moves.played, axis=0).astype(np.int16),
+        phase=phase,
         choice=policy.judge(weights, moves, pace).astype(np.float16),
-        clock=_clock_inputs(side, len(phase), 600 * np.exp(pace)),
+        clock=_clock_inputs(side, len(phase), 600 * math.exp(pace)),
         game=np.array(game, np.float32),
     )
 
 
+@compiled
+def _mark_phases(position: NDArray[np.int8], phase: NDArray[np.int8]) -> None:
+    for i in range(len(position)):
+        pieces = 0
+        for column in _PIECES:
+            pieces += position[i, column]
+        phase[i] = 2 if pieces <= ENDGAME_PIECES else 0 if position[i, _NUMBER] <= OPENING_MOVES else 1
+
+
 def _clock_inputs(side: Side, count: int, duration: float) -> NDArray[np.float16]:
     """From the player's own clock alone. The first move has no time, since sites differ on when clocks start."""
-    rows = np.zeros((count, CLOCK_WIDTH), np.float16)
-    if side.clocks is None or side.pool in _UNTIMED or (side.time_control and side.time_control.daily):
-        return rows
-    left = np.array(side.clocks[side.plies.start :: 2][:count], np.float64).clip(0, 20_000)
-    spent = np.maximum(0, left[:-1] - left[1:] + (side.time_control.increment if side.time_control else 0)).clip(
-        0, 3600
-    )
-    known = np.flatnonzero(~np.isnan(spent))
-    if len(known) and spent[known].max() > 0 and np.ptp(left[known]) > 0:  # some exports repeat one time throughout
-        before, spent, start = left[known], spent[known], max(1.0, left[known[0]])
-        long = np.log(spent + 0.3)
-        rows[known + 1] = np.column_stack(
-            [
-                np.ones(len(known)),
+    control = side.time_control
+    if side.clocks is None or side.pool in _UNTIMED or (control and control.daily):
+        return np.zeros((count, CLOCK_WIDTH), np.float16)
+    rows, left = np.zeros((count, CLOCK_WIDTH)), np.array(side.clocks[side.plies.start :: 2][:count], np.float64)
+    _time_moves(left, float(control.increment if control else 0), duration, rows)
+    return rows.astype(np.float16)
+
+
+@compiled
+def _time_moves(left: levels.Floats, increment: float, duration: float, rows: levels.Floats) -> None:
+    """Fills the rows of the moves whose time is known. `left` is not a number where the clock is missing."""
+    known, first, total, longest, varies = 0, 0.0, 0.0, 0.0, False
+    for i in range(1, len(left)):
+        if not math.isnan(left[i - 1] - left[i]):
+            before, after = min(max(left[i - 1], 0.0), 20_000.0), min(max(left[i], 0.0), 20_000.0)
+            spent = min(max(before - after + increment, 0.0), 3600.0)
+            first = first if known else before
+            long, start = math.log(spent + 0.3), max(1.0, first)
+            known, total, longest, varies = known + 1, total + long, max(longest, spent), varies or before != first
+            row = (
+                1.0,
                 long / 1.5 - 0.5,
-                np.log((spent + 0.3) * 40 / duration) / 2,
-                long - long.mean(),
+                math.log((spent + 0.3) * 40 / duration) / 2,
+                long,  # less its mean, below
                 spent < 0.25,
-                np.sqrt(spent / (before + 1)).clip(0, 1) * 3,
-                (before / start).clip(0, 1.5),
-                np.log1p(before) / 3 - 1.5,
-                np.full(len(known), np.log(start / duration).clip(-2, 1)),
-            ]
-        )
-    return rows
+                min(math.sqrt(spent / (before + 1)), 1.0) * 3,
+                min(before / start, 1.5),
+                math.log1p(before) / 3 - 1.5,
+                min(max(math.log(start / duration), -2.0), 1.0),
+            )
+            write(rows[i], row)
+    for i in range(len(rows)):
+        rows[i, 3] -= rows[i, 0] * total / max(known, 1)
+        if not (longest and varies):  # some exports repeat one time throughout
+            for column in range(CLOCK_WIDTH):
+                rows[i, column] = 0
 
 
 def engine_inputs(losses: Sequence[MoveLoss] | None, count: int, factors: Factors) -> NDArray[np.float16]:

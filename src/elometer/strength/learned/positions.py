@@ -4,7 +4,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.games.bitboards import PAWN, VALUE, Board, compiled, flip, make, piece_on, table, turned
+from elometer.games.bitboards import PAWN, VALUE, Board, compiled, flip, make, piece_on, table, turned, write
 from elometer.games.model import Side
 from elometer.games.move_codes import CODE_OF
 
@@ -31,7 +31,9 @@ STANDARD_START = start_of(chess.Board())
 
 def positions_of(side: Side) -> Positions:
     start = STANDARD_START if side.fen is None else start_of(chess.Board(side.fen, chess960=side.chess960))
-    return replay(start, np.array([CODE_OF[move] for move in side.moves], np.uint16), side.plies.start)
+    return replay(
+        start, np.array([CODE_OF[move] for move in side.moves[: 2 * MOST_MOVES]], np.uint16), side.plies.start
+    )
 
 
 @compiled
@@ -52,9 +54,7 @@ def replay(start: Positions, moves: NDArray[np.uint16], first: int) -> Positions
         origin, target = move & 63, move >> 6 & 63
         if ply & 1 == first:
             number = start[11] + (ply + black) // 2
-            row = (*board, castling, en_passant, move, last, own_last, last_took, own_last_took, number)
-            for column in range(WIDTH):
-                out[ply // 2, column] = row[column]
+            write(out[ply // 2], (*board, castling, en_passant, move, last, own_last, last_took, own_last_took, number))
         castling = flip(castling & ~((1 << origin) | (1 << target) | (0xFF if board[7] >> origin & 1 else 0)))
         en_passant = flip(1 << (origin + 8)) if piece_on(board, origin) == PAWN and target - origin == 16 else 0
         own_last, last = last ^ _MIRROR if last else 0, move ^ _MIRROR

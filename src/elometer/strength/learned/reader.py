@@ -8,21 +8,21 @@ from numpy.typing import NDArray
 
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side
-from elometer.ratings.scales import POOLS, Scale
+from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
 from elometer.strength.calibration import Calibration, Mix
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Verdict
 from elometer.strength.learned import network
 from elometer.strength.learned.inputs import PHASES, Inputs, engine_inputs, inputs_of
-from elometer.strength.learned.policy import Singles, Weights
-from elometer.strength.learned.tallies import marks, tally
+from elometer.strength.learned.layers import Singles, Weights
+from elometer.strength.learned.tallies import tally
 
 
 @dataclass(frozen=True)
 class Reader:
     policy: Weights
-    networks: Sequence[Weights]  # an ensemble
+    networks: Weights  # an ensemble, as a `network.stack`
     mix: Mix
 
     @classmethod
@@ -31,7 +31,7 @@ class Reader:
         for key, array in fitted.weights("networks").items():
             member, _, name = key.partition("/")
             members.setdefault(member, {})[name] = array
-        return cls(fitted.weights("policy"), list(members.values()), Calibration.shipped(method).mix)
+        return cls(fitted.weights("policy"), network.stack(list(members.values())), Calibration.shipped(method).mix)
 
     def read(self, side: Side, losses: Sequence[MoveLoss] | None, factors: Factors) -> Verdict:
         """One side at a time, so that no rounding can depend on what else is being rated."""
@@ -39,12 +39,8 @@ class Reader:
         return self.verdict(inputs, engine_inputs(losses, len(inputs.phase), factors), side.pool)
 
     def verdict(self, inputs: Inputs, engine: NDArray[np.float16], pool: Scale) -> Verdict:
-        def ensemble(scores: NDArray[np.float16]) -> tuple[Singles, Singles]:
-            wholes, phases = zip(*(network.read(own, inputs, scores, pool) for own in self.networks), strict=True)
-            return np.mean(wholes, axis=0), np.mean(phases, axis=0)
-
-        whole, phases = ensemble(engine)
-        plain = ensemble(np.zeros_like(engine))[0] if engine.any() else whole
+        whole, phases = network.read(self.networks, inputs, engine, pool)
+        plain = network.read(self.networks, inputs, np.zeros_like(engine), pool)[0] if engine[0, 0] else whole
         return verdict_of(whole, phases, plain, self.mix, inputs, engine, pool)
 
 
@@ -52,14 +48,13 @@ def verdict_of(
     whole: Singles, phases: Singles, plain: Singles, mix: Mix, inputs: Inputs, engine: NDArray[np.float16], pool: Scale
 ) -> Verdict:
     """`plain` is `whole` as it comes out without the engine."""
-    outputs = np.vstack([whole[:2], phases, whole[:2]]).astype(np.float64)
-    found = 2 * outputs[:, 0] + mix.lead * float(whole[2]) * 400 / levels.UNIT[POOLS.index(pool)]
-    found[-1] += plain[3] + mix.engine * 2 * (whole[0] - plain[0])
+    half, log_precision, lead, _ = whole.tolist()
+    halves, log_precisions = zip((half, log_precision), *phases.tolist(), (half, log_precision), strict=True)
+    shift = mix.lead * lead * 400 / levels.unit(pool)
+    found = [2 * own + shift for own in halves]
+    found[-1] += float(plain[3] + mix.engine * 2 * (whole[0] - plain[0]))
+    least, most = network.LOG_PRECISIONS
+    precisions = np.exp([min(max(own, least), most) for own in log_precisions]).tolist()
     moves = len(inputs.phase)
-    return Verdict(
-        levels=tuple(found.tolist()),
-        precisions=tuple(np.exp(outputs[:, 1].clip(-6, 3)).tolist()),
-        moves=(moves, *np.bincount(inputs.phase, minlength=len(PHASES)).tolist(), moves),
-        habits=tally(inputs, engine),
-        marks=marks(inputs, engine),
-    )
+    by_phase = np.bincount(inputs.phase, minlength=len(PHASES)).tolist()
+    return Verdict(found, precisions, (moves, *by_phase, moves), *tally(inputs, engine))

@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.games.bitboards import PAWN, QUEEN
+from elometer.games.bitboards import PAWN, QUEEN, compiled, write
 from elometer.strength.learned.inputs import TRAIT, Inputs
+from elometer.strength.learned.layers import Singles
 from elometer.strength.learned.policy import LEVELS
+from elometer.strength.levels import Floats
 
 # For each habit, what it is and what its rate is a share of.
 HABITS = {
@@ -24,48 +26,81 @@ HABITS = {
     "time-trouble": ("Getting down to a tenth of the clock", "of games"),
 }
 
-
-def tally(inputs: Inputs, engine: NDArray[np.float16]) -> tuple[tuple[int, int], ...]:
-    """Times and chances, in the order of `HABITS`."""
-
-    def trait(name: str) -> NDArray[np.int8]:
-        return inputs.traits[:, TRAIT[name]]
-
-    def share(shown: NDArray[np.bool], chance: NDArray[np.bool]) -> tuple[int, int]:
-        return int(np.count_nonzero(shown & chance)), int(np.count_nonzero(chance))
-
-    number, piece, middlegame = trait("number"), inputs.squares[:, 0] // 64, inputs.phase == 1
-    takes = (trait("takes_pawn") | trait("takes_minor") | trait("takes_rook") | trait("takes_queen")) > 0
-    early, falls_short = number <= 10, trait("shortfall") >= 2
-    timed, usual_times, left = inputs.clock[:, 0] > 0, np.exp(2.0 * inputs.clock[:, 2]), inputs.clock[:, 6]
-    long_enough = bool((number == 15).any())
-    counts = {
-        "gives-material": share(falls_short & (trait("net") <= -2), number > 4),
-        "misses-material": share(falls_short & ~takes, (trait("on_offer") >= 2) & (trait("can_mate") == 0)),
-        "big-errors": share(
-            engine[:, 6] >= np.tanh(200 / 150), (engine[:, 0] > 0) & (engine[:, 1] == 0) & (number > 4)
-        ),
-        "early-queen": share((piece == QUEEN) & ~takes, number <= 8),
-        "early-pawns": share((piece == PAWN) & ~takes, early),
-        "same-piece": share((trait("same_piece") > 0) & (piece != PAWN), early),
-        "slow-development": (int(trait("at_home")[number == 11].sum()), 4 * int((number == 11).sum())),
-        "late-castling": (int(long_enough and not trait("castles")[number <= 15].any()), int(long_enough)),
-        "checks": share(trait("check") > 0, middlegame),
-        "trades": share(takes & (trait("exchange") == 0) & (trait("recaptures") == 0), middlegame),
-        "hurry": share(usual_times < 0.25, timed & middlegame & (left > 0.3) & (trait("recaptures") == 0)),
-        "slow-opening": share(usual_times > 1, timed & early),
-        "time-trouble": (int((timed & (left < 0.1)).any()), int(timed.any())),
-    }
-    return tuple(counts[habit] for habit in HABITS)
+_MARKS = 13
+_NUMBER, _SHORTFALL, _NET, _ON_OFFER = (TRAIT[name] for name in ("number", "shortfall", "net", "on_offer"))
+_CAN_MATE, _SAME_PIECE, _AT_HOME = (TRAIT[name] for name in ("can_mate", "same_piece", "at_home"))
+_CASTLES, _CHECK, _EXCHANGE, _RECAPTURES = (TRAIT[name] for name in ("castles", "check", "exchange", "recaptures"))
+_TAKES = tuple(TRAIT[f"takes_{piece}"] for piece in ("pawn", "minor", "rook", "queen"))
+_BIG_ERROR = float(np.tanh(200 / 150))
+_PLENTY_LEFT, _LITTLE_LEFT = np.array([0.3, 0.1], np.float16).tolist()  # of the clock, rounded as the inputs are
+_TOP = len(LEVELS) - 1
+_TOP_ENTROPY = 2 * len(LEVELS) - 1 + _TOP
 
 
-def marks(inputs: Inputs, engine: NDArray[np.float16]) -> tuple[float, ...]:
-    """What sets an engine apart, as means over the moves: choices that no person would think of, and no errors."""
-    choice, scores = inputs.choice.astype(np.float64), engine.astype(np.float64)
-    top, shortfall = len(LEVELS) - 1, inputs.traits[:, TRAIT["shortfall"]]
-    liking, entropy = 3 * choice[:, top], 2 * choice[:, 2 * len(LEVELS) - 1 + top]
-    surprise, unlikely = -liking - entropy, liking < -3.5
-    growth, is_sound = 3 * (choice[:, top] - choice[:, 0]), shortfall == 0
-    without_engine = (surprise, surprise * (entropy < 1.2), unlikely & is_sound, unlikely & ~is_sound, growth)
-    with_engine = (scores[:, 2], scores[:, 2] * surprise, scores[:, 5], scores[:, 6], scores[:, 9], scores[:, 1])
-    return tuple(float(np.mean(values)) for values in (*without_engine, growth < -0.5, shortfall >= 2, *with_engine))
+def tally(inputs: Inputs, engine: NDArray[np.float16]) -> tuple[list[list[int]], list[float]]:
+    """The habits' times and chances, in the order of `HABITS`; and the marks of an engine, as means over the moves."""
+    scores, counts, marks = (
+        engine.astype(np.float32),
+        np.zeros((len(HABITS), 2), np.int64),
+        np.empty((_MARKS, len(engine))),
+    )
+    usual_times = np.exp(2.0 * inputs.clock[:, 2]).astype(np.float32)
+    _count_habits(
+        inputs.traits, inputs.squares, inputs.phase, inputs.clock.astype(np.float32), usual_times, scores, counts
+    )
+    _mark(inputs.traits, inputs.choice[:, : _TOP_ENTROPY + 1].astype(np.float64), scores, marks)
+    return counts.tolist(), (np.add.reduce(marks, axis=1) / len(engine)).tolist()
+
+
+@compiled
+def _count_habits(
+    traits: NDArray[np.int8],
+    squares: NDArray[np.int16],
+    phase: NDArray[np.int8],
+    clock: Singles,
+    usual_times: Singles,
+    scores: Singles,
+    counts: NDArray[np.int64],
+) -> None:
+    castled = long_enough = has_clock = short_of_time = False
+    at_home = at_eleven = 0
+    for i in range(len(traits)):
+        trait, piece, middlegame, takes = traits[i], squares[i, 0] // 64, phase[i] == 1, False
+        for column in _TAKES:
+            takes |= trait[column] > 0
+        number, falls_short, is_fresh = trait[_NUMBER], trait[_SHORTFALL] >= 2, trait[_RECAPTURES] == 0
+        timed, left, early = clock[i, 0] > 0, clock[i, 6], number <= 10
+        at_home, at_eleven = at_home + trait[_AT_HOME] * (number == 11), at_eleven + (number == 11)
+        castled, long_enough = castled | (number <= 15) & (trait[_CASTLES] > 0), long_enough | (number == 15)
+        has_clock, short_of_time = has_clock | timed, short_of_time | timed & (left < _LITTLE_LEFT)
+        # A habit's place, whether it is shown, and whether there was a chance to.
+        for habit, shown, chance in (
+            (0, falls_short & (trait[_NET] <= -2), number > 4),
+            (1, falls_short & (not takes), (trait[_ON_OFFER] >= 2) & (trait[_CAN_MATE] == 0)),
+            (2, scores[i, 6] >= _BIG_ERROR, (scores[i, 0] > 0) & (scores[i, 1] == 0) & (number > 4)),
+            (3, (piece == QUEEN) & (not takes), number <= 8),
+            (4, (piece == PAWN) & (not takes), early),
+            (5, (trait[_SAME_PIECE] > 0) & (piece != PAWN), early),
+            (8, trait[_CHECK] > 0, middlegame),
+            (9, takes & (trait[_EXCHANGE] == 0) & is_fresh, middlegame),
+            (10, usual_times[i] < 0.25, timed & middlegame & (left > _PLENTY_LEFT) & is_fresh),
+            (11, usual_times[i] > 1, timed & early),
+        ):
+            counts[habit, 0] += shown & chance
+            counts[habit, 1] += chance
+    write(counts[6], (at_home, 4 * at_eleven))
+    write(counts[7], (long_enough and not castled, long_enough))
+    write(counts[12], (short_of_time, has_clock))
+
+
+@compiled
+def _mark(traits: NDArray[np.int8], choice: Floats, scores: Singles, marks: Floats) -> None:
+    """What sets an engine apart, in a column for each move: choices that no person would think of, and no errors."""
+    for i in range(len(traits)):
+        liking, entropy, shortfall = 3 * choice[i, _TOP], 2 * choice[i, _TOP_ENTROPY], traits[i, _SHORTFALL]
+        surprise, unlikely = -liking - entropy, liking < -3.5
+        growth, is_sound = 3 * (choice[i, _TOP] - choice[i, 0]), shortfall == 0
+        marks[0, i], marks[1, i], marks[2, i] = surprise, surprise * (entropy < 1.2), unlikely & is_sound
+        marks[3, i], marks[4, i], marks[5, i] = unlikely & (not is_sound), growth, growth < -0.5
+        marks[6, i], marks[7, i], marks[8, i] = shortfall >= 2, scores[i, 2], scores[i, 2] * surprise
+        marks[9, i], marks[10, i], marks[11, i], marks[12, i] = scores[i, 5], scores[i, 6], scores[i, 9], scores[i, 1]
