@@ -26,10 +26,13 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     target = Path(path)
     special = target.exists() and not target.is_file()  # a device or a pipe must not be replaced
     target = target if special else target.resolve()
-    draft = target if special else target.with_name(f".{target.name}.{os.getpid()}.part")
+    draft = target if special else target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
     try:
         with draft.open("wb") as stream:
             yield stream
+            if not special:  # or a power cut could leave the new name on an empty file
+                stream.flush()
+                os.fsync(stream.fileno())
         if not special:
             draft.replace(target)
     except OSError as error:

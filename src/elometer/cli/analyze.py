@@ -8,6 +8,7 @@ from statistics import fmean
 import chess
 
 from elometer.cli import output
+from elometer.cli.watching import watching
 from elometer.engine.accuracy import label
 from elometer.engine.annotation import annotated_pgn
 from elometer.engine.losses import LOSS_CAP, MoveLoss
@@ -22,7 +23,7 @@ STUDY_DEPTH = 12  # the depth that rates a player well would mark sound sacrific
 def run(args: Namespace) -> None:
     if args.pgn is not None:
         _check_target(args)
-    with output.progress_bar("Analysing") as progress:
+    with watching("Analysing") as signs:
         analysis = analyze(
             args.files,
             player=args.player,
@@ -31,7 +32,7 @@ def run(args: Namespace) -> None:
             engine=args.engine,
             search_decided=bool(args.pgn),
             cache=not args.no_cache,
-            progress=progress,
+            **signs,
         )
     output.warn(analysis.warnings)
     if args.json:

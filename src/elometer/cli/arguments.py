@@ -57,6 +57,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     estimate.add_argument("--scale", metavar="SCALE", help=f"answer on this scale: {', '.join(Scale)}")
     _add_search_flags(estimate, "search depth (default: 6; 7 for acpl with Stockfish 15.1)")
+    estimate.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
+    estimate.add_argument("-o", "--output", metavar="OUT", help="write a row for each player to OUT.csv or OUT.parquet")
 
     analyze = command("analyze", "show what each move lost", files=True)
     analyze.add_argument("--player", metavar="NAME", help="only this player's moves (default: both sides)")
@@ -81,7 +83,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _add_search_flags(parser: argparse.ArgumentParser, depth_help: str) -> None:
     parser.add_argument("--depth", type=int, metavar="N", help=depth_help)
-    parser.add_argument("--jobs", type=int, metavar="N", help="engines to run at once (default: one a core)")
+    parser.add_argument("--jobs", type=int, metavar="N", help="engines or processes at once (default: one a core)")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write stored analysis")
     _add_engine_flag(parser)
 

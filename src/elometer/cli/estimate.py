@@ -1,10 +1,20 @@
 """`elometer estimate`."""
 
 from argparse import Namespace
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any
 
 from elometer.cli import convert, output
 from elometer.cli.output import say
-from elometer.jobs.estimation import Estimates, estimate
+from elometer.cli.watching import watching
+from elometer.files import refuse_overwrite
+from elometer.jobs.batches import batched
+from elometer.jobs.estimation import Estimates, Request, estimate_each, strongest_first
+from elometer.report.json_text import to_json
+from elometer.report.player_table import row_of, table_file
 from elometer.strength.results import Estimate
 from elometer.words import plural
 
@@ -13,16 +23,70 @@ _FINE_PRINT = (
     "points, and from one game much further off. Sites have different scales, so compare like with like."
 )
 _ACPL_FINE_PRINT = "By ACPL, solid players read a little high and wild attackers a little low."
+_DETAILS: dict[str, Any] = {"equivalents": {}, "conversions": (), "phases": (), "trend": None, "habits": ()}
 
 
 def run(args: Namespace) -> None:
-    with output.progress_bar("Judging games") as progress:
-        flags = ("player", "all_players", "min_games", "method", "scale", "depth", "jobs", "engine")
-        found = estimate(args.files, cache=not args.no_cache, progress=progress, **{f: getattr(args, f) for f in flags})
-    output.warn(found.warnings)
+    flags = {field.name: getattr(args, field.name) for field in fields(Request) if field.name != "cache"}
+    request = Request(cache=not args.no_cache, **flags)
     if args.json:
-        output.print_json(found)
-        return
+        _print_json(args, request)
+    elif args.output is not None:
+        counts: list[int] = []
+        rest = _run(args, request, None, lambda found: counts.append(len(found)))
+        say(f"Wrote {plural(sum(counts), 'player')} to {args.output}.")
+        output.list_skipped(rest.skipped)
+    else:
+        _show(args, request)
+
+
+def _run(
+    args: Namespace,
+    request: Request,
+    view: Callable[[Estimate], Any] | None,
+    take: Callable[[list[tuple[float, Any]]], object],
+) -> Estimates:
+    """`estimate_each` behind a progress bar, with the rows going to the output file on the way."""
+    with ExitStack() as stack:
+        write = None
+        if args.output is not None:
+            refuse_overwrite(args.output, args.files)
+            write = stack.enter_context(table_file(args.output))
+
+        def take_both(found: list[tuple[float, list[Any]]]) -> None:
+            if write:
+                write([row for _, (row, _) in found])
+            take([(rank, shown) for rank, (_, shown) in found])
+
+        signs = stack.enter_context(watching("Judging games"))
+        rest = estimate_each(args.files, request, partial(_views, (write and row_of, view)), take_both, **signs)
+    output.warn(rest.warnings)
+    return rest
+
+
+def _views(views: Sequence[Callable[[Estimate], Any] | None], player: Estimate) -> list[Any]:
+    return [view and view(player) for view in views]
+
+
+def _print_json(args: Namespace, request: Request) -> None:
+    """Each player is turned into text where they are concluded, and the texts are never joined."""
+    ranked: list[tuple[float, str]] = []
+    head, tail = to_json(_run(args, request, to_json, ranked.extend)).split("[]", 1)
+    output.write_utf8(f"{head}[")
+    for number, texts in enumerate(batched(strongest_first(ranked), 1000)):
+        output.write_utf8((", " if number else "") + ", ".join(texts))
+    output.write_utf8(f"]{tail}\n")
+
+
+def _show(args: Namespace, request: Request) -> None:
+    ranked: list[tuple[float, Estimate]] = []
+
+    def take(found: list[tuple[float, Estimate]]) -> None:
+        for rank, player in found:  # a second player means a table, which shows no details
+            ranked.append((rank, replace(player, **_DETAILS) if ranked else player))
+
+    rest = _run(args, request, _without_games, take)
+    found = replace(rest, players=tuple(strongest_first(ranked)))
     if len(found.players) == 1:
         _show_player(found.players[0])
     else:
@@ -33,6 +97,10 @@ def run(args: Namespace) -> None:
         engine = f"{found.engine} at depth {found.depth}" if found.engine else "no engine"
         say()
         say(f"Method: {method}, with {engine}. {_FINE_PRINT} {_ACPL_FINE_PRINT if found.engine else ''}", "dim")
+
+
+def _without_games(player: Estimate) -> Estimate:
+    return replace(player, per_game=())
 
 
 def _show_player(player: Estimate) -> None:

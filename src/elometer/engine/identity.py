@@ -17,6 +17,10 @@ class Identity(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name} ({self.networks})" if self.networks else self.name
 
+    def key(self, build: str) -> str:
+        """How the store names the engine."""
+        return f"{self} {build}"
+
 
 def build_of(path: str) -> str:
     """A digest of the program's size and both ends. A wrapper that changes options keeps the name, but not this."""

@@ -6,7 +6,8 @@ from typing import Literal
 from elometer.engine.uci import Engine, Search
 from elometer.games.model import Side
 
-METHOD_VERSION = 1  # part of the key of stored searches: raise it with any change that could move a score
+# Stored searches are kept under these two. Raise the version with any change that could move a score.
+KIND, METHOD_VERSION = "losses", 1
 DEFAULT_DEPTH = 6  # the learned model gains nothing from more
 STEADY_DEPTH = 7  # below this, the scores of Stockfish 15.1 are too noisy to be averaged or shown
 MAX_DEPTH = 40

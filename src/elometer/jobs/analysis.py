@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from elometer.engine.losses import STEADY_DEPTH, MoveLoss, analyse_side
+from elometer.engine.losses import KIND, STEADY_DEPTH, MoveLoss, analyse_side
 from elometer.errors import EngineError
 from elometer.games.model import Game, Skipped
 from elometer.games.players import Census, sides_of
 from elometer.games.reader import Log, read
 from elometer.games.sources import open_sources
+from elometer.jobs import fetching
 from elometer.jobs.options import Paths, Progress, check_limits, listed, nothing_left, required_engine
 from elometer.jobs.workers import Workers
 
@@ -37,17 +38,20 @@ def analyze(
     search_decided: bool = False,
     cache: bool = True,
     progress: Progress | None = None,
+    downloading: fetching.Progress | None = None,
 ) -> Analysis:
-    """Each move's two searches, for both sides unless `player` is given.
+    """Each move's two searches, for both sides unless `player` or an account is given.
 
     With `search_decided`, moves in decided positions are scored too, though they stay excluded.
     """
     check_limits(depth, jobs)
     limit, log = depth or STEADY_DEPTH, Log()
-    kind = "losses-decided" if search_decided else "losses"
-    with open_sources(listed(paths)) as sources, Workers(jobs, cache, log.warnings.append) as workers:
+    kind = f"{KIND}-decided" if search_decided else KIND
+    resolved = fetching.resolve(listed(paths), log.warnings.append, downloading)
+    names = resolved.names if player is None else (player,)
+    with open_sources(resolved.paths) as sources, Workers(jobs, cache, log.warnings.append) as workers:
         census = Census.take(sources)
-        players = None if player is None else census.find(player)
+        players = {key for name in names for key in census.find(name)} if names else None
         total = 2 * census.games if players is None else sum(census.played[key] or census.games for key in players)
         name = workers.use_engine(required_engine(engine))
 

@@ -1,24 +1,32 @@
 """The job behind `elometer estimate`: find the players, judge each of their sides, pool the evidence."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import itemgetter
 
 from threadpoolctl import threadpool_limits
 
+from elometer.engine.store import Store
 from elometer.errors import EngineError, InputError, UsageError
-from elometer.games.model import Game, Skipped
+from elometer.games.model import Skipped
 from elometer.games.players import Census, sides_of
 from elometer.games.reader import Log, read
 from elometer.games.sources import Source, open_sources
-from elometer.jobs.judge import Judge
+from elometer.jobs import batches, fetching, ledger
+from elometer.jobs.batches import Player, Shown, Task, batched
+from elometer.jobs.batches import conclude as conclude
+from elometer.jobs.cluster import Cluster, connect
+from elometer.jobs.judge import Judge, Recipe
 from elometer.jobs.options import METHODS, Paths, Progress, check_limits, listed, nothing_left
-from elometer.jobs.workers import Workers
+from elometer.jobs.processes import Processes
+from elometer.jobs.workers import Workers, cores, give_up_if_hopeless
 from elometer.ratings import limits
-from elometer.ratings.scales import Scale, parse_scale
-from elometer.strength import estimator
-from elometer.strength.evidence import Record
-from elometer.strength.methods import Method
+from elometer.ratings.scales import parse_scale
 from elometer.strength.results import Estimate
+
+MANY_SIDES = 4000  # from here on, worker processes repay their start
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,30 @@ class Estimates:
     warnings: tuple[str, ...]
     engine: str | None
     depth: int | None
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `estimate`, checked."""
+
+    player: str | None
+    all_players: bool
+    min_games: int
+    method: str
+    scale: str | None
+    depth: int | None
+    jobs: int | None
+    engine: str | None
+    cache: bool
+    scheduler: str | None
+
+    def __post_init__(self) -> None:
+        check_limits(self.depth, self.jobs)
+        limits.one_of("method", self.method, METHODS)
+        if self.player is not None and self.all_players:
+            raise UsageError("ask for one player or for all players, not both")
+        if self.min_games < 1:
+            raise UsageError(f"the least number of games must be 1 or more, not {self.min_games}")
 
 
 def estimate(
@@ -44,77 +76,140 @@ def estimate(
     jobs: int | None = None,
     engine: str | None = None,
     cache: bool = True,
+    scheduler: str | None = None,
     progress: Progress | None = None,
+    downloading: fetching.Progress | None = None,
 ) -> Estimates:
     """How strong the players of these games play. The arguments are the flags of `elometer estimate`."""
-    check_limits(depth, jobs)
-    limits.one_of("method", method, METHODS)
-    if player is not None and all_players:
-        raise UsageError("ask for one player or for all players, not both")
-    if min_games < 1:
-        raise UsageError(f"the least number of games must be 1 or more, not {min_games}")
-    target, log = None if scale is None else parse_scale(scale), Log()
+    request = Request(player, all_players, min_games, method, scale, depth, jobs, engine, cache, scheduler)
+    ranked: list[tuple[float, Estimate]] = []
+    rest = estimate_each(paths, request, _unchanged, ranked.extend, progress, downloading)
+    return replace(rest, players=tuple(strongest_first(ranked)))
 
-    workers = Workers(jobs, cache, log.warnings.append)
-    with workers, open_sources(listed(paths)) as sources, threadpool_limits(1):
-        census = Census.take(sources)
-        players = census.find(player) if player is not None else census.everyone() if all_players else census.obvious()
-        players = {key for key in players if census.played.get(key, census.games) >= min_games}
-        if not players:
-            raise _too_few_games(min_games)
-        judge = Judge(method, depth, engine, workers, log.warnings.append)
+
+def _unchanged(player: Estimate) -> Estimate:
+    return player
+
+
+def strongest_first(ranked: Iterable[tuple[float, Shown]]) -> list[Shown]:
+    return [shown for _, shown in sorted(ranked, key=itemgetter(0), reverse=True)]
+
+
+def estimate_each(
+    paths: Paths,
+    request: Request,
+    view: Callable[[Estimate], Shown],
+    take: Callable[[list[tuple[float, Shown]]], object],
+    progress: Progress | None = None,
+    downloading: fetching.Progress | None = None,
+) -> Estimates:
+    """Hand the players to `take`, some at a time and by name, and return the rest of the answer.
+
+    Each comes as a rank and what `view` made of their estimate. `view` may run in another process.
+    """
+    scale, log = None if request.scale is None else parse_scale(request.scale), Log()
+    with ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1))
+        cluster = None
+        if request.scheduler is not None:
+            client = stack.enter_context(connect(request.scheduler))
+            cluster = Cluster(client, request.method, request.depth, request.engine, log.warnings.append)
+            if request.cache and cluster.recipe.depth:
+                cluster.store = stack.enter_context(closing(Store(log.warnings.append)))
+        resolved = fetching.resolve(listed(paths), log.warnings.append, downloading)
+        sources = stack.enter_context(open_sources(resolved.paths))
+        names = () if request.all_players else resolved.names if request.player is None else (request.player,)
+        processes = stack.enter_context(Processes(request.jobs or cores(), log.warnings.append))
+        may_be_large = request.method == "instant" and not names and not cluster and processes.count > 1
+        with processes.starting_if_slow(batches.warm_up) if may_be_large else nullcontext():
+            census = Census.take(sources)
+        players = _chosen(census, names, request)
         total = sum(census.played[key] for key in players) or 2 * census.games
-        records: dict[str, list[Record]] = {key: [] for key in players if key in census.played}
-        tasks = _tasks(sources, players, log, others_expected=player is not None or all_players or min_games > 1)
-        for done, ((key, game, white), evidence) in enumerate(
-            workers.map(lambda task: judge(task[1].side(task[2])), tasks), 1
-        ):
-            if isinstance(evidence, EngineError):
-                log.skipped.append(game.skip("engine-failed", str(evidence)))
-            else:
-                record = Record(game.file, game.index, game.line, white, game.date, game.venue != "unknown", evidence)
-                records.setdefault(key, []).append(record)
-            if progress:
-                progress(done, max(done, total))
+        tasks = _tasks(sources, players, request, log)
+        pool = cluster or (processes if total >= MANY_SIDES and processes.count > 1 else None)
+        workers = stack.enter_context(Workers(request.jobs, request.cache, log.warnings.append))
+        recipe, judged = _judged(tasks, request, pool, workers, log)
 
-    if not any(records.values()):
-        raise nothing_left(log)
-    found = [
-        conclude(census.names[key], own, judge.method, target, log)
-        for key, own in sorted(records.items())
-        if min_games == 1 or len(own) >= min_games
-    ]
-    if not found:
-        raise _too_few_games(min_games)
-    found.sort(key=lambda estimate: -estimator.common_rank(estimate))
-    return Estimates(tuple(found), log.in_order(), tuple(log.warnings), judge.engine, judge.depth)
+        groups = stack.enter_context(ledger.by_player(_accounted(judged, total, log, progress)))
+        work = partial(batches.conclude_batch, recipe, scale, view)
+        waiting = batched(_named(groups, players, census, request), batches.SIDES, lambda own: len(own[1]) + 2)
+        concluded = pool.map(work, waiting) if pool and len(players) > 1 else ((own, work(own)) for own in waiting)
+        count = 0
+        for count, (_, (found, skipped)) in enumerate(concluded, 1):
+            log.skipped += skipped
+            take(found)
+            if progress and count > 1:
+                progress(total, total)  # a chance to cancel
+        if not count:
+            raise _too_few_games(request.min_games)
+    return Estimates((), log.in_order(), tuple(log.warnings), recipe.engine, recipe.depth)
+
+
+def _chosen(census: Census, names: Sequence[str], request: Request) -> list[str]:
+    """The keys of the players, in order. From here on a player is a place in this list."""
+    if names:
+        keys = {key for name in names for key in census.find(name)}
+    else:
+        keys = census.everyone() if request.all_players else census.obvious()
+    players = sorted(key for key in keys if census.played.get(key, census.games) >= request.min_games)
+    if not players:
+        raise _too_few_games(request.min_games)
+    return players
 
 
 def _too_few_games(least: int) -> InputError:
     return InputError(f"no player has {least} or more usable games")
 
 
-def _tasks(
-    sources: Sequence[Source], players: set[str], log: Log, others_expected: bool
-) -> Iterator[tuple[str, Game, bool]]:
+def _tasks(sources: Sequence[Source], players: list[str], request: Request, log: Log) -> Iterator[Task]:
     """Games of other people are no loss to a user who chose the players; otherwise they are listed."""
+    others_expected = request.player is not None or request.all_players or request.min_games > 1
+    numbers, keys = {key: number for number, key in enumerate(players)}, set(players)
     for game in read(sources, log):
-        sides = sides_of(game, players)
+        sides = sides_of(game, keys)
         if not sides and not (others_expected and (game.white or game.black)):
             log.skipped.append(game.skip("other-players", "neither side is a player who is being rated"))
-        yield from ((key, game, white) for key, white in sides)
+        for key, white in sides:
+            place = (game.file, game.index, game.line, white, game.date, game.venue != "unknown")
+            yield Task(numbers[key], place, game.side(white))
 
 
-def conclude(name: str, records: list[Record], method: Method, scale: Scale | None, log: Log) -> Estimate:
-    """One player's estimate. The records that it cannot use are listed in `log`."""
-    used = []
-    for record, why in zip(records, estimator.why_unused(records, method), strict=True):
-        if why is None:
-            used.append(record)
+def _judged(
+    tasks: Iterator[Task], request: Request, pool: Cluster | Processes | None, workers: Workers, log: Log
+) -> tuple[Recipe, Iterable[tuple[Task, bytes | EngineError]]]:
+    if isinstance(pool, Cluster):
+        return pool.recipe, give_up_if_hopeless(pool.judge(tasks))
+    judge = Judge(request.method, request.depth, request.engine, workers, log.warnings.append)
+    if pool is None or judge.engine:
+        return judge.recipe, workers.map(lambda task: batches.pack(task.place, judge(task.side)), tasks)
+    done = pool.map(partial(batches.judge_batch, judge.recipe, None), batched(tasks, batches.SIDES))
+    return judge.recipe, ((task, packed) for batch, own in done for task, (packed, _) in zip(batch, own, strict=True))
+
+
+def _accounted(
+    judged: Iterable[tuple[Task, bytes | EngineError]], total: int, log: Log, progress: Progress | None
+) -> Iterator[tuple[int, bytes]]:
+    is_empty = True
+    for done, (task, outcome) in enumerate(judged, 1):
+        if isinstance(outcome, EngineError):
+            log.skipped.append(Skipped.at(*task.place[:3], "engine-failed", str(outcome)))
         else:
-            log.skipped.append(Skipped.at(record.file, record.index, record.line, why[0], f"for {name}, {why[1]}"))
-    scale = scale or estimator.default_scale(used or records)
-    if used:
-        return estimator.estimate(name, used, method, scale)
-    cause = "the games end in the opening, or were decided by then" if records else "all their games were skipped"
-    return Estimate(name, method.name, scale, note=f"There is nothing to judge: {cause}.")
+            is_empty = False
+            yield task.player, outcome
+        if progress:
+            progress(done, max(done, total))
+    if is_empty:
+        raise nothing_left(log)
+
+
+def _named(
+    groups: Iterator[tuple[int, list[bytes]]], players: list[str], census: Census, request: Request
+) -> Iterator[Player]:
+    """Those with enough games. Unless a least number was asked for, one whose games were all skipped is told so."""
+    group = next(groups, None)
+    for number, key in enumerate(players):
+        records: list[bytes] = []
+        if group and group[0] == number:
+            records, group = group[1], next(groups, None)
+        if len(records) >= request.min_games or (request.min_games == 1 and key in census.played):
+            yield census.names[key], records

@@ -1,56 +1,100 @@
 """Sets up a method with the engine that it needs, and turns one side of a game into evidence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from elometer.engine.discovery import find_engine, how_to_install
-from elometer.engine.losses import OPENING_MOVES, analyse_side
+from elometer.engine.losses import KIND, OPENING_MOVES, MoveLoss, analyse_side
 from elometer.errors import EngineError
 from elometer.games.model import Side
 from elometer.jobs.options import required_engine
 from elometer.jobs.workers import Workers
-from elometer.strength import engines
+from elometer.strength import engines, fitted
 from elometer.strength.acpl import Curve
 from elometer.strength.calibration import Calibration
 from elometer.strength.evidence import Evidence, gather
-from elometer.strength.methods import acpl_method, learned_method
+from elometer.strength.methods import Method, acpl_method, learned_method
+
+if TYPE_CHECKING:
+    from elometer.strength.learned.reader import Reader
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that another process needs in order to judge as this one does. Without an engine there is no depth."""
+
+    name: str
+    engine: str | None = None
+    depth: int | None = None
+    factors: engines.Factors = field(default_factory=engines.Factors)
+    correction: engines.Correction = (0.0, 0.0)
+
+    @classmethod
+    def choose(
+        cls, method: str, depth: int | None, missing: str | None, start: Callable[[], str], warn: Callable[[str], None]
+    ) -> "Recipe":
+        """`missing` says why there is no engine, if there is none; `start` gives the engine's name."""
+        if method == "best" and missing:
+            warn(f"{missing}, so the instant method is used, which is a little less accurate. {how_to_install()}")
+            method = "instant"
+        if method == "instant":
+            return cls(method)
+        footing = engines.footing(engine := start(), method, depth)
+        for warning in footing.warnings:
+            warn(warning)
+        return cls(method, engine, footing.depth, footing.factors, footing.correction)
+
+    def method(self) -> Method:
+        return _method(self.name, self.correction, fitted.path_of(""))
+
+    def depth_for(self, side: Side) -> int | None:
+        """None for a side that needs no search."""
+        return self.depth if _has_play(side) else None
+
+    def evidence(self, side: Side, losses: Sequence[MoveLoss] | None) -> Evidence:
+        if self.name == "acpl" or not _has_play(side):
+            return gather(side, losses)
+        return gather(side, losses, _reader(self.name, fitted.path_of("")).read(side, losses, self.factors))
 
 
 class Judge:
-    """`engine` and `depth` are None when no engine runs."""
+    """A recipe with this machine's engines. `engine` and `depth` are None when no engine runs."""
 
     def __init__(
         self, method: str, depth: int | None, engine: str | None, workers: Workers, warn: Callable[[str], None]
     ) -> None:
-        if method == "best" and engine is None and (missing := _missing_engine()):
-            warn(f"{missing}, so the instant method is used, which is a little less accurate. {how_to_install()}")
-            method = "instant"
-        self._workers, self._factors, correction = workers, engines.Factors(), (0.0, 0.0)
-        self.engine = None if method == "instant" else workers.use_engine(required_engine(engine))
-        self.depth: int | None = None
-        if self.engine is not None:
-            footing = engines.footing(self.engine, method, depth)
-            self.depth, self._factors, correction = footing.depth, footing.factors, footing.correction
-            for warning in footing.warnings:
-                warn(warning)
-
-        if method == "acpl":
-            self._reader, self.method = None, acpl_method(Curve.shipped(), correction)
-        else:
-            from elometer.strength.learned.reader import Reader  # brings Numba
-
-            self._reader = Reader.shipped(method)
-            self.method = learned_method(method, Calibration.shipped(method), correction)
+        missing = _missing_engine() if method == "best" and engine is None else None
+        self.recipe = Recipe.choose(method, depth, missing, lambda: workers.use_engine(required_engine(engine)), warn)
+        self.method, self.engine, self.depth = self.recipe.method(), self.recipe.engine, self.recipe.depth
+        self._workers = workers
 
     def __call__(self, side: Side) -> Evidence:
-        depth = self.depth
-        if not side.plies or side.move_number(side.plies[-1]) <= OPENING_MOVES:
-            return gather(side, None)
         losses = None
-        if depth:
-            losses = self._workers.search("losses", side, depth, lambda engine: analyse_side(engine, side, depth))
-        if self._reader is None:
-            return gather(side, losses)
-        return gather(side, losses, self._reader.read(side, losses, self._factors))
+        if depth := self.recipe.depth_for(side):
+            losses = self._workers.search(KIND, side, depth, lambda engine: analyse_side(engine, side, depth))
+        return self.recipe.evidence(side, losses)
+
+
+def _has_play(side: Side) -> bool:
+    plies = side.plies
+    return bool(plies) and side.move_number(plies[-1]) > OPENING_MOVES
+
+
+@lru_cache(8)
+def _method(name: str, correction: engines.Correction, _folder: Path) -> Method:
+    if name == "acpl":
+        return acpl_method(Curve.shipped(), correction)
+    return learned_method(name, Calibration.shipped(name), correction)
+
+
+@lru_cache(4)
+def _reader(name: str, _folder: Path) -> "Reader":
+    from elometer.strength.learned.reader import Reader  # brings Numba
+
+    return Reader.shipped(name)
 
 
 def _missing_engine() -> str | None:

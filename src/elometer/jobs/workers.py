@@ -1,6 +1,6 @@
 """Runs tasks side by side, each thread with an engine process of its own.
 
-Threads are enough: the engines are processes, and the compiled code lets go of the interpreter's lock.
+Threads are enough while engines do the work. Many games without an engine go to `processes`.
 """
 
 import os
@@ -34,12 +34,14 @@ def cores() -> int:
 class Workers:
     """Leaving the `with` block, for whatever reason, ends every engine. With `cache`, no search is made twice."""
 
-    def __init__(self, jobs: int | None, cache: bool = False, warn: Callable[[str], None] = warnings.warn) -> None:
+    def __init__(
+        self, jobs: int | None, cache: bool = False, warn: Callable[[str], None] = warnings.warn, engine: str = ""
+    ) -> None:
+        self.jobs = jobs or cores()
         self._cache, self._warn = cache, warn
         self._store: Store | None = None
-        self._jobs = jobs or cores()
-        self._threads = ThreadPoolExecutor(self._jobs, "elometer")
-        self._path = self._engine_key = ""
+        self._threads = ThreadPoolExecutor(self.jobs, "elometer")
+        self._path, self._engine_key = engine, ""
         self._idle: SimpleQueue[Engine] = SimpleQueue()
         self._running: set[Engine] = set()
         self._closing = False
@@ -49,6 +51,9 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         with self._lock:
             self._closing = True
             engines = list(self._running)
@@ -69,7 +74,7 @@ class Workers:
             identity = self.with_engine(lambda engine: engine.identity, attempts=2)
             if store and is_whole_engine(path, identity):
                 store.put_engine(build, identity)
-        self._engine_key = f"{identity} {build}"
+        self._engine_key = identity.key(build)
         return identity.name
 
     def search(self, kind: str, side: Side, depth: int, work: Callable[[Engine], list[MoveLoss]]) -> list[MoveLoss]:
@@ -101,40 +106,56 @@ class Workers:
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[tuple[Task, Result | EngineError]]:
         """Results in the order of the tasks, of which only a few are held at a time."""
-        failures: list[EngineError] = []
-        worked = False
-        for task, future in self._in_order(work, tasks):
+
+        def outcome(task: Task) -> Result | EngineError:
             try:
-                result = future.result()
+                return work(task)
             except EngineError as error:
-                failures.append(error)
-                if len(failures) == FAILURES_IN_A_ROW:
-                    raise _hopeless(error) from None
-                yield task, error
-            else:
-                failures, worked = [], True
-                yield task, result
-        if failures and not worked:
-            raise _hopeless(failures[-1])
+                return error
 
-    def _in_order(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[tuple[Task, Future[Result]]]:
-        pending: deque[tuple[Task, Future[Result]]] = deque()
-
-        def finished(backlog: int) -> Iterator[tuple[Task, Future[Result]]]:
-            while len(pending) > backlog:
-                if wait([pending[0][1]], timeout=0.2).done:  # an endless wait would not hear Ctrl-C on Windows
-                    yield pending.popleft()
-
-        for task in tasks:
-            pending.append((task, self._threads.submit(work, task)))
-            yield from finished(4 * self._jobs)
-        yield from finished(0)
+        # One long game must not leave the other engines idle while it holds up the head of the line.
+        futures = in_order(lambda task: self._threads.submit(outcome, task), tasks, lambda: 16 * self.jobs)
+        return give_up_if_hopeless((task, future.result()) for task, future in futures)
 
     def _register(self, engine: Engine) -> None:
         with self._lock:
             if self._closing:
                 raise EngineError("the run was stopped")
             self._running.add(engine)
+
+
+def in_order(
+    submit: Callable[[Task], Future[Result]], tasks: Iterable[Task], backlog: Callable[[], int]
+) -> Iterator[tuple[Task, Future[Result]]]:
+    """Finished futures in the order of the tasks. `backlog` is how many may be out; it is asked during waits too."""
+    pending: deque[tuple[Task, Future[Result]]] = deque()
+
+    def finished(allowed: Callable[[], int]) -> Iterator[tuple[Task, Future[Result]]]:
+        while pending and (len(pending) > allowed() or pending[0][1].done()):
+            if wait([pending[0][1]], timeout=0.2).done:  # an endless wait would not hear Ctrl-C on Windows
+                yield pending.popleft()
+
+    for task in tasks:
+        pending.append((task, submit(task)))
+        yield from finished(backlog)
+    yield from finished(lambda: min(0, backlog()))
+
+
+def give_up_if_hopeless(
+    outcomes: Iterable[tuple[Task, Result | EngineError]],
+) -> Iterator[tuple[Task, Result | EngineError]]:
+    failures: list[EngineError] = []
+    worked = False
+    for task, outcome in outcomes:
+        if isinstance(outcome, EngineError):
+            failures.append(outcome)
+            if len(failures) == FAILURES_IN_A_ROW:
+                raise _hopeless(outcome)
+        else:
+            failures, worked = [], True
+        yield task, outcome
+    if failures and not worked:
+        raise _hopeless(failures[-1])
 
 
 def _hopeless(error: EngineError) -> EngineError:

@@ -5,6 +5,7 @@ import datetime
 import json
 import re
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 # What a terminal would obey, or what would turn the text around it.
@@ -12,13 +13,23 @@ CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def to_json(content: object) -> str:
-    text = json.dumps(content, ensure_ascii=False, default=_plain, allow_nan=False)
+    text = _encode(content)
+    if text.isascii() and "\x7f" not in text:  # JSON itself escapes the other controls of ASCII
+        return text
     return CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _plain(value: Any) -> object:
     if isinstance(value, datetime.date):
         return value.isoformat()
-    if isinstance(value, Fraction):
+    if type(value) is Fraction:
         return int(value) if value.denominator == 1 else float(value)
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return {name: getattr(value, name) for name in _field_names(value.__class__)}
+
+
+@cache
+def _field_names(record: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(record))
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=False, default=_plain).encode
