@@ -663,3 +663,23 @@ def test_the_command_says_where_the_games_are(sites, cli, home):
 def test_a_wrong_call_fails_before_any_request(flags, status, message, sites, cli):
     reply = cli("fetch", "lichess:ann", *flags.split())
     assert (reply.status, sites.requests) == (status, []) and message in reply.err
+
+
+# Commands that take an account
+
+
+@both_sites
+def test_estimate_takes_an_account_as_it_takes_its_file(site, sites, cli):
+    add(sites, site, 3)
+    answers = [cli("estimate", given, "--method", "instant", "--json") for given in (f"{site}:ANN", get(site).file)]
+    [player] = answers[0].json["players"]
+    assert (player["name"], player["games"], player["scale"].partition("-")[0]) == ("Ann", 3, site)
+    assert answers[0].json == answers[1].json
+
+
+def test_estimate_rates_only_the_account_even_in_a_single_game(sites, cli):
+    sites.add_lichess("Ann")
+    reply = cli("estimate", "lichess:ann", "--method", "instant", "--json")
+    assert [player["name"] for player in reply.json["players"]] == ["Ann"]
+    reply = cli("estimate", "lichess:bo", "--method", "instant")
+    assert (reply.status, reply.err) == (1, "elometer: lichess:bo: Lichess has no such account, or it is closed\n")
