@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import stat
 import sys
 from pathlib import Path
@@ -40,6 +41,20 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("ELOMETER_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session")
+def closed_port():
+    with socket.socket() as ours:  # bound but not listening, so it refuses every connection
+        ours.bind(("127.0.0.1", 0))
+        yield ours.getsockname()[1]
+
+
+@pytest.fixture(autouse=True)
+def no_real_sites(monkeypatch, closed_port):
+    for site in ("LICHESS", "CHESSCOM"):
+        monkeypatch.setenv(f"ELOMETER_{site}_URL", f"http://127.0.0.1:{closed_port}")
+    monkeypatch.delenv("ELOMETER_LICHESS_TOKEN", raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """`elometer insights`."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -70,7 +71,8 @@ def _show(found: Insights, prepare: bool, in_full: bool) -> None:
 def _where(found: Insights, number: int) -> str:
     own = found.games[number - 1]
     several = len({game.game.file for game in found.games}) > 1
-    return f"{words.game_line(own)} (game {own.game.index}{f' of {own.game.file}' * several})"
+    place = f"game {own.game.index}{f' of {os.path.basename(own.game.file)}' * several}"
+    return f"{words.game_line(own)} ({own.link or place})"
 
 
 def _show_findings(found: Insights, prepare: bool) -> None:

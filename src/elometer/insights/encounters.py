@@ -17,6 +17,7 @@ from elometer.ratings.scales import Scale
 TIME_TROUBLE = 0.1  # of the clock at the start
 _SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 _ON_TIME = re.compile(r"time forfeit|on time|out of time|time ?out", re.IGNORECASE)
+_LINK = re.compile(r"https://(lichess\.org/\w{8}|www\.chess\.com/game/(live/|daily/)?\d{1,20})", re.ASCII)
 _CHESSCOM_K = 16  # about what a settled rating moves by there
 _UNBROKEN = 0.9  # in a history without gaps, nearly every rating moves the way of its game's result
 
@@ -40,6 +41,11 @@ class Encounter:
     @property
     def opponent(self) -> str | None:
         return self.game.black if self.white else self.game.white
+
+    @property
+    def link(self) -> str | None:
+        """The game's own page, if it was played on one of the two sites."""
+        return next(filter(_LINK.fullmatch, (self.game.tags.get(tag, "") for tag in ("link", "site"))), None)
 
     @property
     def lead(self) -> float | None:

@@ -171,7 +171,8 @@ def _converting(games: Sequence[Studied]) -> Iterator[Sign]:
     mask = np.array([bool(own.review and own.review.leads[0]) for own in led])
     if LEAST_IN_A_CELL <= mask.sum() <= len(led) - LEAST_IN_A_CELL:
         own = _results(led)
-        leaders = Results(np.where(mask, own.scores, 1 - own.scores), np.where(mask, own.leads, -own.leads), own.days)
+        leads = own.leads + own.surplus  # being overrated in general is another matter
+        leaders = Results(np.where(mask, own.scores, 1 - own.scores), np.where(mask, leads, -leads), own.days)
         evidence = (
             f"After being first to a winning position, in {mask.sum():,} games, the score is "
             f"{leaders.scores[mask].mean():.0%}. When the opponents were first, in {(~mask).sum():,} games, "

@@ -28,7 +28,7 @@ class Review:
         """The ply after which the winner stayed clearly better, if they ended so."""
         sign, last = 1 if won else -1, len(self.scores) - 1
         open_at = next((ply for ply in range(last, -1, -1) if sign * self.scores[ply].cp < _BETTER_CP), 0)
-        return None if open_at == last else open_at
+        return None if open_at >= last else open_at
 
 
 def review_of(moves: Sequence[MoveLoss], course: Course) -> Review:

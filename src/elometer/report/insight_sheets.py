@@ -30,7 +30,7 @@ def _game(own: Studied) -> dict[str, object]:
         "number": own.number,
         **{name: getattr(own.game, name) for name in ("file", "index", "date", "pool")},
         **{name: getattr(own, name) for name in ("colour", "opponent", "score", "rating", "opponent_rating", "change")},
-        **{name: getattr(own, name) for name in ("time_control", "decided_in", "time_trouble", "on_time")},
+        **{name: getattr(own, name) for name in ("time_control", "decided_in", "time_trouble", "on_time", "link")},
         "opening": own.opening.family,
         "line": own.opening.line,
         "tactical": own.course.tactical,
@@ -69,7 +69,7 @@ def _chapters(found: Insights) -> Iterator[str]:
         record, game = _solution(mistake, own.game.chess960), own.game
         tags = {
             "Event": f"Position {number} to retry",
-            "Site": game.tags.get("link") or game.tags.get("site") or "?",
+            "Site": own.link or game.tags.get("site") or "?",
             "Date": f"{game.date:%Y.%m.%d}" if game.date else "????.??.??",
             "Round": "?",
             "White": game.white or "?",
