@@ -7,6 +7,7 @@ from elometer import __version__
 from elometer.cli.fetch_arguments import add_fetch_command
 from elometer.cli.insight_arguments import add_insight_commands
 from elometer.cli.rating_arguments import add_rating_commands
+from elometer.cli.serve_arguments import add_serve_flags
 from elometer.ratings.scales import Scale
 
 
@@ -77,6 +78,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_rating_commands(command)
     cache = command("cache", "show how much is stored, or clear it")
     cache.add_argument("--clear", action="store_true", help="remove the stored analysis; fetched games are kept")
+    _add_engine_flag(add_serve_flags(command("serve", "start the web app, and open it in the browser")))
     _add_engine_flag(command("doctor", "check the set-up, and say how to mend it"))
     return parser
 

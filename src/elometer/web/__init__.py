@@ -1,0 +1,1 @@
+"""The local web app: pages and a JSON API, both thin views of the jobs."""

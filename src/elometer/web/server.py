@@ -1,0 +1,70 @@
+"""Listens on this machine alone, and serves the app until it is stopped."""
+
+import errno
+import os
+import socket
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI
+
+from elometer.errors import InputError
+from elometer.ratings import limits
+from elometer.web.app import open_app
+
+USUAL_PORT = 8864
+# Long enough to leave the opening, so that every compiled function runs.
+_WARM_UP = (
+    "1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. c3 Nf6 5. d3 d6 6. O-O O-O 7. Re1 a6 8. Bb3 Ba7 9. h3 h6 10. Nbd2 Re8 "
+    "11. Nf1 Be6 12. Bxe6 Rxe6 13. Ng3 d5 14. exd5 Qxd5 *"
+)
+
+
+def listen(port: int | None) -> socket.socket:
+    """Without a port, the usual one or else any that is free."""
+    limits.within("the port", port or 0, 0, 65535)
+    try:
+        listener = socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        cause = "another program is using it" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
+        raise InputError(f"port {port} cannot be used: {cause}; choose another with --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio leaves it out for such a socket
+    return listener
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    return uvicorn.Server(
+        uvicorn.Config(
+            app,
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+    )
+
+
+def serve(port: int | None, engine: str | None, announce: Callable[[str], None]) -> None:
+    """`announce` is given the address as soon as it can be visited."""
+    with listen(port) as listener, open_app(engine) as app:
+        server = server_for(app)
+        threading.Thread(target=_warm_up, args=[app.state.folder], daemon=True).start()
+        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        server.run([listener])
+
+
+def _warm_up(folder: Path) -> None:
+    """Loads the model and its compiled code while the user looks for a file."""
+    try:
+        from elometer.jobs.estimation import estimate
+
+        (folder / "warm-up.pgn").write_text(_WARM_UP)
+        estimate(folder / "warm-up.pgn", method="instant", jobs=1)
+    except Exception:
+        return  # the server may be stopping; any real fault shows with the first job
