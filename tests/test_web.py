@@ -457,7 +457,7 @@ def test_stopping_the_command_ends_its_engines_and_removes_its_files(gated_engin
 def test_the_command_opens_the_browser_at_a_free_port_unless_one_is_asked_for(cli, monkeypatch):
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)
-    monkeypatch.setattr(server, "_warm_up", lambda _: None)
+    monkeypatch.setattr(server, "_warm_up", lambda: None)
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: until(lambda: opened))
     with server.listen(0) as taken:
         assert taken.getsockname()[0] == "127.0.0.1"

@@ -27,7 +27,7 @@ def open_app(engine: str | None = None) -> Iterator[FastAPI]:
         openapi_url=f"{api.PREFIX}/openapi.json",
         docs_url=None,  # FastAPI's own viewers load from the internet
         redoc_url=None,
-        exception_handlers={HTTPException: _refuse, ClientDisconnect: lambda *_: refusal(400, "the upload broke off")},
+        exception_handlers={HTTPException: _refuse, ClientDisconnect: _let_go},
     )
     app.include_router(api.router)
     app.include_router(pages.router)
@@ -44,3 +44,7 @@ def open_app(engine: str | None = None) -> Iterator[FastAPI]:
 
 async def _refuse(_: Request, error: HTTPException) -> Response:
     return refusal(error.status_code, error.detail, error.headers)
+
+
+async def _let_go(*_: object) -> Response:
+    return refusal(400, "the upload broke off")

@@ -18,7 +18,7 @@ from elometer.ratings.scales import Scale
 from elometer.report import event_pages, formats, rating_notes
 from elometer.report.json_text import to_json
 from elometer.web import api, limits, questions, rows
-from elometer.web.reading import handle
+from elometer.web.reading import Faults, Values, handle
 from elometer.web.replies import text_reply
 from elometer.web.uploads import Uploads
 from elometer.words import plural
@@ -66,7 +66,7 @@ class _Page:
     path: str
     template: str
     question: type[questions.Question]
-    prepare: Callable[[rows.Values], rows.Faults] | None = None
+    prepare: Callable[[Values], Faults] | None = None
 
 
 _PAGES = (

@@ -20,6 +20,7 @@ from elometer.web.uploads import Uploads
 
 Asked = TypeVar("Asked", bound=Fields)
 Values = dict[str, Any]
+Faults = dict[str, str]  # a message for each field that is wrong
 _MESSAGES = {"missing": "this is needed", "extra_forbidden": "there is no such field"}
 _MOST_FORM_FIELDS = 5000  # the cells of the largest match, and to spare
 
@@ -28,7 +29,7 @@ async def handle(
     request: Request,
     kind: type[Asked],
     reply: Callable[[Asked, Uploads], Response],
-    prepare: Callable[[Values], dict[str, str]] | None = None,
+    prepare: Callable[[Values], Faults] | None = None,
     reword: Callable[[str], str] = str,
 ) -> Response:
     """`prepare` may rewrite the values first, and returns a message for each that it cannot read."""
@@ -71,7 +72,7 @@ async def _values(request: Request) -> AsyncIterator[Values]:
     yield values
 
 
-def _validate(kind: type[Asked], values: Values, uploads: Uploads, faults: dict[str, str]) -> Asked:
+def _validate(kind: type[Asked], values: Values, uploads: Uploads, faults: Faults) -> Asked:
     given = {
         name: v for name, v in values.items() if v not in (None, []) and not (isinstance(v, str) and not v.strip())
     }

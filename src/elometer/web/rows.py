@@ -3,16 +3,16 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from elometer.errors import ElometerError, UsageError
 from elometer.ratings import limits, shorthand
 from elometer.ratings.team_match import Board, Member
 from elometer.web.fields import as_list, count, text
+from elometer.web.reading import Faults, Values
 
 Value = TypeVar("Value")
-Values = dict[str, Any]
-Faults = dict[str, str]
+Instead = TypeVar("Instead")
 
 
 class _Row:
@@ -22,7 +22,7 @@ class _Row:
     def has(self, *columns: str) -> bool:
         return any(str(self._cells[column]).strip() for column in columns)
 
-    def read(self, column: str, read: Callable[[str], Value], instead: Value, needed: bool = True) -> Value:
+    def read(self, column: str, read: Callable[[str], Value], instead: Instead, needed: bool = True) -> Value | Instead:
         """`instead` stands for a cell that is blank or wrong."""
         try:
             if word := text(self._cells[column]):

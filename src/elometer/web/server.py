@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 from collections.abc import Callable
-from pathlib import Path
+from importlib import import_module
 
 import uvicorn
 from fastapi import FastAPI
@@ -15,11 +15,6 @@ from elometer.ratings import limits
 from elometer.web.app import open_app
 
 USUAL_PORT = 8864
-# Long enough to leave the opening, so that every compiled function runs.
-_WARM_UP = (
-    "1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. c3 Nf6 5. d3 d6 6. O-O O-O 7. Re1 a6 8. Bb3 Ba7 9. h3 h6 10. Nbd2 Re8 "
-    "11. Nf1 Be6 12. Bxe6 Rxe6 13. Ng3 d5 14. exd5 Qxd5 *"
-)
 
 
 def listen(port: int | None) -> socket.socket:
@@ -54,17 +49,12 @@ def serve(port: int | None, engine: str | None, announce: Callable[[str], None])
     """`announce` is given the address as soon as it can be visited."""
     with listen(port) as listener, open_app(engine) as app:
         server = server_for(app)
-        threading.Thread(target=_warm_up, args=[app.state.folder], daemon=True).start()
+        threading.Thread(target=_warm_up, daemon=True).start()
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/")
         server.run([listener])
 
 
-def _warm_up(folder: Path) -> None:
+def _warm_up() -> None:
     """Loads the model and its compiled code while the user looks for a file."""
-    try:
-        from elometer.jobs.estimation import estimate
-
-        (folder / "warm-up.pgn").write_text(_WARM_UP)
-        estimate(folder / "warm-up.pgn", method="instant", jobs=1)
-    except Exception:
-        return  # the server may be stopping; any real fault shows with the first job
+    import_module("elometer.jobs.batches").warm_up()
+    import_module("elometer.jobs.insight")
