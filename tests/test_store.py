@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import pytest
 from conftest import BLUNDER, EXAMPLE, example_games, pgn
+from fake_sites import sites  # noqa: F401
 
 from elometer import analyze, estimate, read_games
 from elometer.engine import store
@@ -132,7 +133,7 @@ def test_a_bad_store_warns_once_and_is_left_as_it_was(cli, write, spoil, phrase)
     assert reply.status == 0 and reply.json["players"][0]["rating"]
     assert len(reply.json["warnings"]) == 1 and phrase in reply.err
     assert [part.read_bytes() for part in store.parts()] == [before]
-    assert phrase in cli("cache").err
+    assert phrase in cli("cache").err and phrase in " ".join(cli("doctor").out.split())
     assert cli("cache", "--clear", "--json").json["freed_bytes"] == len(before) and not store.parts()
 
 
@@ -206,3 +207,16 @@ def test_the_command_shows_the_size_and_clears_nothing_else(ask, home):
     assert (found["searches"], found["bytes"]) == (200, store.location().stat().st_size)
     assert ask("cache --clear")["searches"] == 0
     assert [path.name for path in home.iterdir()] == ["other"]
+
+
+def test_fetched_games_go_only_when_asked(ask, sites, home):  # noqa: F811
+    sites.add_lichess("Ann", 2)
+    ask("fetch lichess:ann")
+    own = home / "games" / "lichess-mine.pgn"
+    own.write_text(pgn())
+    fill()
+    assert ask("cache --clear")["games_bytes"] > 0
+    fill()
+    found = ask("cache --clear-games")
+    assert (found["games_bytes"], found["searches"]) == (0, 200) and own.exists()
+    assert not list(home.rglob("*ann*"))

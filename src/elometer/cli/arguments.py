@@ -78,6 +78,7 @@ def build_parser() -> argparse.ArgumentParser:
     add_rating_commands(command)
     cache = command("cache", "show how much is stored, or clear it")
     cache.add_argument("--clear", action="store_true", help="remove the stored analysis; fetched games are kept")
+    cache.add_argument("--clear-games", action="store_true", help="remove the games fetched from the sites")
     _add_engine_flag(add_serve_flags(command("serve", "start the web app, and open it in the browser")))
     _add_engine_flag(command("doctor", "check the set-up, and say how to mend it"))
     return parser

@@ -8,16 +8,20 @@ from elometer.words import plural
 
 
 def run(args: Namespace) -> None:
-    freed = storage.clear() if args.clear else 0
+    freed = storage.clear(args.clear, args.clear_games)
     found = storage.stored()
     output.warn(found.warnings)
     if args.json:
         output.print_json({**vars(found), "freed_bytes": freed})
-    elif args.clear:
-        output.say(f"Removed {_size(freed)} of stored analysis.")
+    elif args.clear or args.clear_games:
+        output.say(f"Removed {_size(freed)}.")
     else:
         sides = "unreadable" if found.searches is None else plural(found.searches, "searched side")
-        output.table(("", ""), [("Stored analysis", f"{_size(found.bytes)}, {sides}"), ("File", found.path)])
+        rows = [
+            ("Stored analysis", _size(found.bytes), sides, found.path),
+            ("Fetched games", _size(found.games_bytes), "", found.games_path),
+        ]
+        output.table(("", ">", "", ""), rows)
 
 
 def _size(count: int) -> str:

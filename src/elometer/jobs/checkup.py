@@ -8,6 +8,7 @@ from elometer.engine.discovery import find_engine, how_to_install
 from elometer.engine.losses import DEFAULT_DEPTH
 from elometer.engine.uci import Engine
 from elometer.errors import ElometerError
+from elometer.jobs.storage import stored
 from elometer.jobs.workers import cores
 from elometer.strength import engines, fitted
 from elometer.strength.acpl import Curve
@@ -24,7 +25,7 @@ class Check:
 
 def check_up(engine: str | None) -> list[Check]:
     system = f"{__version__} on Python {platform.python_version()}, {platform.system()}, {cores()} cores"
-    return [Check("elometer", True, system), _fitted_data(), _engine(engine)]
+    return [Check("elometer", True, system), _fitted_data(), _store(), _engine(engine)]
 
 
 def _fitted_data() -> Check:
@@ -37,6 +38,11 @@ def _fitted_data() -> Check:
     except ElometerError as error:
         return Check("model", False, str(error), f"Install elometer again, or unset {fitted.VARIABLE}.")
     return Check("model", True, f"format {fitted.FORMAT}, in {fitted.path_of('')}")
+
+
+def _store() -> Check:
+    found = stored()
+    return Check("store", not found.warnings, found.path, " ".join(found.warnings) or None)
 
 
 def _engine(given: str | None) -> Check:

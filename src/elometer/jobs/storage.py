@@ -1,10 +1,15 @@
 """The job behind `elometer cache`."""
 
-from contextlib import closing
+import glob
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from elometer.engine import store
 from elometer.errors import InputError
+from elometer.files import home
+from elometer.sites.accounts import SITES
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,8 @@ class Stored:
     path: str
     bytes: int
     searches: int | None
+    games_path: str
+    games_bytes: int
     warnings: tuple[str, ...]
 
 
@@ -23,16 +30,33 @@ def stored() -> Stored:
     if store.parts():
         with closing(store.Store(warnings.append)) as opened:
             searches = opened.count()
-    return Stored(str(store.location()), sum(part.stat().st_size for part in store.parts()), searches, tuple(warnings))
+    analysis, games = _size(store.parts()), _size(_fetched())
+    return Stored(str(store.location()), analysis, searches, str(home() / "games"), games, tuple(warnings))
 
 
-def clear() -> int:
-    """Remove the stored analysis, in whatever state it is, and return the bytes freed."""
-    freed = 0
-    for part in store.parts():
+def clear(analysis: bool, games: bool) -> int:
+    """Remove what is asked for, in whatever state it is, and return the bytes freed."""
+    files = [*(store.parts() if analysis else ()), *(_fetched() if games else ())]
+    freed = _size(files)
+    for file in files:
         try:
-            freed += part.stat().st_size
-            part.unlink()
+            file.unlink(missing_ok=True)
         except OSError as error:
-            raise InputError(f"{part}: cannot be removed: {error.strerror}") from None
+            raise InputError(f"{file}: cannot be removed: {error.strerror}") from None
     return freed
+
+
+def _fetched() -> list[Path]:
+    """By their names, as the home may be a folder with games of the user's own. A site's lock and pause stay."""
+    folder = home() / "games"
+    stores = [file for site in SITES for file in folder.glob(f"{site}-*.sqlite")]
+    copies = [file for site in SITES for file in folder.glob(f"pgn/{site}-*.*.pgn")]
+    return [*copies, *(file for own in stores for file in folder.glob(f"{glob.escape(own.stem)}.*"))]
+
+
+def _size(files: Iterable[Path]) -> int:
+    size = 0
+    for file in files:
+        with suppress(OSError):  # another run may just have ended
+            size += file.stat().st_size
+    return size
