@@ -19,7 +19,6 @@ from elometer.jobs.workers import Result, Task, in_order
 SEARCHED_SIDES = 16  # in a batch at the default depth, and half as many for each step deeper: about a second's work
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # the longest wait on a cluster that has no worker
-_INSTALL = "pip install 'elometer[cluster]'"
 
 
 @contextmanager
@@ -28,7 +27,7 @@ def connect(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
-        raise InputError(f"--scheduler needs Dask: {_INSTALL}") from None
+        raise InputError("--scheduler needs Dask: pip install 'elometer[cluster]'") from None
     if not address.strip():
         raise UsageError("the scheduler's address is empty; it looks like tcp://127.0.0.1:8786")
     with ExitStack() as stack:
@@ -64,7 +63,7 @@ class Cluster:
                     if isinstance(reply, OSError):  # it has just died
                         del replies[worker]
                     elif isinstance(reply, Exception):
-                        raise InputError(f"the worker {worker} cannot run this elometer ({reply!r}): {_INSTALL}")
+                        raise InputError(f"the worker {worker} lacks this elometer ({reply}); install it there")
         setups = {f"the worker {worker}": setup for worker, (setup, _) in replies.items()}
         remote.refuse_unequal({"this machine": remote.software(), **setups}, ("elometer", "model"))
         remote.refuse_unequal(setups)
@@ -137,5 +136,5 @@ class Cluster:
             if isinstance(error, OSError | CancelledError) or self._client.status != "running":
                 raise InputError(f"the connection to the scheduler {self._address} was lost") from None
             if isinstance(error, ImportError) or isinstance(error.__cause__, ImportError):
-                raise InputError(f"the scheduler or a worker lacks this elometer: {_INSTALL}") from None
+                raise InputError(f"the scheduler or a worker lacks this elometer; install it there") from None
             raise

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 SLOW_SECONDS = 0.3
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # Or glibc hands each side's arrays back to the system, and faults them in again for the next.
+    **dict.fromkeys(("MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"), str(30 << 20)),
+}
 
 
 class Processes:
@@ -83,7 +87,7 @@ class Processes:
 
         self._lifeline = Pipe(duplex=False)
         self._executor = ProcessPoolExecutor(
-            self.count, initializer=_settle_in, initargs=(self._lifeline[0], self._warm_up), env=_ONE_THREAD
+            self.count, initializer=_settle_in, initargs=(self._lifeline[0], self._warm_up), env=_ENVIRONMENT
         )
         with _children_deaf():
             self._executor.submit(int)  # starts them all
