@@ -118,10 +118,19 @@ def test_openings_are_named_from_tags_or_moves(write, moves, tags, family, line)
 
 
 def test_a_game_is_classed_by_its_positions(write):
-    swap = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Bxc6 dxc6 5. d3 Bd6 6. O-O Ne7 7. h3 O-O 8. a3 h6 *"
-    fight = "1. e4 e5 2. Nf3 Nc6 3. Bc4 Nf6 4. Ng5 d5 5. exd5 Nxd5 6. Nxf7 Kxf7 7. Qf3+ Ke6 8. Nc3 Nb4 *"
+    swap = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Bxc6 dxc6 5. d3 Bd6 6. O-O Ne7 7. h3 O-O 8. a3 h6 9. Kh1 Kh8 10. Kg1 Kg8 *"
+    fight = (
+        "1. e4 e5 2. Nf3 Nc6 3. Bc4 Nf6 4. Ng5 d5 5. exd5 Na5 6. Bb5+ c6 7. dxc6 bxc6 8. Be2 h6 9. Nf3 e4 10. Ne5 Bd6 *"
+    )
     courses = map(course_of, elometer.read_games(write(pgn(swap) + pgn(fight) + pgn(f"{LONDON} *"))))
-    assert [(own.tactical, own.imbalanced) for own in courses] == [(False, True), (True, False), (False, False)]
+    assert [(own.tactical, own.imbalanced) for own in courses] == [(False, True), (True, False), (None, None)]
+
+
+def test_a_game_is_decided_where_the_lead_begins_however_late_the_loser_resigns(cli, write):
+    lost_queen = "1. e4 e5 2. Qh5 Nf6 3. d3 Nxh5 4. Be3 Nf6 5. Nc3 Nc6 6. Nf3 d6 7. Be2 Be7 8. O-O O-O 9. Rae1 Be6"
+    path = write(online(1, "0-1", lost_queen) + online(2, "1-0", lost_queen))
+    games = cli("insights", path, "--method", "instant", "--json").json["games"]
+    assert [game["decided_in"] for game in games] == ["opening", "middlegame"]
 
 
 def test_chesscom_ratings_are_taken_back_to_before_the_game(write):
@@ -130,6 +139,15 @@ def test_chesscom_ratings_are_taken_back_to_before_the_game(write):
     found = encounters([(game, True) for game in elometer.read_games(write(text))][::-1])
     assert [(own.rating, own.change) for own in found[1:]] == [(1008, 9), (1017, -7)]
     assert [own.opponent_rating for own in found] == [1008, 1008, 992]
+
+
+def test_two_old_lists_in_one_pool_are_not_taken_for_volatility(ask, write):
+    games = [(1000 + 8 * day - 300 * (day > 20), "600" if day > 20 else "1800") for day in range(1, 25)]
+    text = "".join(
+        online(day, Site="Chess.com", WhiteElo=own, BlackElo=own, TimeControl=control)
+        for day, (own, control) in enumerate(games, 1)
+    )
+    assert ask("insights --method instant", write(text))["history"]["volatility"] < 1
 
 
 def test_gaps_in_a_history_are_not_taken_for_volatility(ask, write):
@@ -167,7 +185,7 @@ def test_a_position_is_won_only_if_the_lead_lasts(write):
 
     assert review(0, 0, 500, 0, 0, -400, 0, 0, 0, 0, 0, 0).leads == ()
     turned = review(0, 0, 400, 400, 400, 400, 400, -500, -500, -500, -500, -500)
-    assert (turned.leads, turned.decided_at(won=False), turned.decided_at(won=True)) == ((True, False), 6, None)
+    assert turned.leads == (True, False)
 
 
 def test_a_mistake_in_the_first_moves_counts_too(write, stockfish):

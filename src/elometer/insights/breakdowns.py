@@ -35,6 +35,11 @@ def _band(own: Studied) -> str | None:
     return None if lead is None else BANDS[(lead < 200) + (lead < 50) + (lead <= -50) + (lead <= -200)]
 
 
+def _kinds(own: Studied) -> list[str]:
+    course = own.course
+    return [] if course.tactical is None else [KINDS[not course.tactical], KINDS[2 if course.imbalanced else 3]]
+
+
 WAYS = {
     "opening_white": Way("Openings as White", lambda own: [own.opening.family] * own.white),
     "opening_black": Way("Openings as Black", lambda own: [own.opening.family] * (not own.white)),
@@ -46,9 +51,7 @@ WAYS = {
     "opponent": Way("Opponent's rating", lambda own: [_band(own)], BANDS.index),
     "month": Way("Month", lambda own: [f"{own.game.date:%Y-%m}" if own.game.date else None], str),
     "phase": Way("Phase", lambda own: [own.decided_in.title()], lambda n: PHASES.index(n.lower())),
-    "position": Way(
-        "Kind of position", lambda own: [KINDS[not own.course.tactical], KINDS[3 - own.course.imbalanced]], KINDS.index
-    ),
+    "position": Way("Kind of position", _kinds, KINDS.index),
 }
 
 

@@ -9,20 +9,25 @@ from elometer.games.model import Game
 
 PHASES = ("opening", "middlegame", "endgame")
 _VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
-_FIGHT = range(10, 60)  # the plies that give a game its kind
-_TACTICAL_SHARE = 0.28  # about the median of online games
+# A game has its kind from these plies, while material is about even: later ones tell only who resigns late.
+_FIGHT, _LEAST_FIGHT = range(10, 60), 10
+_TACTICAL_SHARE = 0.24  # about the median of online games
 _IMBALANCED_PLIES, _EVEN_PAWNS = 8, 2
 
 
 @dataclass(frozen=True, slots=True)
 class Course:
-    """`middlegame` and `endgame` are the plies played when they begin, and None if they never do."""
+    """`middlegame` and `endgame` are the plies played when they begin, and None if they never do.
+
+    A game that is over too soon is of no kind. `material` is White's lead in pawns, at the start and after each ply.
+    """
 
     san: tuple[str, ...]
     middlegame: int | None
     endgame: int | None
-    tactical: bool
-    imbalanced: bool
+    tactical: bool | None
+    imbalanced: bool | None
+    material: tuple[int, ...]
 
     def phase_at(self, ply: int) -> str:
         """Of the position after so many plies."""
@@ -35,7 +40,7 @@ def course_of(game: Game) -> Course:
     board = game.board()
     middlegame = 0 if _is_middlegame(board) else None
     endgame = 0 if _pieces(board) <= 6 else None
-    san, sharp, uneven = [], [], 0
+    san, sharp, uneven, material = [], [], 0, [_material(board)[0]]
     for ply, move in enumerate(map(chess.Move.from_uci, game.moves), 1):
         taken = chess.BB_SQUARES[move.to_square] if board.is_capture(move) else 0
         san.append(board.san_and_push(move))
@@ -43,13 +48,16 @@ def course_of(game: Game) -> Course:
             middlegame = ply
         if endgame is None and _pieces(board) <= 6:
             endgame = ply
-        if ply in _FIGHT:
+        lead, differ = _material(board)
+        material.append(lead)
+        if ply in _FIGHT and abs(lead) <= _EVEN_PAWNS:
             sharp.append(_is_tactical(board, taken))
         if uneven < _IMBALANCED_PLIES:
-            uneven = uneven + 1 if _is_imbalanced(board) else 0
-    tactical = bool(sharp) and sum(sharp) >= _TACTICAL_SHARE * len(sharp)
+            uneven = uneven + 1 if differ and abs(lead) <= _EVEN_PAWNS else 0
+    kinds = (sum(sharp) >= _TACTICAL_SHARE * len(sharp), uneven == _IMBALANCED_PLIES)
+    tactical, imbalanced = kinds if len(sharp) >= _LEAST_FIGHT else (None, None)
     middlegame = None if middlegame == endgame else middlegame
-    return Course(tuple(san), middlegame, endgame, tactical, uneven == _IMBALANCED_PLIES)
+    return Course(tuple(san), middlegame, endgame, tactical, imbalanced, tuple(material))
 
 
 def _pieces(board: chess.Board) -> int:
@@ -91,11 +99,11 @@ def _is_tactical(board: chess.Board, taken: int) -> bool:
     return False
 
 
-def _is_imbalanced(board: chess.Board) -> bool:
-    """Different pieces of about equal worth: a bishop for a knight, or a piece for pawns."""
+def _material(board: chess.Board) -> tuple[int, bool]:
+    """White's lead in pawns, and whether the sides have different pieces, such as a bishop for a knight."""
     lead = {
         kind: board.pieces_mask(kind, chess.WHITE).bit_count() - board.pieces_mask(kind, chess.BLACK).bit_count()
         for kind in _VALUES
     }
     differ = any(count for kind, count in lead.items() if kind != chess.PAWN)
-    return differ and abs(sum(_VALUES[kind] * count for kind, count in lead.items())) <= _EVEN_PAWNS
+    return sum(_VALUES[kind] * count for kind, count in lead.items()), differ

@@ -18,7 +18,9 @@ TIME_TROUBLE = 0.1  # of the clock at the start
 _SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 _ON_TIME = re.compile(r"time forfeit|on time|out of time|time ?out", re.IGNORECASE)
 _LINK = re.compile(r"https://(lichess\.org/\w{8}|www\.chess\.com/game/(live/|daily/)?\d{1,20})", re.ASCII)
+_CLEAR_CP, _CLEAR_PAWNS = 200, 3
 _CHESSCOM_K = 16  # about what a settled rating moves by there
+_LEAP = 50
 _UNBROKEN = 0.9  # in a history without gaps, nearly every rating moves the way of its game's result
 
 
@@ -85,9 +87,16 @@ class Studied(Encounter):
 
     @property
     def decided_in(self) -> str:
-        """The phase in which the winner took a lasting lead, or else the one in which the game ended."""
-        ply = self.review.decided_at(self.score == 1) if self.review and self.score in (0, 1) else None
-        return self.course.phase_at(len(self.game.moves) if ply is None else ply)
+        """The phase after which the winner stayed clearly ahead, by the engine or else in material.
+
+        Without such a lead, it is the phase in which the game ended.
+        """
+        sign = (self.score == 1) - (self.score == 0)
+        if self.review:
+            ahead = [sign * score.cp >= _CLEAR_CP for score in self.review.scores]
+        else:
+            ahead = [sign * (lead if self.white else -lead) >= _CLEAR_PAWNS for lead in self.course.material]
+        return self.course.phase_at(max((ply for ply, clear in enumerate(ahead) if not clear), default=0))
 
 
 def encounters(sides: Sequence[tuple[Game, bool]]) -> list[Encounter]:
@@ -114,10 +123,16 @@ def _as_tagged(game: Game, white: bool) -> Encounter:
     return Encounter(game, white, own_score, ratings[not white], ratings[white], change, opening_of(game))
 
 
+def _step(first: Encounter, second: Encounter) -> float | None:
+    """A leap between two time controls is one between two lists: Chess.com's 10+0 was once blitz."""
+    step = (second.rating or 0) - (first.rating or 0)
+    return None if abs(step) > _LEAP and first.time_control != second.time_control else step
+
+
 def _with_changes(games: list[Encounter]) -> list[Encounter]:
     """For rated games on one list. A change that neither a tag nor an unbroken history gives is Elo's."""
     after = games[0].game.venue == "chesscom"  # its tags are the ratings after the game
-    steps: list[float | None] = [(b.rating or 0) - (a.rating or 0) for a, b in pairwise(games)]
+    steps = [_step(*pair) for pair in pairwise(games)]
     steps.insert(0 if after else len(steps), None)
     pairs = [(step, own.score) for step, own in zip(steps, games, strict=True) if step is not None]
     agree = [(step > 0) == (score == 1) for step, score in pairs if score != 0.5]
@@ -126,7 +141,8 @@ def _with_changes(games: list[Encounter]) -> list[Encounter]:
     for own, step in zip(games, steps, strict=True):
         rating, opponent = own.rating or 0, own.opponent_rating or 0
         surplus = (own.score or 0) - elo.expected_score(rating, opponent)
-        change = step if own.change is None and unbroken else own.change
+        fits = unbroken and step is not None and step * ((own.score or 0) - 0.5) >= 0
+        change = step if own.change is None and fits else own.change
         if change is None:
             change = (_CHESSCOM_K if after else elo.choose_k(rating, None)[0]) * surplus
         if after:

@@ -86,10 +86,10 @@ def _worst_first(games: Sequence[Studied]) -> list[int]:
 
 
 def _groups(games: Sequence[Studied]) -> Iterator[_Group]:
-    """A month is nothing to train, and without an engine a game's last phase tells only who resigns late."""
+    """Months are left out, since they are nothing to train."""
     seen = set()
     for key, way in breakdowns.WAYS.items():
-        if key != "month" and (key != "phase" or games[0].review):
+        if key != "month":
             for name, own in breakdowns.sort(games, way).items():
                 numbers = frozenset(game.number for game in own)
                 is_known = not name.lower().startswith(("unknown", "unnamed"))

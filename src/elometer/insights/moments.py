@@ -11,7 +11,8 @@ from elometer.insights.results import Mistake
 
 MOST_UPSETS, UPSET_LEAD = 8, 50
 _SPARE = 2  # suspects for each mistake wanted, since a deeper search clears some
-_UNPUNISHED = 0.6  # a mistake in a game that was won all the same counts for this much
+# A mistake counts for less if the game was won all the same, or if there was no time to think.
+_LESS, _SCRAMBLE_SECONDS = 0.6, 15
 
 
 def suspects(games: Sequence[Studied], wanted: int) -> list[tuple[Studied, int]]:
@@ -31,7 +32,9 @@ def mistakes(games: Sequence[Studied], checked: Mapping[tuple[int, int], MoveLos
 
 
 def _rank(own: Studied, move: MoveLoss) -> tuple[float, int, int]:
-    return -accuracy.cost(move) * (_UNPUNISHED if own.score == 1 else 1), -own.number, move.ply
+    left = own.game.clocks[move.ply - 1] if own.game.clocks else None
+    excuses = (own.score == 1) + (left is not None and left < _SCRAMBLE_SECONDS)
+    return -accuracy.cost(move) * _LESS**excuses, -own.number, move.ply
 
 
 def _mistake(own: Studied, move: MoveLoss) -> Mistake | None:
@@ -57,5 +60,9 @@ def _mistake(own: Studied, move: MoveLoss) -> Mistake | None:
 
 
 def upsets(games: Sequence[Studied]) -> tuple[int, ...]:
+    """The widest gaps first, and one game for each opponent."""
     lost = [own for own in games if own.score == 0 and (own.lead or 0) >= UPSET_LEAD]
-    return tuple(own.number for own in sorted(lost, key=lambda own: -(own.lead or 0))[:MOST_UPSETS])
+    worst: dict[object, int] = {}
+    for own in sorted(lost, key=lambda own: -(own.lead or 0)):
+        worst.setdefault(own.opponent or own.number, own.number)
+    return tuple(worst.values())[:MOST_UPSETS]

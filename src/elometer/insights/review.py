@@ -10,7 +10,6 @@ from elometer.insights.course import PHASES, Course
 
 WINNING_CP = 300
 HELD_PLIES = 4  # a lead that is gone a move later was never seen by the players
-_BETTER_CP = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +22,6 @@ class Review:
     accuracy: float | None
     phase_accuracy: dict[str, float]
     leads: tuple[bool, ...]
-
-    def decided_at(self, won: bool) -> int | None:
-        """The ply after which the winner stayed clearly better, if they ended so."""
-        sign, last = 1 if won else -1, len(self.scores) - 1
-        open_at = next((ply for ply in range(last, -1, -1) if sign * self.scores[ply].cp < _BETTER_CP), 0)
-        return None if open_at >= last else open_at
 
 
 def review_of(moves: Sequence[MoveLoss], course: Course) -> Review:

@@ -83,7 +83,7 @@ class Viewer {
         make("td", "", game.opponentRating),
         make("td", `text ${{ 1: "good", 0: "bad" }[game.score] ?? ""}`, `${game.outcome} as ${game.colour === "white" ? "White" : "Black"}`),
         make("td", "text roomy", game.opening),
-        make("td", "", game.date),
+        make("td", "roomy", game.date),
         byId("graph") && make("td", "", game.accuracy && `${game.accuracy}%`),
         make("td", "roomy", game.alone),
       );
