@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from elometer.cli import output
+from elometer.cli.watching import watching
 from elometer.errors import InputError, UsageError
 from elometer.files import refuse_overwrite, write_whole
 from elometer.insights.filters import Filters
@@ -20,9 +21,8 @@ from elometer.report.insight_sheets import retry_pgn
 def job_flags(args: Namespace) -> Iterator[dict[str, Any]]:
     flags = {name: getattr(args, name) for name in ("split", "method", "scale", "depth", "jobs", "engine", "mistakes")}
     filters = Filters(*(getattr(args, field.name) for field in fields(Filters)))
-    with output.progress_bar("Studying games") as progress:
-        downloading = (lambda games: progress(games, 0)) if progress else None
-        yield dict(flags, cache=not args.no_cache, filters=filters, progress=progress, downloading=downloading)
+    with watching("Studying games") as signs:
+        yield dict(flags, cache=not args.no_cache, filters=filters, **signs)
 
 
 def check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
