@@ -39,7 +39,7 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
 
 def theirs(path: Path) -> tuple[float, set[int]]:
     """Only `read_game` is timed, not the listing of its moves."""
-    total, seen = 0.0, set()
+    total, seen = 0.0, set[int]()
     with path.open(encoding="utf-8") as file:
         while True:
             seconds, game = timed(lambda: chess.pgn.read_game(file))

@@ -137,6 +137,21 @@ def test_a_king_may_be_the_only_french_piece():
     assert parse(pgn("1. e4 e5 2. Re2 Re7"))[0].moves[2:] == ("e1e2", "e8e7")
 
 
+def test_game_cut_inside_a_tag_does_not_join_the_next():
+    cut, whole = parse('[FEN "8/8\n\n[Event "x"]\n' + pgn())
+    assert (cut.reason, whole.moves) == ("bad-position", OPENING)
+
+
+@pytest.mark.parametrize("text", ["1. e4 [ e5 2. Nf3 Nc6 *", "1. e4 e5 {a {b} 2. Nf3 Nc6 *"])
+def test_stray_bracket_hides_no_move(text):
+    assert parse(pgn(text))[0].moves == OPENING
+
+
+def test_games_on_one_line_survive_an_unclosed_or_stray_comment():
+    games = parse((pgn("1. e4 {never closed") + pgn("1. d4 {x} *")).replace("\n", " ") + "{not 1. a3} 1. c4 c5 1-0")
+    assert [game.moves for game in games] == [("e2e4",), ("d2d4",), ("c2c4", "c7c5")]
+
+
 def test_games_of_tags_alone_keep_their_own_tags():
     first, second = parse('[White "A"]\n[Black "B"]\n\n[Date "2020.01.02"]\n[White "C"]\n[Black "D"]\n')
     assert (first.date, second.date, second.white) == (None, datetime.date(2020, 1, 2), "C")
@@ -216,6 +231,11 @@ def test_results(text, result):
 )
 def test_time_controls(text, clocks, online, expected):
     assert parse_time_control(text, clocks, online) == TimeControl(*expected)
+
+
+@pytest.mark.parametrize("text", ["0", "0+0", "0.4", "0 days"])
+def test_no_time_is_no_time_control(text):
+    assert parse_time_control(text, [], True) is None
 
 
 @pytest.mark.parametrize(

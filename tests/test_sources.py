@@ -21,12 +21,32 @@ TEXT = pgn(White="Žofie Müller") + pgn(White="Åsa")
 NAMES = ["Žofie Müller", "Åsa"]
 
 
-def zipped(data, name="inner/a.pgn"):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+def zipped(data, name="inner/a.pgn", method=zipfile.ZIP_DEFLATED, stream=io.BytesIO):
+    buffer = stream()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
         archive.writestr(name, data)
         archive.writestr("__MACOSX/._a.pgn", b"\0\5")
     return buffer.getvalue()
+
+
+class Pipe(io.BytesIO):
+    """An archive that is written to a pipe states each member's size only after its data."""
+
+    def seek(self, *_):
+        raise OSError
+
+
+ZIPS = [
+    zipped,
+    lambda data: zipped(data, stream=Pipe),
+    lambda data: zipped(data, method=zipfile.ZIP_STORED),
+    lambda data: zipped(data, method=zipfile.ZIP_LZMA),
+    lambda data: zipped(gzip.compress(data), "a.pgn.gz"),
+]
+
+
+def zipped_by_bzip2(data):
+    return zipped(data, method=zipfile.ZIP_BZIP2)
 
 
 def two_frames(data):
@@ -59,17 +79,35 @@ def test_lines_do_not_depend_on_where_chunks_end(text, size, encoding):
     assert [line for _, line in decode_lines(chunks)] == expected
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zstandard.compress, two_frames, zipped])
+@pytest.mark.parametrize(
+    "pack", [gzip.compress, bz2.compress, lzma.compress, zstandard.compress, two_frames, *ZIPS, zipped_by_bzip2]
+)
 def test_packing_is_told_by_content(write, pack):
     assert whites(write(pack(TEXT.encode()))) == NAMES
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, zstandard.compress])
+@pytest.mark.parametrize(
+    "pack", [gzip.compress, lambda data: bz2.compress(data, 1), lzma.compress, zstandard.compress, *ZIPS]
+)
 def test_cut_archive_gives_the_games_before_the_cut_and_says_so(write, pack):
-    data = pack("".join(pgn("*", White=hash((n, 0.5)), Event="x" * 200) for n in range(3000)).encode())
+    data = pack("".join(pgn("*", White=hash((n, 0.5)), Event="x" * 100) for n in range(3000)).encode())
     log = Log()
     assert 1000 < len(whites(write(data[: len(data) * 3 // 4]), log)) < 3000
     assert log.skipped[-1].reason == "damaged-file" and "cut short" in log.skipped[-1].message
+
+
+@pytest.mark.parametrize("stream", [io.BytesIO, Pipe])
+def test_zip_cut_anywhere_gives_its_whole_members_and_says_so(write, stream):
+    buffer = stream()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in "ABC":
+            archive.writestr(f"{name}.pgn", pgn(White=name))
+    data, second = buffer.getvalue(), archive.infolist()[1].header_offset
+    for end in range(second, len(data)):
+        log = Log()
+        found = whites(write(data[:end]), log)
+        assert found == ["A", "B", "C"] if end >= archive.start_dir else found[0] == "A"
+        assert "cut short" in log.skipped[-1].message
 
 
 def test_folder_is_searched_in_order_and_a_file_without_games_is_listed(write, tmp_path):
@@ -93,7 +131,7 @@ def test_folder_is_searched_in_order_and_a_file_without_games_is_listed(write, t
         (b"8/8/8/8/8/8/8/K6k w - - 0 1", "FEN"),
         (b"\1\0\0\3\0\0\0\xff" * 9, "binary"),
         (zipped(b"x", "[Content_Types].xml"), "office document"),
-        (zipped(TEXT.encode())[:60], "damaged"),
+        (zipped(TEXT.encode())[:20], "cut short"),
     ],
 )
 def test_file_without_games_says_what_it_seems_to_be(write, content, phrase):

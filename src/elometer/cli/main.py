@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -15,31 +16,48 @@ from elometer.errors import ElometerError, UsageError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115 - it serves to the end
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    words = list(sys.argv[1:] if argv is None else argv)
     with contextlib.suppress(ValueError):  # only the main thread may listen
         signal.signal(signal.SIGTERM, _terminate)
+    words, status = list(sys.argv[1:] if argv is None else argv), 0
     try:
-        args = build_parser().parse_args(words)
-        status: int = import_module(f"elometer.cli.{args.command}").run(args) or 0
-        sys.stdout.flush()
-    except ElometerError as error:
-        output.tell(str(error))
-        if "--json" in words:
-            output.print_json({"error": str(error)})
-        return 2 if isinstance(error, UsageError) else 1
+        try:
+            args = _parse(words)
+            status = import_module(f"elometer.cli.{args.command}").run(args) or 0
+        except ElometerError as error:
+            status = 2 if isinstance(error, UsageError) else 1
+            output.tell(str(error))
+            if "--json" in words:
+                output.print_json({"error": str(error)})
+        finally:
+            sys.stdout.flush()
     except KeyboardInterrupt:
         output.tell("interrupted")
         return 130
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries the flush again as it ends
-        if isinstance(error, BrokenPipeError):
-            return 0
-        output.tell(f"{error.filename or 'output'}: {error.strerror}")
+    except MemoryError:
+        output.tell("there is not enough memory for this input")
         return 1
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            status = 1
+            output.tell(f"{error.filename or 'output'}: {error.strerror or error}")
+        output.give_up(sys.stdout)
     return status
+
+
+def _parse(words: list[str]) -> Namespace:
+    """argparse quotes the words that it refuses, and those may be file names from a wildcard."""
+    complaint = io.StringIO()
+    try:
+        with contextlib.redirect_stderr(complaint):
+            return build_parser().parse_args(words)
+    finally:
+        output.write_aside(complaint.getvalue())
 
 
 def _terminate(number: int, _frame: object) -> NoReturn:

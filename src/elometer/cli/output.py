@@ -1,10 +1,12 @@
 """Writing to the terminal. Text from a file is never read as markup or as a control code."""
 
+import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TextIO
 
 from elometer.report.json_text import CONTROL, to_json
 
@@ -14,14 +16,30 @@ if TYPE_CHECKING:
     from elometer.games.model import Skipped
 
 MOST_LISTED = 5
+_CONTROL_IN_LINES = re.compile(rf"{CONTROL.pattern}(?<![\n\t])(?<!\r(?=\n))")
 
 
 def safe(text: str) -> str:
     return CONTROL.sub("\ufffd", text)
 
 
+def give_up(stream: TextIO) -> None:
+    """Send a dead stream to nowhere, or Python tries to flush it again as it ends, and complains."""
+    try:
+        stream.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def write_aside(text: str) -> None:
+    """To standard error. The answer is still given if nobody listens there."""
+    with suppress(OSError):
+        sys.stderr.write(_CONTROL_IN_LINES.sub("\ufffd", text))
+    give_up(sys.stderr)
+
+
 def tell(message: str) -> None:
-    print(f"elometer: {safe(message)}", file=sys.stderr)
+    write_aside(f"elometer: {safe(message)}\n")
 
 
 def warn(messages: Sequence[str]) -> None:
@@ -30,9 +48,9 @@ def warn(messages: Sequence[str]) -> None:
 
 
 def write_utf8(text: str) -> None:
-    """Whatever the terminal's own encoding is."""
+    """Whatever the terminal's own encoding is. Of the control characters, only line ends and tabs get through."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.buffer.write(_CONTROL_IN_LINES.sub("\ufffd", text).encode(errors="backslashreplace"))
 
 
 def print_json(content: object) -> None:

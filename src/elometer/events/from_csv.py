@@ -8,7 +8,7 @@ from fractions import Fraction
 from elometer.errors import InputError
 from elometer.events import facts
 from elometer.events.game_list import Encounter, Warn, build_event, results_of
-from elometer.events.model import MOST_ROUNDS, Entrant, Event, Pairing, enter
+from elometer.events.model import MOST_ROUNDS, Entrant, Event, Pairing, check_rounds, enter
 from elometer.events.sheets import Sheet
 from elometer.games import tags
 from elometer.ratings import shorthand
@@ -98,6 +98,7 @@ def _from_rounds(event: Event, columns: list[int], cells: list[list[str]]) -> No
     """Columns that are still empty at the end are rounds to come."""
     event.total_rounds = min(columns[-1], MOST_ROUNDS)
     last = max((column for own in cells for column, cell in zip(columns, own, strict=True) if cell), default=0)
+    check_rounds(last, event.name)
     for entrant, own in zip(event.entrants.values(), cells, strict=True):
         for column, cell in zip(columns, own, strict=True):
             if column <= last:
@@ -156,8 +157,9 @@ def _from_totals(file: str, event: Event) -> None:
 def _from_grid(event: Event, cells: list[list[str]]) -> None:
     players = list(event.entrants.values())
     results = [[re.findall(_SCORE, cell) for cell in own] for own in cells]
-    cycles = max(len(cell) for a, own in enumerate(results) for b, cell in enumerate(own) if a != b) or 1
+    cycles = max([1, *(len(cell) for a, own in enumerate(results) for b, cell in enumerate(own) if a != b)])
     a_cycle = len(players) - 1 + len(players) % 2
+    check_rounds(cycles * a_cycle, event.name)
     for number, a, b in _all_play_all(len(players), cycles):
         if re.sub(_SCORE, "", cells[a][b]).strip(" *."):
             raise InputError(f"{players[a].place}: column {b + 1}: {cells[a][b][:30]!r} is not 1, ½, 0, + or -")

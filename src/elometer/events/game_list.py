@@ -8,16 +8,16 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
 from statistics import median_low
 
 from elometer.errors import InputError
 from elometer.events import facts
-from elometer.events.model import MOST_ROUNDS, Entrant, Event, Pairing
+from elometer.events.model import Entrant, Event, Pairing, check_players, check_rounds
 from elometer.games.players import key_of
 from elometer.ratings.norm_tests import Kind
 
 Warn = Callable[[str], None]
+_MOST_COMPARED = 200_000  # pairs of names; with more, each is compared only with its neighbours in the alphabet
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,7 @@ def build_event(name: str, games: Sequence[Encounter], aliases: Mapping[str, str
         seated.sort(key=lambda entry: (entry[0].date or datetime.date.min, entry[0].round or 0))
     for game, players in seated:
         number = game.round if numbered and game.round else 1 + max(max(p.rounds, default=0) for p in players)
-        if number > MOST_ROUNDS:
-            raise InputError(
-                f"{game.place}: more than {MOST_ROUNDS} rounds; is this one event? `elometer calc` rates a history"
-            )
+        check_rounds(number, game.place)
         for side, (player, (kind, score)) in enumerate(zip(players, game.results, strict=True)):
             other = players[1 - side].number if len(players) == 2 else None
             player.rounds[number] = Pairing(kind, score, other, "wb"[side] if other else None)
@@ -99,12 +96,12 @@ class _Roll:
         ids = self._ids.get(key_of(seen.name), set())
         fide_id = seen.fide_id or (next(iter(ids)) if len(ids) == 1 else None)
         known = self.entrants.setdefault(f" {fide_id}" if fide_id else key_of(seen.name), seen)
+        check_players(len(self.entrants), place)
         if key_of(known.name) != key_of(seen.name):
             self._say(f"{seen.name!r} has the FIDE id of {known.name!r}, and is counted as that player")
         if len(ids) > 1:
-            self._say(
-                f"{seen.name!r} has several FIDE ids ({', '.join(sorted(ids))}), and is counted as several players"
-            )
+            listed = ", ".join(sorted(ids)) if len(ids) <= 10 else f"{len(ids):,} of them"
+            self._say(f"{seen.name!r} has several FIDE ids ({listed}), and is counted as several players")
         if known.rating and seen.rating and known.rating != seen.rating:
             self._say(f"{known.name} has several ratings; the first, {known.rating}, is used")
         for fact in facts.READERS:
@@ -122,23 +119,24 @@ def _point_out_twins(event: Event, warn: Warn) -> None:
     """Two like names that never play in the same round."""
 
     def words(name: str) -> list[str]:
-        plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+        plain = "".join(c for c in unicodedata.normalize("NFKD", name[:100].casefold()) if not unicodedata.combining(c))
         return sorted(re.findall(r"\w+", plain), key=lambda word: (-len(word), word))
 
     def alike(a: list[str], b: list[str]) -> bool:
         shorter, longer = sorted((a, b), key=lambda parts: len("".join(parts)))
         if shorter and shorter[0] in longer and all(any(word.startswith(part) for word in longer) for part in shorter):
             return True
-        digits_differ = re.findall(r"\d+", " ".join(a)) != re.findall(r"\d+", " ".join(b))
-        return (
-            not digits_differ
-            and difflib.SequenceMatcher(None, " ".join(sorted(a)), " ".join(sorted(b))).ratio() >= 0.85
-        )
+        if re.findall(r"\d+", " ".join(a)) != re.findall(r"\d+", " ".join(b)):
+            return False
+        matcher = difflib.SequenceMatcher(None, " ".join(sorted(a)), " ".join(sorted(b)))
+        return matcher.quick_ratio() >= 0.85 and matcher.ratio() >= 0.85
 
     present = [
         (e, words(e.name), {n for n, p in e.rounds.items() if p.kind != "missing"}) for e in event.entrants.values()
     ]
     partial = [entry for entry in present if len(entry[2]) < len(entry[0].rounds)]
-    for (a, a_words, a_rounds), (b, b_words, b_rounds) in combinations(partial, 2):
+    order, reach = sorted(range(len(partial)), key=lambda i: partial[i][1]), _MOST_COMPARED // (len(partial) or 1)
+    pairs = sorted(sorted((i, j)) for at, i in enumerate(order, 1) for j in order[at : at + reach])
+    for (a, a_words, a_rounds), (b, b_words, b_rounds) in ((partial[i], partial[j]) for i, j in pairs):
         if not (a.fide_id and b.fide_id) and a_rounds.isdisjoint(b_rounds) and alike(a_words, b_words):
             warn(f"{a.name!r} and {b.name!r} may be one player; if so, say it under same_as in a players' file")

@@ -8,6 +8,7 @@ from elometer.errors import InputError
 from elometer.ratings.norm_tests import Kind
 
 MOST_ROUNDS = 200
+MOST_PLAYERS = 10_000
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,18 @@ class Event:
         return max((number for entrant in self.entrants.values() for number in entrant.rounds), default=0)
 
 
+def check_rounds(rounds: int, place: str) -> None:
+    if rounds > MOST_ROUNDS:
+        raise InputError(f"{place}: more than {MOST_ROUNDS} rounds; is this one event? `elometer calc` rates a history")
+
+
+def check_players(players: int, place: str) -> None:
+    if players > MOST_PLAYERS:
+        raise InputError(f"{place}: more than {MOST_PLAYERS:,} players, which is the limit; is this one event?")
+
+
 def enter(entrants: dict[int, Entrant], entrant: Entrant) -> None:
+    check_players(len(entrants) + 1, entrant.place)
     if entrant.number in entrants:
         raise InputError(f"{entrant.place}: the number {entrant.number} is taken by {entrants[entrant.number].name}")
     entrants[entrant.number] = entrant

@@ -9,6 +9,7 @@ from elometer.events.sheets import Sheet
 from elometer.games.players import key_of
 
 LISTED_TITLES = 3  # with so many titles filled in, a blank one is taken as no title
+_MOST_GUESSES = 30  # each compares a name with every player's
 
 
 def is_players_header(columns: set[str]) -> bool:
@@ -27,6 +28,7 @@ def apply(sheet: Sheet, event: Event, warn: Warn) -> None:
         by_name.setdefault(key_of(entrant.name), []).append(entrant)
     lists_titles = sum(bool(row.get("title")) for _, row in sheet.rows) >= LISTED_TITLES
     filled: set[int] = set()
+    strangers = 0
     for place, row in sheet.rows:
         if row.get("same_as") and key_of(row.get("name", "")) not in by_name:
             row = {**row, "name": row["same_as"]}
@@ -44,7 +46,9 @@ def apply(sheet: Sheet, event: Event, warn: Warn) -> None:
         elif found:
             warn(f"{place}: several players are called {row['name']!r}, so the row is not used; add the FIDE id")
         else:
-            close = [by_name[other][0].name for other in difflib.get_close_matches(key, by_name, 1)]
+            strangers += 1
+            guesses = difflib.get_close_matches(key[:100], by_name, 1) if strangers <= _MOST_GUESSES else []
+            close = [by_name[other][0].name for other in guesses]
             warn(
                 f"{place}: {row.get('name') or probe.fide_id!r} is not in the event"
                 + "".join(f"; is it {n!r}?" for n in close)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from elometer.errors import InputError
+from elometer.games.decoding import OVERLONG, OVERLONG_CAUSE
 
 _HEADINGS = {
     "number": "no nr num number sno snr startno startingnumber startrank pair # stno",
@@ -31,6 +32,7 @@ _HEADINGS = {
 _CANONICAL = {word: name for name, words in _HEADINGS.items() for word in words.split()}
 _ROUND = re.compile(r"(?:r|rd|rnd|round|runde)(\d{1,3})|(\d{1,3})(?:rd|round|runde)?")
 _HEADER_WITHIN = 30  # lines
+MOST_CELLS = 2_000_000
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -44,7 +46,7 @@ class Sheet:
 
 
 def canonical(heading: str) -> str:
-    word = re.sub(r"[^\w#]|_", "", re.sub(r"\(.*?\)", "", heading.lower()))
+    word = re.sub(r"[^\w#]|_", "", re.sub(r"\([^()]*\)", "", heading.lower()))
     if match := _ROUND.fullmatch(word):
         return f"#{int(match[1] or match[2])}"
     if side := re.fullmatch(r"(white|black)(.*)|(.*)(white|black)", word):
@@ -72,6 +74,10 @@ def read_sheet(file: str, lines: Sequence[tuple[int, str]], is_header: Callable[
         mark = max(splits, key=lambda mark: sum(bool(canonical(cell)) for cell in splits[mark]))
         columns = _headings(splits[mark])
         if is_header(set(columns)):
+            if overlong := next((number for number, line in lines[at:] if line == OVERLONG), None):
+                raise InputError(f"{file}:{overlong}: {OVERLONG_CAUSE}")
+            if len(columns) * (len(lines) - at) > MOST_CELLS:
+                raise InputError(f"{file}: the table has more than {MOST_CELLS:,} cells, which is the limit")
             if twice := next((name for name in columns if name and columns.count(name) > 1), None):
                 same = " and ".join(
                     repr(cell) for cell, name in zip(splits[mark], columns, strict=True) if name == twice

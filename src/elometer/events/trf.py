@@ -10,6 +10,7 @@ from elometer.errors import InputError
 from elometer.events import facts
 from elometer.events.model import MOST_ROUNDS, Entrant, Event, Pairing, enter
 from elometer.games import tags
+from elometer.games.decoding import OVERLONG, OVERLONG_CAUSE
 from elometer.games.time_control import parse_time_control
 from elometer.ratings.fide import fide_speed
 from elometer.ratings.norm_tests import Kind
@@ -44,16 +45,19 @@ def read_trf(file: str, lines: Sequence[tuple[int, str]]) -> Event:
     header: dict[str, str] = {}
     entrants: dict[int, Entrant] = {}
     for number, line in lines:
+        if line == OVERLONG:
+            raise InputError(f"{file}:{number}: {OVERLONG_CAUSE}")
         if line.startswith("001"):
             enter(entrants, _entrant(unicodedata.normalize("NFC", line), f"{file}:{number}"))
         else:
             header.setdefault(line[:3], line[4:].strip())
     event = Event(header.get("012") or file, entrants, _start(header), host=header.get("032", "").upper() or None)
     stated = header.get("142") or header.get("XXR") or ""
-    scheduled = len(re.findall(r"\d+[/.-]\d+[/.-]\d+", header.get("132", "")))
+    scheduled = len(re.findall(r"(?<!\d)\d++[/.-]\d++[/.-]\d+", header.get("132", "")))
     event.total_rounds = min(MOST_ROUNDS, int(stated) if re.fullmatch(r"[0-9]{1,9}", stated) else scheduled) or None
+    rounds = range(1, event.rounds_seen + 1)
     for entrant in entrants.values():  # trailing blanks are often trimmed
-        entrant.rounds = {n: entrant.rounds.get(n, Pairing("bye")) for n in range(1, event.rounds_seen + 1)}
+        entrant.rounds = {n: entrant.rounds.get(n, Pairing("bye")) for n in rounds}
     if control := parse_time_control(header.get("222") or header.get("122", ""), (), online=False):
         event.speed = fide_speed(control.base, control.increment)
     event.is_round_robin = bool(re.search("robin|berger", f"{header.get('092')} {header.get('192')}".lower()))

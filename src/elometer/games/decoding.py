@@ -6,6 +6,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from elometer.games import limits
+
+# Stands for what was dropped from a line that is too long. No real line is the same, as zeros are taken out.
+OVERLONG = "\0"
+OVERLONG_CAUSE = f"the line is longer than {limits.LINE:,} bytes, which is the limit"
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -23,6 +29,10 @@ _HTML_SIGN = re.compile(
 _HTML_BREAK = re.compile(r"<(?:br|/?p|/?div|/?pre|/?li|/?tr|/?h\d)\b[^<>]*>", re.IGNORECASE)
 _HTML_CELLS = re.compile(r"</(?:td|th|span|a|move)>\s*<(?:td|th|span|a|move)\b[^<>]*>", re.IGNORECASE)
 _NARROW_TAG = re.compile(rb'(?:\xef\xbb\xbf)?\[[A-Za-z]{3,20} "')
+_HTML_NO_LETTER = re.compile(r"&#(?=[0-9]{20})")  # too long a number for `unescape`
+# A long line is divided before a game's first tag or a line break in HTML, or after a result that a game follows.
+_BOUNDARY = re.compile(rb'\[Event ?"|<br|(1-0|0-1|1/2|\*)(?=\s{0,20}+(?:\[[A-Za-z]{1,20}+ ?"|1\. ?[a-hN]))')
+_BOUNDARY_WIDTH = 50
 _HTML_TAG = re.compile(r"<[/!]?[A-Za-z][^<>]*>")
 
 
@@ -41,19 +51,19 @@ def wide_encoding(head: bytes) -> str | None:
 def decode_lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
     """Numbered lines without their ends. Each is decoded alone, as joined files may differ in encoding."""
     in_html = False
-    number = 0
-    for raws in _split(_narrow(iter(chunks))):
+    for first, raws in _split(_narrow(iter(chunks))):
+        if raws is None:
+            yield first, OVERLONG
+            continue
         block = b"\n".join(raws)
         if not in_html and block.isascii() and not any(sign in block for sign in b"<&\0\x1a"):
-            yield from enumerate(block.decode("ascii").split("\n"), number + 1)
-            number += len(raws)
+            yield from enumerate(block.decode("ascii").split("\n"), first)
             continue
-        for raw in raws:
-            number, line = number + 1, _decode(raw)
+        for number, line in enumerate(map(_decode, raws), first):
             if not in_html and ("<" in line or "&" in line):
                 in_html = _HTML_SIGN.search(line) is not None
             if in_html:
-                for part in _HTML_BREAK.split(line):
+                for part in _HTML_BREAK.split(_HTML_NO_LETTER.sub("&amp;#", line)):
                     yield number, html.unescape(_HTML_TAG.sub("", _HTML_CELLS.sub(" ", part)))
             else:
                 yield number, line
@@ -76,21 +86,54 @@ def _narrow(chunks: Iterator[bytes]) -> Iterator[bytes]:
     yield from chunks
 
 
-def _split(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:
-    pending: list[bytes] = []
-    after_cr = False
-    for chunk in filter(None, chunks):
-        lines = chunk[after_cr and chunk.startswith(b"\n") :].splitlines()
-        after_cr = chunk.endswith(b"\r")
-        rest = None if chunk.endswith((b"\n", b"\r")) else lines.pop()
-        if lines:
-            lines[0] = b"".join([*pending, lines[0]])
-            pending.clear()
-            yield lines
-        if rest is not None:
-            pending.append(rest)
-    if pending:
-        yield [b"".join(pending)]
+def _split(chunks: Iterable[bytes]) -> Iterator[tuple[int, list[bytes] | None]]:
+    """Runs of lines, each with the number of its first. None is the dropped part of a line."""
+    number, open_line, after_cr = 1, _OpenLine(), False
+    for whole in chunks:
+        for at in range(0, len(whole), limits.LINE):
+            chunk = whole[at : at + limits.LINE]
+            lines = chunk[after_cr and chunk.startswith(b"\n") :].splitlines()
+            after_cr = chunk.endswith(b"\r")
+            rest = b"" if chunk.endswith((b"\n", b"\r")) else lines.pop()
+            if lines:
+                yield from ((number, piece) for piece in open_line.add(lines[0], is_last=True))
+                if len(lines) > 1:
+                    yield number + 1, lines[1:]
+                number, open_line = number + len(lines), _OpenLine()
+            yield from ((number, piece) for piece in open_line.add(rest, is_last=False))
+    if open_line.text:
+        yield from ((number, piece) for piece in open_line.add(b"", is_last=True))
+
+
+class _OpenLine:
+    """A line whose end has not come yet. Past the limit it is passed on game by game, and never held whole."""
+
+    def __init__(self) -> None:
+        self.text = bytearray()
+        self._is_long = self._dropping = False
+        self._searched = 1  # a piece is never empty
+
+    def add(self, more: bytes, is_last: bool) -> Iterator[list[bytes] | None]:
+        self.text += more
+        self._is_long |= len(self.text) > limits.LINE
+        if self._is_long:
+            while found := _BOUNDARY.search(self.text, self._searched):
+                yield from self._take(found.end() if found[1] else found.start())
+                self._dropping = False
+            self._searched = max(1, len(self.text) - _BOUNDARY_WIDTH)
+            if self._searched - 1 > limits.LINE:
+                yield from self._take(self._searched - 1)
+                self._dropping = True
+        if is_last:
+            yield from self._take(len(self.text))
+
+    def _take(self, length: int) -> Iterator[list[bytes] | None]:
+        if not self._dropping:
+            yield [bytes(self.text[: min(length, limits.LINE)])]
+            if length > limits.LINE:
+                yield None
+        del self.text[:length]
+        self._searched = 1
 
 
 def _decode(raw: bytes) -> str:

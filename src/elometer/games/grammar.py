@@ -12,10 +12,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from elometer.games import regular, tokens
+from elometer.games import limits, regular, tokens
+from elometer.games.decoding import OVERLONG, OVERLONG_CAUSE
 
 # How far past a tag-like line the closing brace of a comment is looked for.
 COMMENT_LOOKAHEAD_LINES = 200
+_MOST_FAULTS = 20  # listed for one game
 _ONCE_A_GAME = frozenset({"event", "white", "black"})
 _TITLE_PLIES = 8  # fewer than this, with no tags or result and right above tags, are a chapter's title
 _CLOSING_WORDS = re.compile(rf"(?:[^\W\d]+\W+){{1,6}}{tokens.RESULT}")
@@ -36,6 +38,11 @@ class RawGame:
     result: str | None = None
     at_end_of_file: bool = False
     faults: list[tuple[int, str]] = field(default_factory=list)  # line and description; the game is still usable
+    refusal: tuple[int, str] | None = None  # the line and the limit that it passed; the game is then incomplete
+
+    def note(self, line: int, fault: str) -> None:
+        if len(self.faults) <= _MOST_FAULTS:
+            self.faults.append((line, fault if len(self.faults) < _MOST_FAULTS else "further faults are not listed"))
 
 
 def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[RawGame]:
@@ -44,8 +51,14 @@ def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[RawGame]:
 
 def _is_title(line: str) -> bool:
     """A line with no move, result, comment or bracket in it."""
-    kinds = (token.lastgroup for token in tokens.TOKEN.finditer(line))
-    return all(kind in ("word", "number", "mark", "null") for kind in kinds) and not re.search(r"\d\.+\s?(--|Z0)", line)
+    kinds = (token.lastgroup for token in tokens.TOKEN.finditer(line.rstrip()))
+    return all(kind in ("word", "number", "mark", "null") for kind in kinds) and not re.search(
+        r"\d\.++\s?(--|Z0)", line
+    )
+
+
+def _past(limit: int, what: str) -> str:
+    return f"more than {limit:,} {what}, which is the limit"
 
 
 class _Parser:
@@ -56,11 +69,12 @@ class _Parser:
         self._game: RawGame | None = None
         self._in_moves = False
         self._variations: list[int] = []  # the line of each open parenthesis
-        self._paragraph: list[str] = []  # the tags since the last blank line
+        self._paragraph: dict[str, None] = {}  # the tags since the last blank line
         self._after_blank = False
         self._number, self._numbered_at = 0, 0  # the main line's latest move number, and the plies before it
         self._in_sentence = False  # a game without tags began in the middle of a line
         self._in_stray_comment = False  # between games
+        self._in_remains = False  # of a refused game
 
     def games(self) -> Iterator[RawGame]:
         while (entry := self._next_line()) is not None:
@@ -80,16 +94,16 @@ class _Parser:
     def _read_regular(self, number: int, line: str) -> bool:
         """Take a new tag or a whole main line at once, if it is written as programs write it."""
         game = self._game
-        if self._in_moves or self._variations:
+        if self._in_moves or self._variations or self._in_remains:
             return False
         if tag := regular.tag(line):
             key, name, value = tag
             if game is None:
                 game = self._game = RawGame(number)
-            elif key in game.tags:
+            elif key in game.tags or game.faults or game.refusal or len(game.tags) >= limits.TAGS:
                 return False
             game.tags[key], game.spellings[key] = value, name
-            self._paragraph.append(key)
+            self._paragraph[key] = None
         elif game is not None and _FIRST_MOVE.match(line) and (main_line := self._regular_main_line(number, line)):
             game.moves, game.move_lines, game.clocks, game.result = main_line
             self._finish()
@@ -121,32 +135,55 @@ class _Parser:
 
     def _read_line(self, number: int, line: str) -> None:
         if not line or line.isspace():
-            self._paragraph, self._after_blank = [], True
+            self._paragraph, self._after_blank = {}, True
+        elif line == OVERLONG:
+            if not self._in_remains:
+                self._game = self._game or RawGame(number)
+                self._refuse(number, OVERLONG_CAUSE)
         elif not line.startswith("%"):
+            self._in_remains &= not (self._after_blank and _FIRST_MOVE.match(line))
             may_be_title, self._after_blank = self._after_blank and self._game is not None, False
             position: int | None = None if may_be_title and _is_title(line) else 0
             while position is not None:
-                read = self._between_games if self._game is None else self._in_game
+                read = self._in_game if self._game else self._remains if self._in_remains else self._between_games
                 position = read(number, line, position)
 
+    def _refuse(self, number: int, cause: str) -> None:
+        """Among the tags, reading goes on, as the game's other tags must not start a new one. Moves are passed over."""
+        game = self._game
+        assert game is not None
+        game.refusal = game.refusal or (number, cause)
+        if self._in_moves or self._variations or not game.tags:
+            self._finish()
+            self._in_remains = True
+
+    def _remains(self, number: int, line: str, position: int) -> int | None:
+        end = tokens.END_OF_REMAINS.search(line, position)
+        self._in_remains = end is None
+        return end.end() if end else None
+
     def _between_games(self, number: int, line: str, position: int) -> int | None:
-        """Pass over prose. Returns the position at which a game has begun, if one has."""
+        """Pass over prose. Returns the position to go on from, which is a game's first if one has begun."""
         if position == 0 and line.lstrip().startswith(";"):
             return None
-        bracket = line.find("[", position)
-        while bracket >= 0 and not self._starts_tags(line, bracket):
-            bracket = line.find("[", bracket + 1)
-        untagged = tokens.UNTAGGED_START.search(line, position, bracket if bracket >= 0 else len(line))
-        before = line[position : untagged.start() if untagged else len(line)]
+        bracket = line.find("[", position, 20)
+        if bracket >= 0 and not line[:bracket].strip() and self._starts_tags(line, bracket):
+            return self._begin(number, bracket, "")
+        start = tokens.GAME_START.search(line, position)
+        before = line[position : start.start() if start else None]
         commented = before.rfind("{") > before.rfind("}") or (self._in_stray_comment and "}" not in before)
-        if commented:
-            untagged = None
-        if untagged is None and bracket < 0:
-            self._in_stray_comment = commented and "}" not in line[position + len(before) :]
+        if start and (start["name"] or not commented):
+            return self._begin(number, start.start(), before)
+        end = tokens.TAG_OR_CLOSING_BRACE.search(line, start.start()) if start else None
+        self._in_stray_comment = commented and end is None
+        if end is None:
             return None
+        return end.end() if end[0] == "}" else self._begin(number, end.start(), before)
+
+    def _begin(self, number: int, position: int, before: str) -> int:
         self._game, self._in_stray_comment = RawGame(number), False
-        self._in_sentence = bool(re.sub(r"\{[^}]*\}|[\s>*`]|^.*:\s*$", "", before[-500:]))
-        return untagged.start() if untagged else bracket
+        self._in_sentence = bool(re.sub(r"\{[^{}]*\}|[\s>*`]|^.*:\s*$", "", before[-500:]))
+        return position
 
     @staticmethod
     def _starts_tags(line: str, bracket: int) -> bool:
@@ -163,7 +200,7 @@ class _Parser:
             kind = token.lastgroup or ""
             text, position = token[kind], token.end()
             if kind == "comment":
-                self._comment(game, text)
+                self._comment(game, number, text[1:-1])
             elif kind in ("move", "castling", "null"):
                 self._move(game, number, text)
             elif kind == "number":
@@ -172,12 +209,13 @@ class _Parser:
                     return token.start(kind)
                 self._move_number(game, number, text)
             elif kind == "bracket":
-                return self._bracket(number, line, token.start(kind))
+                return self._bracket(game, number, line, token.start(kind))
             elif kind == "brace":
-                self._long_comment(game, number, line[position:])
-                return None
+                return self._long_comment(game, number, line, position)
             elif kind == "open":
                 self._variations.append(number)
+                if len(self._variations) > limits.NESTING:
+                    self._refuse(number, _past(limits.NESTING, "variations stand inside one another"))
             elif kind == "close":
                 del self._variations[-1:]
             elif kind == "result" and not self._variations:
@@ -196,6 +234,8 @@ class _Parser:
                     self._finish()
                     return position
                 self._move(game, number, text)
+            if self._game is None:
+                return position
             first_on_line = first_on_line and kind in ("mark", "word", "number") and not text.endswith(".")
         return None
 
@@ -203,14 +243,15 @@ class _Parser:
         """A title or a sentence, as opposed to a line of moves that starts with a mistyped one."""
         if _TYPED_MOVE.fullmatch(word) or (self._in_moves and len(word) < 3 and word == line.strip()):
             return False
-        return not (self._in_moves and re.search(rf"\d\.\s?\S+.*{tokens.RESULT}\s*$", line[-200:]))
+        return not (self._in_moves and re.search(rf"\d\.\s?\S.*{tokens.RESULT}\s*$", line[-200:]))
 
     def _prose(self, game: RawGame, number: int, word: str, line: str, position: int) -> int | None:
         """Pass over a line of prose, but never over moves that go on with the game."""
         if tag := tokens.TAG_START.search(line, position):
             return tag.start()
         for found in tokens.NUMBERED_MOVE.finditer(line, position):
-            if int(found[1]) == self._number + 1 and (game.moves or line[: found.start()].rstrip().endswith(":")):
+            introduced = line[max(0, found.start() - 80) : found.start()].rstrip().endswith(":")
+            if int(found[1]) == self._number + 1 and (game.moves or introduced):
                 if len(game.moves) - self._numbered_at == 1:  # the word stands where Black's move belongs
                     self._move(game, number, word)
                 return found.start()
@@ -220,7 +261,7 @@ class _Parser:
         self._in_moves = True
         if not self._variations and (number := int("".join(filter(str.isdecimal, text)))) != self._number:
             if self._number and "." in text and 2 * (number - self._number) > len(game.moves) - self._numbered_at + 1:
-                game.faults.append((line, f"move {number} follows move {self._number}; some moves may be missing"))
+                game.note(line, f"move {number} follows move {self._number}; some moves may be missing")
             self._number, self._numbered_at = number, len(game.moves)
 
     def _restarts(self, game: RawGame, number: str) -> bool:
@@ -233,80 +274,110 @@ class _Parser:
             game.moves.append(text)
             game.move_lines.append(number)
             game.clocks.append(None)
+            if len(game.moves) > limits.PLIES:
+                self._refuse(number, _past(limits.PLIES, "plies are in the game"))
 
-    def _comment(self, game: RawGame, text: str) -> None:
-        if "clk" in text and game.moves and not self._variations and (clock := tokens.clock_in(text)) is not None:
+    def _comment(self, game: RawGame, number: int, text: str) -> None:
+        if len(text) > limits.COMMENT:
+            self._refuse(number, _past(limits.COMMENT, "characters are in a comment"))
+        elif "clk" in text and game.moves and not self._variations and (clock := tokens.clock_in(text)) is not None:
             game.clocks[-1] = clock
 
-    def _long_comment(self, game: RawGame, opened: int, text: str) -> None:
-        """A comment over several lines. It may quote tags, but one that is never closed must not eat the next game."""
-        parts = [text]
-        doubtful: list[tuple[int, str]] = []  # from the first line that looks like a tag
-        while (entry := self._next_line()) is not None:
-            number, line = entry
-            inside, brace, after = line.partition("}")
-            if doubtful or tokens.TAG_LINE.match(line):
-                doubtful.append(entry)
-                if "{" in inside or len(doubtful) > COMMENT_LOOKAHEAD_LINES:
-                    break
-            parts.append(inside)
-            if brace:
-                self._comment(game, " ".join(parts))
-                self._unread.appendleft((number, "{}" + after))
-                return
-        self._comment(game, text)
-        game.faults.append((opened, "a comment is never closed, so the moves end there"))
-        self._unread.extendleft(reversed(doubtful))
-        self._finish()
+    def _long_comment(self, game: RawGame, opened: int, line: str, position: int) -> int | None:
+        """A comment over several lines, or with a brace in it. It may quote tags, but must not eat the next game.
 
-    def _bracket(self, number: int, line: str, position: int) -> int | None:
-        assert self._game is not None
+        Returns the position to go on from, if that is on the line where it opens.
+        """
+        parts: list[str] = []
+        doubtful: list[tuple[int, str, int]] = []  # each line from the first tag on, and where to read it from
+        number, size = opened, 0
+        while True:
+            stop = None if doubtful else tokens.TAG_OR_CLOSING_BRACE.search(line, position)
+            if doubtful or (stop and stop["name"]):
+                doubtful.append((number, line, stop.start() if stop else 0))
+                stop = tokens.BRACE.search(line, doubtful[-1][2])
+            parts.append(line[position : stop.start() if stop else None])
+            size += len(parts[-1]) + 1
+            if stop and stop[0] == "}" and not (doubtful and size > limits.COMMENT):
+                self._comment(game, opened, " ".join(parts))
+                if len(parts) == 1:
+                    return stop.end()
+                self._unread.appendleft((number, "{}" + line[stop.end() :]))
+                return None
+            if stop or len(doubtful) > COMMENT_LOOKAHEAD_LINES or (entry := self._next_line()) is None:
+                break
+            (number, line), position = entry, 0
+            if size > limits.COMMENT or line == OVERLONG:
+                self._unread.appendleft(entry)
+                break
+        self._in_moves = True
+        self._comment(game, opened, " ".join(parts[: len(parts) - len(doubtful)]))
+        game.note(opened, "a comment is never closed, so the moves end there")
+        self._finish()
+        resumed = doubtful.pop(0)[2] if len(doubtful) == len(parts) else None
+        self._unread.extendleft((number, line[start:]) for number, line, start in reversed(doubtful))
+        return resumed
+
+    def _bracket(self, game: RawGame, number: int, line: str, position: int) -> int | None:
         tag = tokens.match_tag(line, position)
-        is_tag = self._starts_tags(line, position) or (tag is not None and not self._in_moves)
-        if is_tag and "]" not in line[position : position + 5000] and (entry := self._next_line()) is not None:
+        if not self._starts_tags(line, position) and (tag is None or self._in_moves):
+            close = tokens.BRACKET.search(line, position + 1)
+            if close is None or close[0] == "[":  # a stray bracket hides nothing
+                return position + 1 if close or self._in_moves else None
+            self._comment(game, number, line[position : close.end()])
+            return close.end()
+        end = line.find("]", position)
+        is_long = (len(line) if end < 0 else end) - position > limits.TAG
+        if end < 0 and not is_long and (entry := self._next_line()) is not None:
             if entry[1].rstrip().endswith('"]') and "[" not in entry[1]:  # wrapped by a mail program
                 self._unread.appendleft((number, f"{line[position:].rstrip()} {entry[1].strip()}"))
                 return None
             self._unread.appendleft(entry)
-        if is_tag and tag is not None:
-            value = (
-                tag[2][1:-1] if tag[2].startswith('"') and tag[2].endswith('"') else tag[2]
-            )  # doubled by a spreadsheet
-            self._tag(number, tag[1].lower(), tokens.ESCAPE.sub(r"\1", value).strip())
-            if not tag[0].rstrip().endswith(("]", '"')):
-                self._game.faults.append((number, f"the {tag[1]} tag is never closed, and may be cut short"))
-            self._game.spellings[tag[1].lower()] = tag[1]
+        if tag is not None:
+            is_doubled = tag[2].startswith('"') and tag[2].endswith('"')  # by a spreadsheet
+            self._tag(number, tag[1], tokens.ESCAPE.sub(r"\1", tag[2][1:-1] if is_doubled else tag[2]).strip())
+            if self._game is not None and not tag[0].rstrip().endswith(("]", '"')):
+                self._game.note(number, f"the {tag[1]} tag is never closed, and may be cut short")
             return tag.end()
-        end = line.find("]", position)
-        if is_tag:
-            self._game.faults.append((number, f"the tag {line[position : position + 30]!r} cannot be read"))
-        elif end >= 0:
-            self._comment(self._game, line[position : end + 1])
+        if is_long and (start := tokens.TAG_START.match(line, position)):
+            self._tag(number, start["name"], line[position : position + limits.TAG + 1])  # which refuses it
+        else:
+            game.note(number, f"the tag {line[position : position + 30]!r} cannot be read")
         return end + 1 if end >= 0 else None
 
-    def _tag(self, number: int, name: str, value: str) -> None:
+    def _tag(self, number: int, spelling: str, value: str) -> None:
         assert self._game is not None
-        tags = self._game.tags
+        tags, name = self._game.tags, spelling.lower()
         repeated = name in tags and (name in _ONCE_A_GAME or name == next(iter(tags)))
-        stutter = tags.get(name) == value and name in self._paragraph and "result" not in tags
-        if self._in_moves or (repeated and not stutter):
+        recent = {} if self._game.refusal else self._paragraph
+        stutter = tags.get(name) == value and name in recent and "result" not in tags
+        follows_cut = name == "event" and not self._paragraph and tags and (self._game.faults or self._game.refusal)
+        if self._in_moves or follows_cut or (repeated and not stutter):
             # After a game of tags alone, the tags since the last blank line already belong to the next.
-            moved = self._paragraph if not self._in_moves and {"white", "black"}.isdisjoint(self._paragraph) else []
+            moved = recent if not self._in_moves and {"white", "black"}.isdisjoint(recent) else {}
             carried = {key: tags.pop(key) for key in moved if key in tags and key != name}
             if not tags and len(self._game.moves) < _TITLE_PLIES:
                 self._game.moves.clear()
             self._finish()
             self._game = RawGame(number, carried)
         self._variations.clear()
-        self._game.tags[name] = value
-        self._paragraph.append(name)
+        game = self._game
+        if max(len(name), len(value)) > limits.TAG:
+            name, value = name[: limits.TAG], ""
+            game.refusal = game.refusal or (number, _past(limits.TAG, "characters are in a tag"))
+        if len(game.tags) >= limits.TAGS and name not in game.tags:
+            game.refusal = game.refusal or (number, _past(limits.TAGS, "tags are in the game"))
+            if name not in _ONCE_A_GAME:
+                return
+        game.tags[name], game.spellings[name], self._paragraph[name] = value, spelling[: limits.TAG], None
 
     def _finish(self) -> None:
         game = self._game
         if game is not None:
             if self._variations and game.moves:
-                game.faults.append((self._variations[0], "a variation is never closed, so the moves end there"))
-            if game.tags or (game.moves and game.result) or (len(game.moves) >= 2 and not self._in_sentence):
+                game.note(self._variations[0], "a variation is never closed, so the moves end there")
+            is_played = (game.moves and game.result) or (len(game.moves) >= 2 and not self._in_sentence)
+            if game.tags or is_played or game.refusal:
                 self._finished.append(game)
-        self._game, self._in_moves, self._variations, self._paragraph = None, False, [], []
+        self._game, self._in_moves, self._variations, self._paragraph = None, False, [], {}
         self._number = self._numbered_at = 0

@@ -40,9 +40,9 @@ class MoveError(Exception):
 
 
 def expect_many_games() -> None:
-    """Load the compiled replay with the first game."""
+    """Load the compiled replay as soon as a large file proves to hold more than a few."""
     global _games_before_compiling
-    _games_before_compiling = 0
+    _games_before_compiling = min(_games_before_compiling, 20)
 
 
 def replay(start: chess.Board | None, written: Sequence[str]) -> list[str]:

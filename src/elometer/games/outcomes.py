@@ -50,7 +50,7 @@ class Outcome:
     def event(self) -> str:
         """Without the round and the players, which broadcasts put into the tag."""
         name = self.tags.get("broadcastname") or self.tags.get("event", "")
-        return re.sub(r"(?i)\W*\b(round|rd|runde|ronde|ronda|game)\b\W*\d.*", "", name).strip("? ")
+        return re.sub(r"(?i)(?<!\W)\W*+\b(round|rd|runde|ronde|ronda|game)\b\W*\d.*", "", name).strip("? ")
 
 
 def read_outcomes(sources: Sequence[Source], log: Log) -> Iterator[Outcome]:

@@ -97,16 +97,24 @@ def scan(sources: Sequence[Source], skip: Callable[[Skipped], None]) -> Iterator
             stream = _Stream(chunks)
             index = line = 0
             for index, raw in enumerate(split_games(decode_lines(stream)), 1):
-                found, line = True, raw.line
-                yield file, index, raw
-            if index and stream.damage:
-                message = f"{file}: {stream.damage}; whatever followed game {index} is lost"
-                skip(Skipped(file, index + 1, line, "damaged-file", message))
+                line = raw.line
+                if raw.refusal is None:
+                    found = True
+                    yield file, index, raw
+                else:
+                    refused = Skipped.at(file, index, raw.refusal[0], "too-large", raw.refusal[1])
+                    is_no_pgn = index == 1 and not raw.tags and not raw.moves
+                    problems.append(refused.message + (f"; {diagnosis.describe(stream.head)}" if is_no_pgn else ""))
+                    skip(refused)
+            damage = stream.damage
+            if index and damage:
+                message = f"{file}: {damage}; whatever followed game {index} is lost"
+                skip(Skipped(file, index + 1, line, damage.reason, message))
             elif not index:
-                problems.append(f"{file}: no chess game found: {stream.damage or diagnosis.describe(stream.head)}")
-                skip(Skipped(file, 0, 1, "damaged-file" if stream.damage else "no-games", problems[-1]))
+                problems.append(f"{file}: no chess game found: {damage or diagnosis.describe(stream.head)}")
+                skip(Skipped(file, 0, 1, damage.reason if damage else "no-games", problems[-1]))
     if not found:
-        more = f" (nor in {len(problems) - 1} more)" if len(problems) > 1 else ""
+        more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
         raise InputError(problems[0] + more if problems else "no file was given")
 
 
@@ -116,7 +124,7 @@ class _Stream:
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks = chunks
         self.head = b""
-        self.damage: str | None = None
+        self.damage: DamagedError | None = None
 
     def __iter__(self) -> Iterator[bytes]:
         try:
@@ -127,4 +135,4 @@ class _Stream:
                         return
                 yield chunk
         except DamagedError as error:
-            self.damage = str(error)
+            self.damage = error

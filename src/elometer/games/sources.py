@@ -1,30 +1,24 @@
 """Turns paths, folders and standard input into named byte streams, unpacked."""
 
-import bz2
 import errno
-import gzip
-import lzma
 import os
 import shutil
 import sys
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from elometer.errors import InputError
+from elometer.games import archives
+from elometer.games.packing import DamagedError as DamagedError
+from elometer.games.packing import Gauge, unpack
 
 STDIN = "-"
-CHUNK = 1 << 16
 _PACKED = (".gz", ".bz2", ".xz", ".zst")
-
-
-class DamagedError(Exception):
-    """A stream broke off. What it gave until then is good."""
 
 
 @dataclass(frozen=True)
@@ -104,79 +98,30 @@ def streams(source: Source) -> Iterator[tuple[str, Iterator[bytes]]]:
     """Each file in the source (an archive has several) as a name and chunks, which may raise `DamagedError`."""
     try:
         with source.path.open("rb") as file:
-            if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
-                yield source.name, _unpack(file)
-                return
-            with zipfile.ZipFile(file) as archive:
-                members = [m for m in archive.infolist() if not m.is_dir()]
-                members = [m for m in members if not _hidden(PurePosixPath(m.filename).parts)]
-                if any(m.filename in ("[Content_Types].xml", "mimetype") for m in members):
-                    yield source.name, _refuse("it seems to be an office document; save it as plain text")
-                    return
-                if not members:
-                    yield source.name, _refuse("the archive is empty")
-                for member in [m for m in members if _named_pgn(m.filename)] or members:
-                    yield f"{source.name}/{member.filename}", _member(archive, member)
-    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError):
-        yield source.name, _refuse("the zip archive is damaged or incomplete")
+            gauge = Gauge(file.tell)
+            if file.peek(4).startswith(archives.STARTS):
+                for name, chunks in _members(archives.Archive(file)):
+                    yield f"{source.name}/{name}", gauge.watch(chunks)
+            else:
+                yield source.name, gauge.watch(unpack(file))
+    except DamagedError as error:
+        yield source.name, _refuse(error)
     except OSError as error:
-        yield source.name, _refuse(error.strerror or str(error))
+        yield source.name, _refuse(DamagedError(error.strerror or str(error)))
 
 
-def _refuse(cause: str) -> Iterator[bytes]:
+def _members(archive: archives.Archive) -> Iterator[tuple[str, Iterator[bytes]]]:
+    members = [member for member in archive.members if not _hidden(PurePosixPath(member.filename).parts)]
+    if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):
+        raise DamagedError("it seems to be an office document; save it as plain text")
+    if not members:
+        raise DamagedError("the archive is empty" if archive.is_whole else archives.CUT_SHORT)
+    members = [member for member in members if _named_pgn(member.filename)] or members
+    for member in members:
+        cut = () if archive.is_whole or member is not members[-1] else _refuse(DamagedError(archives.CUT_SHORT))
+        yield member.filename, chain(archive.chunks(member), cut)
+
+
+def _refuse(error: DamagedError) -> Iterator[bytes]:
     yield from ()
-    raise DamagedError(cause)
-
-
-def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    if member.flag_bits & 1:
-        raise DamagedError("it is locked with a password")
-    try:
-        with archive.open(member) as file:
-            yield from _unpack(file)
-    except (zipfile.BadZipFile, NotImplementedError, OSError, UnicodeDecodeError) as error:
-        raise DamagedError(f"it cannot be unpacked ({error})") from None
-
-
-def _unpack(file: IO[bytes]) -> Iterator[bytes]:
-    """The packing is told by the first bytes, since downloads are often misnamed."""
-    try:
-        file.seek(0)
-        magic = file.read(6)
-        file.seek(0)
-        if magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
-            yield from _zstd(file)
-            return
-        read = file.read
-        if magic.startswith(b"\x1f\x8b"):
-            read = gzip.GzipFile(fileobj=file).read1
-        elif magic.startswith(b"BZh"):
-            read = bz2.BZ2File(file).read1
-        elif magic.startswith(b"\xfd7zXZ"):
-            read = lzma.LZMAFile(file).read1  # noqa: SIM115 - the caller closes `file`
-        while chunk := read(CHUNK):
-            yield chunk
-    except EOFError:
-        raise DamagedError("the compressed file is cut short") from None
-    except (OSError, zlib.error, lzma.LZMAError) as error:
-        raise DamagedError(f"the file is damaged ({error})") from None
-
-
-def _zstd(file: IO[bytes]) -> Iterator[bytes]:
-    """Frame by frame, because the library's stream reader takes a cut frame for the end of the file."""
-    import zstandard
-
-    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
-    frame = decompressor.decompressobj()
-    try:
-        while data := file.read(CHUNK // 8):
-            while data:
-                if frame.eof:
-                    frame = decompressor.decompressobj()
-                if chunk := frame.decompress(data):
-                    yield chunk
-                data = frame.unused_data if frame.eof else b""
-    except zstandard.ZstdError as error:
-        raise DamagedError(f"the file is damaged ({error})") from None
-    if not frame.eof:
-        raise EOFError
+    raise error

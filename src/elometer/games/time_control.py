@@ -22,8 +22,8 @@ def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) 
     """None when unknown or untimed. Organisers write `90+30` for minutes, which the clocks give away."""
     control, bare, periods = _as_written(text[:200])
     if bare is not None and control is not None and _means_minutes(bare, control.increment, periods, clocks, online):
-        return TimeControl(round(bare * 60), control.increment)
-    return control
+        control = TimeControl(round(bare * 60), control.increment)
+    return control if control and control.duration else None
 
 
 @lru_cache(1024)
@@ -54,7 +54,7 @@ def _as_written(text: str) -> tuple[TimeControl | None, float | None, bool]:
     increment = round(added[0]) if added else 0
     if unit is None and "min" in first_period:
         base, unit = base * 60, "m"
-    return TimeControl(round(base), increment) if base or increment else None, None if unit else base, bool(moves)
+    return TimeControl(round(base), increment), None if unit else base, bool(moves)
 
 
 def _means_minutes(base: float, increment: int, periods: bool, clocks: Sequence[float | None], online: bool) -> bool:

@@ -8,10 +8,10 @@ _KNOWN = "Event|Site|Date|Round|White|Black|Result|WhiteElo|BlackElo|TimeControl
 # Tried in order: the standard's form, unescaped or curly quotes, then a known tag with quotes or bracket missing.
 TAG_FORMS = (
     re.compile(r'\[\s*([A-Za-z][\w-]*)\s*"((?:[^"\\]++|\\.)*+)"\s*\]'),
-    re.compile(rf"\[\s*([A-Za-z][\w-]*)\s*{_OPEN}(.{{0,2000}}?){_CLOSE}\s*\\?\](?!\s*(?![a-hN]\w?\d)[^\W\d])"),
-    re.compile(rf"""\[({_KNOWN})(?:\s*["“]|\s+['‘]?)([^\[\]]{{0,200}}?)["”'’]?\s*(?:\](?!\()|$)""", re.IGNORECASE),
+    re.compile(rf"\[\s*([A-Za-z][\w-]*)\s*{_OPEN}(.{{0,2000}}?){_CLOSE}\s*+\\?\](?!\s*+(?![a-hN]\w?\d)[^\W\d])"),
+    re.compile(rf"""\[({_KNOWN})(?:\s*["“]|\s++['‘]?)([^\[\]]{{0,200}}?)["”'’]?\s*+(?:\](?!\()|$)""", re.IGNORECASE),
 )
-TAG_START = re.compile(rf"\[\s*[A-Za-z][\w-]*\s*{_OPEN}")
+TAG_START = re.compile(rf"\[\s*+(?P<name>[A-Za-z][\w-]*+)\s*+{_OPEN}")
 TAG_LINE = re.compile(rf"[\s>]*+{TAG_START.pattern}")
 ESCAPE = re.compile(r'\\(["\\])')
 
@@ -23,7 +23,7 @@ _PIECE = "(?:Кр|[A-ZŞФЛСК]|[♔-♟][\ufe0e\ufe0f]?[ ]?)"
 
 TOKEN = re.compile(
     rf"""\s*+(?:
-      (?P<comment>\{{[^}}]*+\}})
+      (?P<comment>\{{[^{{}}]*+\}})
     | (?P<result>{RESULT.replace(" ", "[ ]")}|\*(?![*\w]))
     | (?P<null>(?:--|Z0|0000|@@@@)(?![\w+-]))
     | (?P<castling>[O0oО](?:[ ]?{_DASH}[ ]?[O0oО]){{1,2}}(?!\w)|OOO?\b|000?\b)
@@ -52,8 +52,14 @@ _MOVE = rf"(?:{_PIECE}|n)?[a-h]?[1-8]?[x-]?[a-h][1-8](?![\w-])"
 NUMBERED_MOVE = re.compile(rf"(?<![\w.])(\d{{1,3}})\s?[.…]++\s*+(?={_MOVE}|[O0]-[O0])")
 # Where a game without tags may begin: its first move, numbered or in a row of bare moves.
 UNTAGGED_START = re.compile(
-    rf"(?<![\w.])1\s?[.):]?\s*(?:\{{[^}}]*\}}\s*)?{_MOVE}|^[\s>]*+(?=[a-hN]?[a-h][34]\s+{_MOVE})"
+    rf"(?<![\w.])1\s?[.):]?\s*+(?:\{{[^{{}}]*+\}}\s*+)?{_MOVE}|^[\s>]*+(?=[a-hN]?[a-h][34]\s+{_MOVE})"
 )
+GAME_START = re.compile(rf"{TAG_START.pattern}|{UNTAGGED_START.pattern}")
+# Where the remains of a refused game end: at a tag, or after a result that ends the line or that move one follows.
+END_OF_REMAINS = re.compile(rf"(?=[\[01*½])(?:(?={TAG_START.pattern})|(?:{RESULT}|\*)\s*+(?=1\.\s?{_MOVE}|$))")
+BRACE = re.compile("[{}]")
+BRACKET = re.compile(r"[\[\]]")
+TAG_OR_CLOSING_BRACE = re.compile(rf"\}}|{TAG_START.pattern}")
 CLOCK = re.compile(r"\[%\s*clk\s+(?:(\d{1,4}):)?(\d{1,4}):(\d{1,2}(?:[.,]\d+)?)\s*\]")
 
 
