@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from elometer.events.model import Entrant, Event
 from elometer.ratings.norm_tests import NO_FEDERATION, Attempt, Person, Round
+from elometer.ratings.norms import contenders
 
 FORMATS = ("swiss", "round-robin", "double-round-robin", "team-championship", "world-cup")
 EXEMPTIONS = ("national", "zonal", "none")
@@ -41,6 +42,8 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
         )
     )
     total, ratings_known = max(event.total_rounds or 0, event.rounds_seen), any(e.rating for e in entrants)
+    everybody = list(people.values())
+    pool = everybody if "round-robin" in format else contenders(everybody, total + 2)
     for entrant in entrants:
         exempt = True if exemption == "zonal" else big_swiss
         if exemption == "national" and not exempt:
@@ -48,7 +51,7 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
         rounds = tuple(
             Round(n, p.kind, p.score, people.get(p.opponent or -1)) for n, p in sorted(entrant.rounds.items())
         )
-        field = tuple(person for number, person in people.items() if number != entrant.number)
+        field = tuple(person for person in pool if person is not people[entrant.number])
         standard = event.speed in (None, "standard")
         yield (
             entrant.number,

@@ -12,6 +12,7 @@ from elometer.ratings.rounding import Number, exact, half_up
 TITLE_HOLDERS = ("GM", "IM", "WGM", "WIM", "FM", "WFM")  # the weightiest for a norm first
 LEAST_GAMES = 9
 LEAST_SHARE = Fraction(35, 100)
+SHORT_BY_ROUNDING = "The score is under 35% before rounding, and is taken to fail; this is unconfirmed."
 TABLE_ROUNDS = (7, 19)
 ONE_POINT_LOWER = date(2009, 7, 1)
 EDITION_2024 = date(2024, 1, 1)
@@ -62,6 +63,11 @@ def unrated_counts_as(day: date) -> int:
 
 def average(ratings: Sequence[Number]) -> int:
     return half_up(sum(map(exact, ratings)) / len(ratings))
+
+
+def is_short_by_rounding(score: Number, games: int) -> bool:
+    """Whether the score reaches the least share only once it is rounded to a whole percent."""
+    return fide_tables.percentage(score, games) == 100 * LEAST_SHARE > 100 * exact(score) / games
 
 
 def borderline(title: str, mean: int, score: Number, games: int) -> str | None:

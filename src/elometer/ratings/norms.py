@@ -178,21 +178,32 @@ def _search(attempt: Attempt, standard: Standard) -> tuple[_Choice, list[Test]]:
     return best[1], best[2]
 
 
+def contenders(field: Sequence[Person], count: int) -> list[Person]:
+    """The best so many by rating and the best so many by title: all of a Swiss field that the best future can need."""
+    best = {*sorted(field, key=lambda person: -(person.rating or 0))[:count], *sorted(field, key=_title_rank)[:count]}
+    return [person for person in field if person in best]
+
+
+def _title_rank(person: Person) -> int:
+    """An unknown title may be the highest."""
+    order = (None, *TITLE_HOLDERS)
+    return order.index(person.title) if person.title in order else len(order)
+
+
 def _best_future(attempt: Attempt) -> list[Round]:
     """A win in every round left, against the best ratings and titles that the field still offers."""
     paired = {game.number: game.opponent for game in attempt.rounds if game.kind == "pending"}
     past = {game.number for game in attempt.rounds} - paired.keys()
     left = [number for number in range(1, attempt.total_rounds + 1) if number not in past]
+    if not left:
+        return []
     pool = list(attempt.field) * (2 if attempt.format == "double-round-robin" else 1)
     for opponent in opponents_in(attempt.rounds):
         if opponent in pool:
             pool.remove(opponent)
     if "round-robin" not in attempt.format or not pool:
-        order = (None, *TITLE_HOLDERS)
         ratings = sorted((person.rating or 0 for person in pool), reverse=True) or [STRONGEST] * len(left)
-        titles = sorted((p.title for p in pool), key=lambda t: order.index(t) if t in order else 9) or ["GM"] * len(
-            left
-        )
+        titles = [person.title for person in sorted(pool, key=_title_rank)] or ["GM"] * len(left)
         pool = [Person(f"#{i}", r or None, t, f"#{i}") for i, (r, t) in enumerate(zip(ratings, titles, strict=False))]
     others = iter(pool)
     games = (Round(number, "played", Fraction(1), paired.get(number) or next(others, None)) for number in left)
@@ -305,9 +316,7 @@ def _notes(
         "Only one of the two games against the lowest opponent is raised; this is unconfirmed.": (
             raised and attempt.format == "double-round-robin"
         ),
-        "The score is under 35% before rounding, and is taken to fail; this is unconfirmed.": (
-            games and fide_tables.percentage(score, games) == 35 > 100 * score / games
-        ),
+        norm_rules.SHORT_BY_ROUNDING: games and norm_rules.is_short_by_rounding(score, games),
         "Before 2024, the rules for unrated and raised opponents are unconfirmed: unrated counts as 1000 here.": (
             attempt.day < norm_rules.EDITION_2024 and raised
         ),

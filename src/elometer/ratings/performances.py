@@ -57,8 +57,8 @@ def performance(opponents: Sequence[Number], score: Number, date: date | None = 
             if norm_rules.average(opponents) < least:
                 notes.append(f"The {standard.title} level needs the lowest opponent raised to {standard.raise_to}.")
         notes += filter(None, [norm_rules.borderline(standard.title, raised, points, games)])
-    if games >= norm_rules.LEAST_GAMES and fide_tables.percentage(points, games) == 35 > 100 * points / games:
-        notes.append("The score is under 35% before rounding, and is taken to fail; this is unconfirmed.")
+    if games >= norm_rules.LEAST_GAMES and norm_rules.is_short_by_rounding(points, games):
+        notes.append(norm_rules.SHORT_BY_ROUNDING)
     linear, table = round(mean + 800 * (share - 0.5), 1), fide_performance(opponents, points)
     return Performance(
         games, points, norm_rules.average(opponents), table, logistic, linear, solved, tuple(levels), tuple(notes)
