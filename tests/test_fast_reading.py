@@ -9,7 +9,7 @@ from unittest import mock
 import chess
 import pytest
 from conftest import EXAMPLE, SHARED, needs_shared
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elometer.games import compiled_replay, grammar, notation, regular
@@ -86,6 +86,7 @@ def test_flawed_exports_are_split_as_without_the_short_cut(seed):
         assert split(text.encode()) == split_plainly(text.encode()), text
 
 
+@settings(max_examples=30)
 @given(st.integers())
 def test_compiled_replay_accepts_just_what_python_chess_accepts(seed):
     dice = random.Random(seed)

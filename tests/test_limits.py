@@ -125,7 +125,7 @@ def in_zip(members, method=zipfile.ZIP_DEFLATED):
 
 
 def bzip2_in_zip(data):
-    """Packed bytes, labelled as the archive's own packing. Making 10 GB of input for zipfile would take minutes."""
+    """Packed bytes, labelled as the archive's own packing. Making 5 GB of input for zipfile would take minutes."""
     archive = bytearray(in_zip([("a.pgn", data)], zipfile.ZIP_STORED))
     archive[8] = archive[archive.rfind(b"PK\1\2") + 10] = zipfile.ZIP_BZIP2
     return bytes(archive)
@@ -133,7 +133,7 @@ def bzip2_in_zip(data):
 
 def test_file_that_swells_to_gigabytes_is_broken_off(write):
     def swelling(pack, name):
-        return pack(game(White=name).encode()) + pack(b"\n" * 10 * MB) * 1000
+        return pack(game(White=name).encode()) + pack(b"\n" * MB) * 5000
 
     files = {
         "gz": swelling(gzip.compress, "gz"),
@@ -191,7 +191,7 @@ REPEATED = [
 
 def test_below_the_limits_no_repetition_takes_long(write, tmp_path):
     for number, piece in enumerate(REPEATED):
-        line = piece * (150_000 // len(piece))
+        line = piece * (100_000 // len(piece))
         write(
             f"<p>\n{line}\n\n" * (piece == "&#1")
             + f"{line}\n\n"

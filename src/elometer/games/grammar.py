@@ -21,6 +21,7 @@ _MOST_FAULTS = 20  # listed for one game
 _ONCE_A_GAME = frozenset({"event", "white", "black"})
 _TITLE_PLIES = 8  # fewer than this, with no tags or result and right above tags, are a chapter's title
 _CLOSING_WORDS = re.compile(rf"(?:[^\W\d]+\W+){{1,6}}{tokens.RESULT}")
+_CLOSED_TAG = re.compile(r'\]$|\S"$')
 _FIRST_MOVE = re.compile(r"1\.(?!\.)")
 _TYPED_MOVE = re.compile(r"[A-Za-z]{1,4}\d\S{0,4}|\S?@\S+")
 
@@ -336,7 +337,7 @@ class _Parser:
         if tag is not None:
             is_doubled = tag[2].startswith('"') and tag[2].endswith('"')  # by a spreadsheet
             self._tag(number, tag[1], tokens.ESCAPE.sub(r"\1", tag[2][1:-1] if is_doubled else tag[2]).strip())
-            if self._game is not None and not tag[0].rstrip().endswith(("]", '"')):
+            if self._game is not None and not _CLOSED_TAG.search(tag[0].rstrip()[-2:]):
                 self._game.note(number, f"the {tag[1]} tag is never closed, and may be cut short")
             return tag.end()
         if is_long and (start := tokens.TAG_START.match(line, position)):
@@ -348,14 +349,14 @@ class _Parser:
     def _tag(self, number: int, spelling: str, value: str) -> None:
         assert self._game is not None
         tags, name = self._game.tags, spelling.lower()
+        is_flawed = bool(self._game.faults or self._game.refusal)
         repeated = name in tags and (name in _ONCE_A_GAME or name == next(iter(tags)))
-        recent = {} if self._game.refusal else self._paragraph
-        stutter = tags.get(name) == value and name in recent and "result" not in tags
-        follows_cut = name == "event" and not self._paragraph and tags and (self._game.faults or self._game.refusal)
+        stutter = tags.get(name) == value and name in self._paragraph and "result" not in tags and not is_flawed
+        follows_cut = name == "event" and not self._paragraph and tags and is_flawed
         if self._in_moves or follows_cut or (repeated and not stutter):
             # After a game of tags alone, the tags since the last blank line already belong to the next.
-            moved = recent if not self._in_moves and {"white", "black"}.isdisjoint(recent) else {}
-            carried = {key: tags.pop(key) for key in moved if key in tags and key != name}
+            moved = {} if self._in_moves or name in self._paragraph else self._paragraph
+            carried = {key: tags.pop(key) for key in moved if key in tags}
             if not tags and len(self._game.moves) < _TITLE_PLIES:
                 self._game.moves.clear()
             self._finish()
