@@ -5,6 +5,7 @@ turned so that the mover plays up the board.
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import chess
@@ -17,14 +18,23 @@ Board = tuple[int, int, int, int, int, int, int, int]
 Function = TypeVar("Function", bound=Callable[..., Any])
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
 NONE = 6
+_jit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 
 def compiled(function: Function) -> Function:
-    """Compiled on first use, and kept on disk where there is a place for it."""
+    """Compiled on first use, and kept on disk where there is a place for it.
+
+    Numba renews what it has kept only when the function's own file changes, not that of a function which it calls.
+    """
     try:
-        return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+        return cast(Function, _jit(cache=True)(function))
     except RuntimeError:
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, _jit()(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compiled into each caller."""
+    return cast(Function, _jit(forceinline=True)(function))
 
 
 def _instruction(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]:
@@ -39,7 +49,8 @@ def _instruction(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]:
 
 count = _instruction(lambda builder, value, _: builder.ctpop(value))
 lowest = _instruction(lambda builder, value, no: builder.cttz(value, no))
-_zeros_above = _instruction(lambda builder, value, no: builder.ctlz(value, no))
+# Numba lets the compiler assume that signed arithmetic never overflows, so a set's is done here or unsigned.
+without_lowest = _instruction(lambda builder, value, _: builder.and_(value, builder.sub(value, value.type(1))))
 flip = _instruction(lambda builder, value, _: builder.bswap(value))
 
 
@@ -69,6 +80,15 @@ def _ray(square: int, files: int, ranks: int) -> int:
 
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, 1), (-1, -1), (1, -1))
 RAYS = np.stack([table(_ray(square, *step) for square in range(64)) for step in _DIRECTIONS])
+_LINES = RAYS[[0, 1, 4, 5]] | RAYS[[2, 3, 6, 7]]
+_GATHER = np.uint64(chess.BB_FILE_B)
+# From each file, with each set of men on the six inner ones, the files reached; on every rank alike.
+_ALONG_RANK = np.stack(
+    [
+        table(chess.BB_RANK_ATTACKS[file][men << 1 & chess.BB_RANK_MASKS[file]] * chess.BB_FILE_A for men in range(64))
+        for file in range(8)
+    ]
+)
 KNIGHT_STEPS = table(chess.BB_KNIGHT_ATTACKS)
 KING_STEPS = table(chess.BB_KING_ATTACKS)
 PAWN_TAKES = np.stack([table(chess.BB_PAWN_ATTACKS[colour]) for colour in (chess.WHITE, chess.BLACK)])
@@ -76,25 +96,28 @@ FILES = table(chess.BB_FILES)
 VALUE = np.array([1, 3, 3, 5, 9, 40, 0])
 
 
-@compiled
-def _line(square: int, occupied: int, direction: int) -> int:
-    """Up and down one line as far as the first man, by subtracting the nearest man below from those above."""
-    up, down = RAYS[direction, square & 63], RAYS[direction + 2, square & 63]
-    above, nearest_below = up & occupied, 1 << (63 - _zeros_above(down & occupied | 1))
-    return (above ^ (above - nearest_below)) & (up | down)
+@inlined
+def _across(square: int, occupied: int, direction: int) -> int:
+    """Along a line with one square on each file. The product gathers its men into one rank, which is looked up."""
+    line = _LINES[direction, square & 63]
+    return _ALONG_RANK[square & 7, np.uint64(occupied & line) * _GATHER >> np.uint64(58)] & line
 
 
-@compiled
+@inlined
 def straight(square: int, occupied: int) -> int:
-    return _line(square, occupied, np.int64(0)) | _line(square, occupied, np.int64(1))
+    """Along the file, a subtraction borrows as far as the first man: once up the board, and once on it turned over."""
+    file, man = _LINES[0, square & 63], 1 << (square & 63)
+    men = occupied & file
+    up, down = np.uint64(men) - np.uint64(man), np.uint64(flip(men)) - np.uint64(flip(man))
+    return (np.int64(up) ^ flip(np.int64(down))) & file | _across(square, occupied, np.int64(1))
 
 
-@compiled
+@inlined
 def diagonal(square: int, occupied: int) -> int:
-    return _line(square, occupied, np.int64(4)) | _line(square, occupied, np.int64(5))
+    return _across(square, occupied, np.int64(2)) | _across(square, occupied, np.int64(3))
 
 
-@compiled
+@inlined
 def attacks(piece: int, side: int, square: int, occupied: int) -> int:
     if piece == PAWN:
         return PAWN_TAKES[side, square]
@@ -106,7 +129,7 @@ def attacks(piece: int, side: int, square: int, occupied: int) -> int:
     return reach if piece == ROOK else reach | diagonal(square, occupied)
 
 
-@compiled
+@inlined
 def piece_on(board: Board, square: int) -> int:
     """Bit by bit, as a branch here could not be predicted."""
     us, them, _, knights, bishops, rooks, queens, kings = board
@@ -115,7 +138,7 @@ def piece_on(board: Board, square: int) -> int:
     return (ones >> square & 1) | (twos >> square & 1) << 1 | (fours >> square & 1) << 2
 
 
-@compiled
+@inlined
 def attackers(board: Board, square: int, occupied: int) -> int:
     """The men of both sides, among `occupied`, that attack the square."""
     us, them, pawns, knights, bishops, rooks, queens, kings = board
@@ -126,14 +149,14 @@ def attackers(board: Board, square: int, occupied: int) -> int:
     return (found | (diagonal(square, occupied) & (bishops | queens))) & occupied
 
 
-@compiled
+@inlined
 def checkers(board: Board, side: int) -> int:
     """The men that check this side's king; side 0 is the mover."""
     own, other = (board[1], board[0]) if side else (board[0], board[1])
     return attackers(board, lowest(board[7] & own), own | other) & other
 
 
-@compiled
+@inlined
 def exchange(board: Board, square: int, side: int) -> int:
     """The pawns that a side wins by starting to capture on a square, each side being free to stop."""
     us, them, pawns, knights, bishops, rooks, queens, _ = board
@@ -158,13 +181,13 @@ def exchange(board: Board, square: int, side: int) -> int:
     return most if starts else least
 
 
-@compiled
+@inlined
 def castles(board: Board, move: int) -> bool:
     origin, target = move & 63, move >> 6 & 63
     return bool(board[7] >> origin & 1 and (board[0] >> target & 1 or abs(target - origin) == 2))
 
 
-@compiled
+@inlined
 def make(board: Board, move: int) -> Board:
     """The board after a move, not yet turned. Castling is the king's two steps, or king takes own rook."""
     origin, target, promotion = move & 63, move >> 6 & 63, move >> 12
@@ -191,12 +214,12 @@ def make(board: Board, move: int) -> Board:
     )
 
 
-@compiled
+@inlined
 def turned(b: Board) -> Board:
     return flip(b[1]), flip(b[0]), flip(b[2]), flip(b[3]), flip(b[4]), flip(b[5]), flip(b[6]), flip(b[7])
 
 
-@compiled
+@inlined
 def castling_targets(board: Board, castling: int) -> int:
     """Where a king on e1 may castle to, unless he is in check here or there."""
     them, occupied, targets = board[1], board[0] | board[1], 0
@@ -225,7 +248,7 @@ def legal_moves(board: Board, castling: int, en_passant: int, out: NDArray[np.in
     men = us
     while men:
         origin = lowest(men)
-        men &= men - 1
+        men = without_lowest(men)
         piece = piece_on(board, origin)
         targets = attacks(piece, mover, origin, occupied) & ~us
         if piece == PAWN:
@@ -237,7 +260,7 @@ def legal_moves(board: Board, castling: int, en_passant: int, out: NDArray[np.in
             targets &= answers
         while targets:
             target = lowest(targets)
-            targets &= targets - 1
+            targets = without_lowest(targets)
             move = origin | target << 6
             if (in_check or exposed >> origin & 1 or en_passant) and checkers(make(board, move), mover):
                 continue

@@ -6,7 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.games import bitboards as bb
-from elometer.games.bitboards import FILES, KING_STEPS, RAYS, VALUE, Board, compiled, count, lowest
+from elometer.games.bitboards import (
+    FILES,
+    KING_STEPS,
+    RAYS,
+    VALUE,
+    Board,
+    compiled,
+    count,
+    inlined,
+    lowest,
+    without_lowest,
+)
 from elometer.strength.learned import positions as at
 
 # Each trait's name and typical size, in the order in which it is written. Material is in pawns.
@@ -42,7 +53,8 @@ TOKENS = 12 * 64 + 2 * 6 * 64 + 64 + 1
 BAG = 35
 PIECE_SQUARES = 6 * 64
 _MOST_LEGAL = 256
-_DISTANCE = np.array([[max(abs(a % 8 - b % 8), abs(a // 8 - b // 8)) for b in range(64)] for a in range(64)])
+_DISTANCE = np.maximum(*(abs(line - line[:, None]) for line in np.divmod(np.arange(64, dtype=np.int8), 8)))
+_HEADING = (RAYS[:, :, None] >> np.arange(64) & 1).argmax(axis=0).astype(np.uint8)  # the ray from a square to another
 _STRAIGHT, _DIAGONAL = RAYS[:4].sum(axis=0), RAYS[4:].sum(axis=0)
 # What each piece of each side attacks from each square of an empty board.
 _SPAN = np.array(
@@ -66,23 +78,18 @@ class Candidates(NamedTuple):
 
 def describe(positions: at.Positions) -> Candidates:
     size = len(positions)
-    scratch = np.empty((2, _MOST_LEGAL), np.int64)
+    scratch = np.zeros((4, _MOST_LEGAL), np.int64)
+    tokens, position = np.empty((size, BAG), np.int64), np.empty((size, POSITION_WIDTH), np.int8)
+    offsets, played = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
     for room in (48, _MOST_LEGAL):
         rows = size * room + _MOST_LEGAL
-        out = Candidates(
-            np.full((size, BAG), TOKENS - 1),
-            np.empty((size, POSITION_WIDTH), np.int8),
-            np.zeros(size + 1, np.int64),
-            np.empty(size, np.int64),
-            np.empty((rows, 2), np.int64),
-            np.empty((rows, MOVE_WIDTH), np.int8),
-        )
-        if _describe(positions, scratch[0], scratch[1], *out):
+        squares, traits = np.empty((rows, 2), np.int64), np.empty((rows, MOVE_WIDTH), np.int8)
+        if _describe(positions, scratch, tokens, position, offsets, played, squares, traits):
             break
-    return out._replace(squares=out.squares[: out.offsets[-1]], traits=out.traits[: out.offsets[-1]])
+    return Candidates(tokens, position, offsets, played, squares[: offsets[-1]], traits[: offsets[-1]])
 
 
-@compiled
+@inlined
 def _reach(board: Board, side: int) -> tuple[int, int, int]:
     """The squares that a side attacks, its pieces' mobility, and the squares from which they can give check."""
     us, them, pawns, knights, bishops, rooks, queens, kings = board
@@ -96,7 +103,7 @@ def _reach(board: Board, side: int) -> tuple[int, int, int]:
     men = knights & own
     while men:
         squares = bb.KNIGHT_STEPS[lowest(men)]
-        men &= men - 1
+        men = without_lowest(men)
         covered |= squares
         mobility += count(squares & ~own)
         checks |= squares & bb.KNIGHT_STEPS[king]
@@ -105,30 +112,35 @@ def _reach(board: Board, side: int) -> tuple[int, int, int]:
         squares = bb.diagonal(lowest(men), occupied)
         covered |= squares
         mobility += count(squares & ~own)
-        checks |= squares & (diagonal | straight if men & -men & queens else diagonal)
-        men &= men - 1
+        checks |= squares & (diagonal | straight if queens >> lowest(men) & 1 else diagonal)
+        men = without_lowest(men)
     men = (rooks | queens) & own
     while men:
         squares = bb.straight(lowest(men), occupied)
         covered |= squares
         mobility += count(squares & ~own)
-        checks |= squares & (diagonal | straight if men & -men & queens else straight)
-        men &= men - 1
+        checks |= squares & (diagonal | straight if queens >> lowest(men) & 1 else straight)
+        men = without_lowest(men)
     return covered, mobility, checks & ~own
 
 
-@compiled
-def _swayed(board: Board, square: int) -> int:
-    """All squares whose exchange might change when a man leaves or reaches this one, by the lines through it."""
-    occupied, lines = board[0] | board[1], 0
-    sliders = bb.straight(square, occupied) & (board[5] | board[6])
-    sliders |= bb.diagonal(square, occupied) & (board[4] | board[6])
-    for direction in range(8):
-        lines |= RAYS[direction ^ 2, square & 63] & -np.int64(RAYS[direction, square & 63] & sliders != 0)
-    return lines
+@inlined
+def _shadows(board: Board, out: NDArray[np.int64]) -> None:
+    """For each square, those behind it as a bishop, rook or queen sees it."""
+    for square in range(64):
+        out[square] = 0
+    men = board[4] | board[5] | board[6]
+    while men:
+        origin = lowest(men)
+        men = without_lowest(men)
+        seen = bb.attacks(bb.piece_on(board, origin), np.int64(0), origin, board[0] | board[1])
+        while seen:
+            square = lowest(seen)
+            seen = without_lowest(seen)
+            out[square] |= RAYS[_HEADING[origin, square], square]
 
 
-@compiled
+@inlined
 def _weak_pawns(pawns: int) -> int:
     """Doubled pawns, and files of isolated ones."""
     files = pawns | pawns >> 32
@@ -145,13 +157,13 @@ def _is_mate(after: Board, move: int, scratch: NDArray[np.int64]) -> bool:
     while steps:
         if not bb.attackers(after, lowest(steps), others) & after[0]:
             return False
-        steps &= steps - 1
+        steps = without_lowest(steps)
     origin, target = move & 63, move >> 6 & 63
     en_passant = bb.flip(1 << (origin + 8)) if after[2] >> target & 1 and target - origin == 16 else 0
     return bb.legal_moves(bb.turned(after), np.int64(0), en_passant, scratch) == 0
 
 
-@compiled
+@inlined
 def _allows_mate(after: Board, replies: NDArray[np.int64], scratch: NDArray[np.int64]) -> bool:
     board = bb.turned(after)
     king, occupied = lowest(board[7] & board[1]), board[0] | board[1]
@@ -165,13 +177,15 @@ def _allows_mate(after: Board, replies: NDArray[np.int64], scratch: NDArray[np.i
     return False
 
 
-@compiled
+@inlined
 def _tokens(row: at.Positions, out: NDArray[np.int64]) -> None:
     board = at.board_in(row)
     men = board[0] | board[1]
+    for place in range(BAG):
+        out[place] = TOKENS - 1
     for place in range(min(32, count(men))):
         square = lowest(men)
-        men &= men - 1
+        men = without_lowest(men)
         out[place] = (bb.piece_on(board, square) + 6 * (board[1] >> square & 1)) * 64 + square
     for place in range(2):
         target = row[at.LAST + place] >> 6 & 63
@@ -184,8 +198,7 @@ def _tokens(row: at.Positions, out: NDArray[np.int64]) -> None:
 @compiled
 def _describe(
     positions: at.Positions,
-    moves: NDArray[np.int64],
-    scratch: NDArray[np.int64],
+    room: NDArray[np.int64],
     tokens: NDArray[np.int64],
     position: NDArray[np.int8],
     offsets: NDArray[np.int64],
@@ -194,7 +207,8 @@ def _describe(
     traits: NDArray[np.int8],
 ) -> bool:
     """False if `traits` is too short. One function, since every move is compared with the position before it."""
-    we, they, gains = np.int64(0), np.int64(1), np.zeros(64, np.int64)
+    we, they = np.int64(0), np.int64(1)
+    moves, scratch, gains, shadows = room[0], room[1], room[2], room[3]
     for i in range(len(positions)):
         first = offsets[i]
         if first + _MOST_LEGAL > len(traits):
@@ -207,11 +221,12 @@ def _describe(
         king, their_king = lowest(kings & us), lowest(kings & them)
         ours, mobility, _ = _reach(board, we)
         theirs, their_mobility, _ = _reach(board, they)
+        _shadows(board, shadows)
         hanging = winning = 0
         contested = (us & theirs | them & ours) & ~kings
         while contested:
             square = lowest(contested)
-            contested &= contested - 1
+            contested = without_lowest(contested)
             gains[square] = bb.exchange(board, square, us >> square & 1)
             winning |= np.int64(gains[square] > 0) << square
             hanging = max(hanging, gains[square] * (us >> square & 1))
@@ -244,7 +259,7 @@ def _describe(
             reach, reach_before = bb.attacks(moved, we, target, now), bb.attacks(piece, we, origin, occupied)
             gain = VALUE[victim] + VALUE[moved] - VALUE[piece]
             # An exchange is worked out again only where the move may have changed who takes part in it.
-            stirred = here | _swayed(board, origin) | _swayed(board, target)
+            stirred = here | shadows[origin] | shadows[target]
             stirred |= _SPAN[0, piece, origin] | _SPAN[0, moved, target] | _SPAN[1, victim, target]
             if (occupied ^ now) | here != 1 << origin | here:  # castling, or en passant
                 stirred = -1
@@ -252,7 +267,7 @@ def _describe(
             contested = (after[0] & theirs_after | after[1] & ours_after) & ~after[7] & (stirred | winning)
             while contested:
                 square = lowest(contested)
-                contested &= contested - 1
+                contested = without_lowest(contested)
                 is_ours = after[0] >> square & 1
                 won = bb.exchange(after, square, is_ours) if stirred >> square & 1 else gains[square]
                 risk = max(risk, won * is_ours * (square == target))

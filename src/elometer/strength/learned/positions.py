@@ -4,7 +4,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.games.bitboards import PAWN, VALUE, Board, compiled, flip, make, piece_on, table, turned, write
+from elometer.games.bitboards import PAWN, VALUE, Board, compiled, flip, inlined, make, piece_on, table, turned, write
 from elometer.games.model import Side
 from elometer.games.move_codes import CODE_OF
 
@@ -31,12 +31,11 @@ STANDARD_START = start_of(chess.Board())
 
 def positions_of(side: Side) -> Positions:
     start = STANDARD_START if side.fen is None else start_of(chess.Board(side.fen, chess960=side.chess960))
-    return replay(
-        start, np.array([CODE_OF[move] for move in side.moves[: 2 * MOST_MOVES]], np.uint16), side.plies.start
-    )
+    moves = side.moves[: 2 * MOST_MOVES]
+    return replay(start, np.fromiter(map(CODE_OF.__getitem__, moves), np.uint16, len(moves)), side.plies.start)
 
 
-@compiled
+@inlined
 def board_in(row: Positions) -> Board:
     return row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7]
 
