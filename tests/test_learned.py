@@ -1,33 +1,57 @@
-"""The compiled chess, against python-chess and against positions worked by hand."""
+"""The compiled model: against python-chess, positions worked by hand, a plain version, and pinned figures."""
 
+import pickle
 import random
+import shutil
+import zlib
+from dataclasses import replace
 
 import chess
 import numpy as np
+import plain_model
 import pytest
+from conftest import EXAMPLE
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elometer import Scale
+from elometer import InputError, Scale, estimate, read_games
+from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side, TimeControl
 from elometer.strength import fitted
-from elometer.strength.learned import candidates, positions
-from elometer.strength.learned.inputs import TRAIT, inputs_of
+from elometer.strength.engines import Factors
+from elometer.strength.evidence import Record, Verdict, gather
+from elometer.strength.learned import candidates, layers, network, policy, positions
+from elometer.strength.learned.inputs import TRAIT, engine_inputs, inputs_of
+from elometer.strength.learned.reader import Reader
+
+READER = Reader.shipped("best")
+SIDES = [game.side(white) for game in read_games(EXAMPLE) for white in (True, False)]
 
 
 def side_of(board, white, clocks=None):
-    moves = tuple(board.uci(move) for move in board.move_stack)
+    moves = tuple(move.uci() for move in board.move_stack)
     return Side(white, moves, clocks, TimeControl(600), Scale.LICHESS_RAPID, board.root().fen(), board.chess960)
+
+
+def random_game(seed, chess960):
+    dice = random.Random(seed)
+    board = chess.Board.from_chess960_pos(dice.randrange(960)) if chess960 else chess.Board()
+    while len(board.move_stack) < 130 and (legal := sorted(board.legal_moves, key=str)):
+        special = [move for move in legal if board.is_castling(move) or board.is_en_passant(move)]
+        board.push(dice.choice(special if special and dice.random() < 0.5 else legal))
+    return board
+
+
+def made_up_losses(side):
+    return [MoveLoss(ply, "a", "ab"[ply % 3 > 0], 9 * ply, None, ply**2 % 310) for ply in side.plies]
 
 
 @given(st.integers(), st.booleans(), st.booleans())
 def test_replay_and_legal_moves_agree_with_python_chess(seed, white, chess960):
-    dice = random.Random(seed)
-    board = chess.Board.from_chess960_pos(dice.randrange(960)) if chess960 else chess.Board()
-    expected = []
-    while len(board.move_stack) < 130 and (legal := list(board.legal_moves)):
-        special = [move for move in legal if board.is_castling(move) or board.is_en_passant(move)]
-        move = dice.choice(special if special and dice.random() < 0.5 else legal)
+    game = random_game(seed, chess960)
+    board, expected = game.root(), []
+    for move in game.move_stack:
+        legal = board.legal_moves
         if board.turn == white:
             seen = board if white else board.mirror()
             count = sum(m.promotion not in (chess.ROOK, chess.BISHOP) or m == move for m in legal)
@@ -41,6 +65,15 @@ def test_replay_and_legal_moves_agree_with_python_chess(seed, white, chess960):
     assert chess960 or np.diff(found.offsets).tolist() == counts
 
 
+def test_every_trait_of_every_move_is_what_the_weights_were_fitted_on():
+    games = (random_game(seed, chess960=seed % 2 == 1) for seed in range(40))
+    checksum = 0
+    for side in SIDES + [side_of(game, white) for game in games for white in (True, False)]:
+        for array in candidates.describe(positions.positions_of(side)):
+            checksum = zlib.crc32(array.astype("<i4").tobytes(), checksum)
+    assert checksum == 2088139235
+
+
 @pytest.mark.parametrize(
     ("fen", "san", "traits"),
     [
@@ -51,12 +84,13 @@ def test_replay_and_legal_moves_agree_with_python_chess(seed, white, chess960):
         ("r5k1/8/8/8/8/8/1P3PPP/6K1 w - - 0 1", "b3", {"allows_mate": 1}),
         ("4k3/8/8/4p3/3N4/8/7P/4K3 w - - 0 1", "h3", {"hanging": 3, "left_hanging": 3, "passer": 1}),
         ("8/Q1Q1Q3/1Q3Q2/3Q4/Q3Q3/2Q5/6pp/K5nk w - - 0 1", "Kb1", {"own_queens": 9}),
+        ("rn1qkb1r/ppp1pppp/5n2/8/2BPp3/7b/PPP2PPP/RNBQK2R w KQkq - 0 5", "gxh3", {"choices": 40}),
     ],
 )
 def test_traits_of_a_move(fen, san, traits):
     board = chess.Board(fen)
     board.push_san(san)
-    (row,) = inputs_of(side_of(board, not board.turn), fitted.weights("policy")).traits
+    (row,) = inputs_of(side_of(board, not board.turn), READER.policy).traits
     assert {name: row[TRAIT[name]] for name in traits} == traits
 
 
@@ -65,4 +99,76 @@ def test_any_clocks_give_finite_inputs(clocks):
     board = chess.Board()
     for san in ["Nf3", "Nf6", "Ng1", "Ng8"] * 3:
         board.push_san(san)
-    assert np.isfinite(inputs_of(side_of(board, True, tuple(clocks)), fitted.weights("policy")).clock).all()
+    assert np.isfinite(inputs_of(side_of(board, True, tuple(clocks)), READER.policy).clock).all()
+
+
+@given(st.integers(0, 14), st.integers(1, 9), st.integers(1, 70))
+def test_a_layer_of_any_shape_adds_its_product_and_touches_nothing_else(rows, inputs, outputs):
+    dice = np.random.default_rng(0)
+    given, weight, bias = (dice.normal(size=s).astype(np.float32) for s in ((rows, inputs), (outputs, inputs), outputs))
+    layer = layers.layer(weight, bias)
+    found = np.ones((rows + 6, layer.shape[1]), np.float32)
+    expected = found.copy()
+    expected[:rows, :outputs] = np.maximum(1 + given @ weight.T + bias, 0)
+    layers.dense(given, layer, found, layers.RELU)
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("plies", [2, 5, 30, None])
+def test_the_compiled_networks_agree_with_the_plain_ones(plies):
+    stored = fitted.weights("networks")
+    members = [{key[2:]: stored[key] for key in stored if key[0] == member} for member in "012"]
+    for whole_side in SIDES[:6]:
+        side = replace(whole_side, moves=whole_side.moves[:plies])
+        moves = candidates.describe(positions.positions_of(side))
+        plain = np.array(list(plain_model.judge(fitted.weights("policy"), moves, 0.7)))
+        assert policy.judge(READER.policy, moves, 0.7) == pytest.approx(plain, abs=5e-5)
+        inputs = inputs_of(side, READER.policy)
+        scores = engine_inputs(made_up_losses(side) if side.white else None, len(inputs.phase), Factors())
+        plain = np.mean([plain_model.read(member, inputs, scores, side.pool) for member in members], axis=0)
+        whole, phases = network.read(READER.networks, inputs, scores, side.pool)
+        assert np.append(whole, phases) == pytest.approx(plain, abs=1e-5)
+
+
+@pytest.mark.parametrize(("file", "name"), [("policy", "tokens.weight"), ("networks", "1/squares.weight")])
+def test_weights_of_another_shape_are_refused(file, name, tmp_path, monkeypatch):
+    shutil.copytree(fitted.SHIPPED, tmp_path, dirs_exist_ok=True)
+    weights = fitted.weights(file)
+    np.savez(tmp_path / f"{file}.npz", format=fitted.FORMAT, **{**weights, name: weights[name][:9]})
+    monkeypatch.setenv(fitted.VARIABLE, str(tmp_path))
+    with pytest.raises(InputError, match=r"do not fit .* is \(9, 128\)"):
+        Reader.shipped("instant")
+
+
+def test_verdicts_are_pinned():
+    verdicts = [READER.read(side, made_up_losses(side), Factors()) for side in SIDES]
+    times, chances = np.sum([own.habits for own in verdicts], axis=0).T.tolist()
+    assert times == [14, 3, 500, 5, 119, 31, 20, 6, 29, 12, 53, 31, 0]
+    assert chances == [1459, 137, 1459, 320, 400, 400, 160, 40, 340, 340, 251, 360, 40]
+    for name, means in {
+        "levels": [-1.3, -1.254, -1.133, -1.228, -0.896],
+        "precisions": [5.211, 1.873, 1.557, 1.878, 5.211],
+        "marks": [-0.33, -0.077, 0.018, 0.007, -0.017, 0.138, 0.01, 0.339, -0.128, 0.851, 0.601, 0.613, 0.0],
+    }.items():
+        assert np.mean([getattr(own, name) for own in verdicts], axis=0) == pytest.approx(means, abs=6e-4)
+
+
+def test_an_estimate_is_pinned():
+    (player,) = estimate(EXAMPLE, method="instant").players
+    assert (player.rating, player.low, player.high) == (1180, 920, 1440)
+    assert list(player.equivalents.values()) == [1310, 1370, 1560, 1650, 850, 910, 1180, 1610, 1230]
+    assert [game.rating for game in player.per_game[:8]] == [1480, 1220, 1100, 1300, 1040, 1110, 1210, 1150]
+
+
+def test_a_verdict_does_not_depend_on_the_sides_before_it():
+    forwards, backwards = ([READER.read(side, None, Factors()) for side in SIDES[::step]] for step in (1, -1))
+    assert forwards == backwards[::-1] and len(set(forwards)) == len(SIDES)
+
+
+def test_a_packed_verdict_keeps_its_values_and_their_order_through_pickling():
+    values = ((-0.1, 0.2, 0.3, 0.4, 0.5), (1.1, 2.2, 3.3, 4.4, 5.5), (70, 12, 0, 58, 70), ((3, 70), (0, 0)), (1e-9,))
+    record = Record("a", 1, 2, True, None, False, gather(SIDES[0], None, Verdict(*values)))
+    copy = pickle.loads(pickle.dumps(record))
+    own = copy.evidence.verdict
+    assert copy == record and (own.levels, own.precisions, own.moves, own.habits, own.marks) == values
+    assert Verdict((-0.2, 9, 9, 9, 9), *values[1:]) < own < Verdict((0.1, 0, 0, 0, 0), *values[1:])

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.engine.losses import MoveLoss
+from elometer.errors import InputError
 from elometer.games.model import Side
 from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
@@ -15,14 +16,15 @@ from elometer.strength.engines import Factors
 from elometer.strength.evidence import Verdict
 from elometer.strength.learned import network
 from elometer.strength.learned.inputs import PHASES, Inputs, engine_inputs, inputs_of
-from elometer.strength.learned.layers import Singles, Weights
+from elometer.strength.learned.layers import Singles
+from elometer.strength.learned.policy import Policy
 from elometer.strength.learned.tallies import tally
 
 
 @dataclass(frozen=True)
 class Reader:
-    policy: Weights
-    networks: Weights  # an ensemble, as a `network.stack`
+    policy: Policy
+    networks: network.Ensemble
     mix: Mix
 
     @classmethod
@@ -31,7 +33,12 @@ class Reader:
         for key, array in fitted.weights("networks").items():
             member, _, name = key.partition("/")
             members.setdefault(member, {})[name] = array
-        return cls(fitted.weights("policy"), network.stack(list(members.values())), Calibration.shipped(method).mix)
+        weights = fitted.weights("policy")
+        try:
+            policy, networks = Policy.of(weights), network.Ensemble.of(list(members.values()))
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{fitted.path_of('*.npz')}: the weights do not fit this elometer ({error})") from None
+        return cls(policy, networks, Calibration.shipped(method).mix)
 
     def read(self, side: Side, losses: Sequence[MoveLoss] | None, factors: Factors) -> Verdict:
         """One side at a time, so that no rounding can depend on what else is being rated."""
