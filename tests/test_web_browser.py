@@ -121,6 +121,26 @@ def test_each_page_answers_its_example_and_fits_a_phone(visit, page, path, words
     assert page.locator("input, select, textarea").evaluate_all(unnamed) == []
 
 
+def test_rows_keep_names_whole_and_an_unfinished_event_shows_what_is_needed(visit):
+    page = visit("/match")
+    for label, text in (("Home player's name", f"no1-v+:={MARKUP}"), ("Home rating", "2100"), ("Away rating", "2100")):
+        page.get_by_label(label).nth(2).fill(text)
+    page.keyboard.press("Enter")
+    sees(page, "[aria-label='Home team'] tbody", f"1 no1-v+:={MARKUP}")
+    sees(page, "[aria-label='Home team'] tbody", "+10.0 / +0.0 / -10.0")
+
+    visit("/norm").get_by_label("Result").first.select_option("Pairing bye")
+    page.get_by_label("Federation", exact=True).nth(1).fill("Germany")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("group", name="round 2").locator(".error")).to_have_count(3)
+    page.get_by_label("Federation", exact=True).nth(1).fill("ger")
+    page.get_by_label("Opponent's rating").nth(1).fill("2500")
+    page.get_by_label("Result").nth(1).select_option("Win")
+    page.get_by_role("button", name="Calculate").click()
+    sees(page, "[aria-label=Rounds] tbody", "does not count: pairing-bye")
+    sees(page, "[aria-label='Still needed for GM']", "from the next 7")
+
+
 def test_a_tournament_is_searched_and_saved(visit):
     page = visit("/tournament")
     page.get_by_label("Paste a TRF").fill(f"name,rating,r1\n{MARKUP},2000,2w1\nBo,1900,1b0")

@@ -21,7 +21,7 @@ from elometer.web.uploads import Uploads
 Asked = TypeVar("Asked", bound=Fields)
 Values = dict[str, Any]
 Faults = dict[str, str]  # a message for each field that is wrong
-_MESSAGES = {"missing": "this is needed", "extra_forbidden": "there is no such field"}
+_MESSAGES = {"missing": "this cannot be left empty", "extra_forbidden": "there is no such field"}
 _MOST_FORM_FIELDS = 5000  # the cells of the largest match, and to spare
 
 

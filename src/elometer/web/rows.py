@@ -28,7 +28,7 @@ class _Row:
             if word := text(self._cells[column]):
                 return read(word)
             if needed:
-                raise UsageError("this is needed")
+                raise UsageError("this cannot be left empty")
         except ElometerError as error:
             self._faults[f"{column}.{self._number}"] = str(error)
         return instead

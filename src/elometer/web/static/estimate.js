@@ -32,9 +32,11 @@ async function follow(job) {
     const news = `${status.state} ${status.method}`;
     const html = news === shown ? null : await (await request(`/jobs/${job.id}`)).text();
     if (job !== current) return;
+    const isFirst = html !== null && !answer.children.length;
     if (html !== null) showAnswer(html);
     shown = news;
     showProgress(status);
+    if (isFirst) bringIntoView(work);
     if (status.state === "failed") throw new Refusal(status);
     if (status.state !== "running") {
       if (!job.values) for (const part of all("[data-needs-games]")) part.hidden = true;
