@@ -20,11 +20,13 @@ def visit(page, web):
         return page
 
     page.set_default_timeout(1000 * web_server.PATIENCE)
-    return visit
+    expect.set_options(timeout=1000 * web_server.PATIENCE)
+    yield visit
+    expect.set_options(timeout=None)
 
 
 def sees(page, selector, text):
-    expect(page.locator(selector)).to_contain_text(text, timeout=1000 * web_server.PATIENCE)
+    expect(page.locator(selector)).to_contain_text(text)
 
 
 def drop(page, text, name):
@@ -138,7 +140,7 @@ def test_rows_keep_names_whole_and_an_unfinished_event_shows_what_is_needed(visi
     page.get_by_label("Result").nth(1).select_option("Win")
     page.get_by_role("button", name="Calculate").click()
     sees(page, "[aria-label=Rounds] tbody", "does not count: pairing-bye")
-    sees(page, "[aria-label='Still needed for GM']", "from the next 7")
+    sees(page, "#answer", "Of the 7 opponents left, 4 must be title-holders")
 
 
 def test_a_tournament_is_searched_and_saved(visit):

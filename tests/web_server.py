@@ -11,7 +11,7 @@ import pytest
 from elometer.web.app import open_app
 from elometer.web.server import listen, server_for
 
-PATIENCE = 300  # seconds; the first run compiles the model's code, perhaps on a busy machine
+PATIENCE = 180  # seconds; the first run compiles the model's code, perhaps on a busy machine
 
 
 class Client(httpx.Client):
