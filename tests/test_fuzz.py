@@ -1,6 +1,6 @@
 """Our parsers on mangled input: no traceback, no hang, and no game lost in silence.
 
-Seeded and quick as it stands. At length, with new seeds: FUZZ_EXAMPLES=5000 pytest tests/test_fuzz.py
+Seeded and quick as it stands. At length, with new seeds: FUZZ_EXAMPLES=2000 pytest tests/test_fuzz.py
 """
 
 import bz2
@@ -18,7 +18,7 @@ import zipfile
 import pytest
 import zstandard
 from conftest import pgn
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from test_fast_reading import split, split_plainly
 
@@ -146,6 +146,7 @@ def test_the_samples_are_good_before_they_are_mangled(write):
 
 @fuzz
 @given(mangled(GAMES, scraps(PGN_WORDS)) | st.lists(scraps(PGN_WORDS), max_size=30).map("".join))
+@example('[Event "')
 def test_mangled_game_costs_no_neighbour(write, text):
     before, after = pgn(Event="x", White="Before"), pgn("1. d4 {a} d5 2. c4 *", Event="last", White="After")
     data = f"{before}{text}\n\n{after}".encode()
@@ -161,6 +162,7 @@ def test_mangled_game_costs_no_neighbour(write, text):
 
 @fuzz
 @given(mangled([game.partition("\n\n")[2] for game in GAMES[:2]], scraps(PGN_WORDS)), st.sampled_from(["\n", " "]))
+@example('[TimeControl "1. e4 1-0', " ")
 def test_game_with_mangled_moves_is_read_or_listed(write, moves, line_end):
     text = "".join(pgn(moves if name == "B" else "1. e4 {a} *", Event=name, White=name) for name in "ABC")
     reply = answer("games", write(text.replace("\n", "\n" if ";" in moves else line_end)))
@@ -200,6 +202,7 @@ def test_mangled_archive_gives_all_its_games_or_says_why_not(write, data):
 
 @fuzz
 @given(mangled(TABLES, scraps(TABLE_WORDS)))
+@example("name,r1\nAnn,x")
 def test_mangled_table(write, text):
     reply = answer("tournament", write(text))
     assert reply is None or all(0 <= player["score"] <= 200 for player in reply["players"])

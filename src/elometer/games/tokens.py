@@ -4,11 +4,14 @@ import re
 
 _OPEN, _CLOSE = '["“”„«]', '["“”»]'
 _KNOWN = "Event|Site|Date|Round|White|Black|Result|WhiteElo|BlackElo|TimeControl|FEN|SetUp|Variant|UTCDate|ECO"
+_NO_TAG = rf'(?:(?!\[(?:{_KNOWN}) ").)'  # or a tag that is never closed would end at the next one's quote
 
 # Tried in order: the standard's form, unescaped or curly quotes, then a known tag with quotes or bracket missing.
 TAG_FORMS = (
     re.compile(r'\[\s*([A-Za-z][\w-]*)\s*"((?:[^"\\]++|\\.)*+)"\s*\]'),
-    re.compile(rf"\[\s*([A-Za-z][\w-]*)\s*{_OPEN}(.{{0,2000}}?){_CLOSE}\s*+\\?\](?!\s*+(?![a-hN]\w?\d)[^\W\d])"),
+    re.compile(
+        rf"\[\s*([A-Za-z][\w-]*)\s*{_OPEN}({_NO_TAG}{{0,2000}}?){_CLOSE}\s*+\\?\](?!\s*+(?![a-hN]\w?\d)[^\W\d])"
+    ),
     re.compile(rf"""\[({_KNOWN})(?:\s*["“]|\s++['‘]?)([^\[\]]{{0,200}}?)["”'’]?\s*+(?:\](?!\()|$)""", re.IGNORECASE),
 )
 TAG_START = re.compile(rf"\[\s*+(?P<name>[A-Za-z][\w-]*+)\s*+{_OPEN}")
