@@ -1,8 +1,8 @@
-"""How often findings are false, and how often a planted weakness is found: python -m benchmarks.findings [HISTORIES]"""
+"""How often findings are false, and how often a planted weakness is found: python benchmarks/findings.py [HISTORIES]"""
 
 import sys
 
-from benchmarks.histories import PLACES, claims, finds, history
+from histories import PLACES, claims, finds, history
 
 if __name__ == "__main__":
     seeds = range(10_000, 10_000 + int([*sys.argv, 500][1]))  # the tests use others

@@ -56,7 +56,9 @@ def history(seed: int, games: int = 500, weak_in: str | None = None) -> list[Stu
         opening = Opening(name, f"{name}: line {draw.randrange(3)}")
         course = Course((), *draw.choice(_PHASES), tactical, imbalanced, ())
         review = Review((), (), None, {}, (draw.random() < 0.2 + 0.6 * score,))
-        found.append(Studied(game, white, score, round(rating), opponent, change, opening, place + 1, course, review))
+        found.append(
+            Studied(game, white, score, round(rating), opponent, change, False, opening, place + 1, course, review)
+        )
         rating += change
     return found
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from histories import NO_GAUGE, PLACES, claims, finds, history
 
-from benchmarks.histories import NO_GAUGE, PLACES, claims, finds, history
 from elometer.insights import breakdowns, chance
 from elometer.insights.findings import findings
 from elometer.insights.history import history as rating_history
@@ -115,6 +115,7 @@ def around(value, half=130):
         (around(200), around(-60), 70, 0, 0.75, "plateau"),
         (around(20), around(0), 10, 180, 0.75, "kind-pairings"),
         (around(-20), around(170), -5, 0, 0.48, "ahead-of-rating"),
+        (around(-20), around(170), 120, 0, 0.48, "progress"),
         (around(200), None, 0, 0, 0.75, "ahead-of-rating"),
         (around(-200), around(-30), -70, 0, 0.25, "slump"),
     ],

@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+import re
 
 import chess.pgn
 import pytest
+import zstandard
 from conftest import BLUNDER, EXAMPLE, SHARED, example_games, needs_shared, pgn
 
 import elometer
@@ -67,6 +69,8 @@ def test_every_breakdown_counts_its_games_and_gives_ranges(ask, mixed):
         ("--time-control 600", [3]),
         ("--time-control rapid", [3]),
         ("--opening london", [3, 20]),
+        ("--opening 1.d4", [3, 20]),
+        ("--opening e4", [1, 2, 21]),
         ("--opening Najdorf --time-control lichess-blitz", [1, 2, 21]),
     ],
 )
@@ -82,6 +86,7 @@ def test_filters_choose_the_games(cli, mixed, flags, days):
         ("--opening french", 1, "Commonest: Sicilian Defence; London System"),
         ("--since 2026-01-01", 1, "They run from 2025-03-01 to 2025-03-21"),
         ("--since 2026-01-01 --until 2025-01-01", 2, "no day is both"),
+        ("--opening ?", 2, "is no opening"),
         ("--player Anne", 1, "Closest: Ann"),
         ("--mistakes -1", 2, "from 0 to 500"),
         ("--retry out.pgn", 2, "needs the engine"),
@@ -150,6 +155,30 @@ def test_two_old_lists_in_one_pool_are_not_taken_for_volatility(ask, write):
     assert ask("insights --method instant", write(text))["history"]["volatility"] < 1
 
 
+def test_a_rating_path_is_one_accounts_and_leaves_out_casual_games(cli, write):
+    rated = "".join(online(day, WhiteElo=1500 + 5 * day, WhiteRatingDiff="+5") for day in range(1, 6))
+    others = online(6, Event="Casual Blitz game") + online(7) + online(8, white="Alt", WhiteElo=2100)
+    flags = ("--method", "instant", "--player", "Alt", "--player", "Ann", "--json")
+    history = cli("insights", write(rated + others), *flags).json["history"]
+    assert [point["rating"] for point in history["points"]] == [1510, 1515, 1520, 1525, 1530]
+    assert (history["account"], history["assumed"]) == ("Ann", False)
+
+
+def test_over_the_board_the_changes_of_an_event_add_up(ask, write):
+    event = {"Event": "City Open", "Site": "Leeds", "TimeControl": "5400+30", "WhiteElo": 2000, "BlackElo": 2000}
+    text = "".join(online(day, Round=day, **event) for day in (1, 2, 3))
+    history = ask("insights --method instant", write(text))["history"]
+    assert ([point["rating"] for point in history["points"]], history["assumed"]) == ([2010, 2020, 2030], True)
+
+
+def test_before_and_after_stay_within_one_pool(ask, write):
+    text = "".join(online(day) for day in (1, 2, 11)) + "".join(
+        online(day, TimeControl="60+0") for day in range(12, 20)
+    )
+    split = ask("insights --method instant --split 2025-03-10", write(text))["before_and_after"]
+    assert (split["pool"], split["before"]["games"], split["after"]["games"]) == ("Lichess blitz", 2, 1)
+
+
 def test_gaps_in_a_history_are_not_taken_for_volatility(ask, write):
     text = "".join(online(day, WhiteElo=1500 + 150 * (day % 2)) for day in range(1, 25))
     assert ask("insights --method instant", write(text))["history"]["volatility"] < 5
@@ -196,7 +225,9 @@ def test_a_mistake_in_the_first_moves_counts_too(write, stockfish):
 def test_a_move_that_the_deep_search_clears_is_not_shown(write, stockfish):
     found = insights(write(pgn(BLUNDER)), player="Ann", mistakes=1)
     ply = found.mistakes[0].ply
-    assert moments.mistakes(found.games, {(1, ply): MoveLoss(ply, "a4c6", "d2d3", 30, 25, 5)}, 1) == ()
+    cleared = moments.with_checked(found.games[0], MoveLoss(ply, "a4c6", "d2d3", 30, 25, 5))
+    assert moments.mistakes([cleared], {(1, ply)}, 1) == ()
+    assert [score.cp for score in cleared.review.scores[ply - 1 : ply + 1]] == [30, 25]
 
 
 def test_csv_keeps_names_as_text(cli, write):
@@ -222,6 +253,7 @@ def test_preparing_turns_the_advice_round(cli, write):
         and "learn that" in " ".join(own.split())
     )
     assert "How to play against Ann" in against and "Steer for this opening" in against
+    assert "As White: London System in 20 of 40, scoring 0%" in against
 
 
 def test_a_coach_gets_one_table_a_report_each_and_a_before_and_after(cli, write, tmp_path):
@@ -239,7 +271,8 @@ def test_a_coach_gets_one_table_a_report_each_and_a_before_and_after(cli, write,
     assert di["games"] == 0 and "no player is called 'Di'" in di["note"]
     assert sorted(path.name for path in folder.iterdir()) == ["ann-report.html", "bo-report.html"]
     assert [row["games"] for row in csv.DictReader(table.open(encoding="utf-8-sig"))] == ["20", "19", "0"]
-    assert "Before and after" in cli("insights", games, *flags).out
+    shown = cli("insights", games, *flags).out
+    assert "Before and after" in shown and "../Bo: Too few games" in shown
 
 
 @pytest.mark.parametrize(
@@ -267,6 +300,16 @@ def test_without_an_engine_there_are_still_insights(cli, monkeypatch):
     reply = cli("insights", EXAMPLE, "--json")
     assert (reply.status, reply.json["engine"], reply.json["mistakes"]) == (0, None, [])
     assert "instant method" in reply.err and "No engine ran" in json.dumps(reply.json["notes"])
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["lichess-1", "chesscom-1", "fide-1"])
+def test_a_crowd_of_players_shares_no_weak_phase(cli, write, name):
+    text = zstandard.open(SHARED / "games" / "valid" / f"{name}.pgn.zst", "rt").read()
+    crowd = "".join(f"[Event {game}" for game in re.sub(r'"T\d+"', '"Crowd"', text).split("[Event ")[1:121])
+    reply = cli("insights", write(crowd), "--method", "instant", "--json").json
+    assert len(reply["estimate"]["phases"]) == 3
+    assert not [finding for finding in reply["findings"] if "weaker than the rest" in finding["title"]]
 
 
 @needs_shared

@@ -38,4 +38,4 @@ def add_insight_commands(command: Command, add_search_flags: Callable[[argparse.
         only.add_argument("--until", type=DAY, metavar="YYYY-MM-DD")
         only.add_argument("--colour", "--color", type=str.lower, choices=("white", "black"))
         only.add_argument("--time-control", metavar="TEXT", help="such as 5+3, blitz or lichess-rapid")
-        only.add_argument("--opening", metavar="TEXT", help="part of its name, or an ECO code in the tags")
+        only.add_argument("--opening", metavar="TEXT", help="part of its name, its first moves, or an ECO code")

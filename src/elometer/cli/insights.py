@@ -46,12 +46,12 @@ def _show(found: Insights, prepare: bool, in_full: bool) -> None:
     else:
         answer = f"{estimate.rating} at {estimate.scale.label} (90% range {estimate.low}-{estimate.high})"
         say(f"{found.player} plays like {answer}", "bold")
-    say(words.scope(found))
+    say(f"{words.scope(found)}. {words.lately(found)}")
     _show_findings(found, prepare)
     _show_moments(found, None if in_full else MOST_MOMENTS)
     _show_history(found)
     if split := found.before_and_after:
-        _show_cells("Before and after", [split.before, split.after])
+        _show_cells(f"Before and after, at {split.pool}", [split.before, split.after])
         changes = {"Strength": split.strength_change, "Performance": split.performance_change}
         say(" ".join(f"{name} {ranged(change, '+.0f')}." for name, change in changes.items() if change), indent=2)
     heading("How the games go")
@@ -77,6 +77,8 @@ def _where(found: Insights, number: int) -> str:
 
 def _show_findings(found: Insights, prepare: bool) -> None:
     heading(f"How to play against {found.player}" if prepare else "What to work on")
+    for favourite in found.repertoire if prepare else ():
+        say(words.favourite_line(favourite), indent=2)
     for number, finding in enumerate(found.findings, 1):
         say(f"{number}. {finding.title}", "bold", indent=2)
         say(finding.evidence, indent=5)
@@ -109,10 +111,10 @@ def _show_moments(found: Insights, most: int | None) -> None:
 def _show_history(found: Insights) -> None:
     history = found.history
     if len(history.points) > 1:
-        heading(f"Rating at {history.pool}, with a volatility of {history.volatility} points a game")
-        path = [float(point.rating) for point in history.points]
+        heading(words.ladder(found))
+        path = [found.games[history.points[0].game - 1].rating or 0, *(point.rating for point in history.points)]
         print(*charts.path_in_text(path, blocks="utf" in sys.stdout.encoding.lower()), sep="\n")
-        say(f"{history.headline}. {history.evidence}", indent=2)
+        say(f"{history.headline}. {history.evidence} {words.volatility(history)}.", indent=2)
 
 
 def _show_cells(title: str, cells: Sequence[Cell], most: int | None = None) -> None:

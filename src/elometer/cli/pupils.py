@@ -48,10 +48,15 @@ def run(args: Namespace) -> None:
         output.notes([f"Brackets hold 90% ranges. {written}"])
 
 
+def _rating(row: Row) -> str | None:
+    same = row.scale is not None and row.scale.label == row.pool
+    return None if row.rating is None else f"{row.rating}" if same else f"{row.rating} {row.pool}"
+
+
 def _show(rows: Sequence[Row]) -> None:
     cells = [
         (
-            *(row.name, row.games, row.rating, ranged(row.strength), row.scale and row.scale.label),
+            *(row.name, row.games, _rating(row), ranged(row.strength), row.scale and row.scale.label),
             *(ranged(row.score, ".0%"), value(row.accuracy), row.lately and row.lately.replace("-", " ")),
         )
         for row in rows
@@ -59,7 +64,7 @@ def _show(rows: Sequence[Row]) -> None:
     output.table(("Pupil", ">Games", ">Rating", ">Strength", "Scale", ">Score", ">Accuracy", "Lately"), cells)
     changes = [
         (
-            *(row.name, split.date, f"{split.before.games} / {split.after.games}"),
+            *(row.name, split.date, split.pool, f"{split.before.games} / {split.after.games}"),
             *(value(split.before.strength), value(split.after.strength)),
             *(ranged(split.strength_change, "+.0f"), ranged(split.performance_change, "+.0f")),
         )
@@ -68,8 +73,8 @@ def _show(rows: Sequence[Row]) -> None:
     ]
     if changes:
         output.heading("Before and after")
-        output.table(("Pupil", "Date", ">Games", ">Before", ">After", ">Strength", ">Performance"), changes)
+        output.table(("Pupil", "Date", "Pool", ">Games", ">Before", ">After", ">Strength", ">Performance"), changes)
     output.heading("What to work on")
     for row in rows:
-        said = "; ".join(finding.title for finding in row.findings) or "nothing stands out beyond chance"
+        said = "; ".join(finding.title for finding in row.findings) or row.findings_note
         output.say(f"{row.name}: {said if row.games else row.note}", None if row.games else "yellow", indent=2)

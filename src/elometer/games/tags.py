@@ -87,3 +87,7 @@ def rules(tags: Mapping[str, str]) -> str:
 def _rules(stated: str) -> str:
     key = re.sub(r"[\W_]", "", stated.lower())
     return "standard" if key in _STANDARD else "chess960" if key in _CHESS960 else stated
+
+
+def is_casual(tags: Mapping[str, str]) -> bool:
+    return tags.get("event", "").lower().startswith(("casual", "unrated"))

@@ -3,7 +3,7 @@
 import datetime
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -14,10 +14,12 @@ from elometer.insights import chance
 from elometer.insights.course import PHASES
 from elometer.insights.encounters import Studied
 from elometer.insights.gauge import Gauge
-from elometer.insights.results import BeforeAndAfter, Cell, Skills, Span
+from elometer.insights.openings import main_line
+from elometer.insights.results import BeforeAndAfter, Cell, Favourite, Skills, Span
 
 BANDS = ("200 or more lower", "50 to 199 lower", "Within 50", "50 to 199 higher", "200 or more higher")
 KINDS = ("Tactical", "Quiet", "Imbalanced", "Balanced")
+MOST_FAVOURITES = 3
 _ACCURACY_DEVIATION = 12  # between one player's games, roughly
 
 
@@ -122,16 +124,28 @@ def skills(games: Sequence[Studied]) -> Skills:
     )
 
 
+def repertoire(games: Sequence[Studied]) -> Iterator[Favourite]:
+    for colour in ("white", "black"):
+        groups = sort([own for own in games if own.game.fen is None], WAYS[f"opening_{colour}"])
+        for name, own in list(groups.items())[:MOST_FAVOURITES]:
+            scores = [game.score for game in own if game.score is not None]
+            score, moves = chance.share_span(sum(scores), len(scores)), main_line([game.course.san for game in own])
+            yield Favourite(colour, name, len(own), sum(map(len, groups.values())), score, moves)
+
+
 def before_and_after(games: Sequence[Studied], date: datetime.date, gauge: Gauge) -> BeforeAndAfter:
-    """Undated games are in neither. Performances are compared only within the pool with most games."""
-    halves = [[own for own in games if own.game.date and (own.game.date >= date) == late] for late in (False, True)]
-    before, after = cell(f"Before {date}", halves[0], gauge), cell(f"From {date}", halves[1], gauge)
-    pool = next(iter(sort(games, WAYS["pool"])))
-    first, second = (cell("", [own for own in half if own.pool == pool], gauge).performance for half in halves)
+    """In the pool that is best seen on both sides of the day, since a change of pool is no progress."""
+
+    def halves(some: Sequence[Studied]) -> list[list[Studied]]:
+        return [[own for own in some if own.game.date and (own.game.date >= date) == late] for late in (False, True)]
+
+    pool, chosen = max(sort(games, WAYS["pool"]).items(), key=lambda pair: min(map(len, halves(pair[1]))))
+    early, late = halves(chosen)
+    before, after = cell(f"Before {date}", early, gauge), cell(f"From {date}", late, gauge)
     change = None
-    if first and second:
+    if (first := before.performance) and (second := after.performance):
         size = second.value - first.value
         down = math.hypot(second.value - second.low, first.high - first.value)
         up = math.hypot(second.high - second.value, first.value - first.low)
         change = Span(size, round(size - down), round(size + up))
-    return BeforeAndAfter(date, before, after, change, gauge.change(before.numbers, after.numbers))
+    return BeforeAndAfter(date, pool, before, after, change, gauge.change(before.numbers, after.numbers))

@@ -7,12 +7,14 @@ from itertools import pairwise
 
 from elometer.games import chronology
 from elometer.games.model import Game
+from elometer.games.tags import is_casual
 from elometer.games.writing import time_control_text
 from elometer.insights.course import Course
 from elometer.insights.openings import Opening, opening_of
 from elometer.insights.review import Review
 from elometer.ratings import elo, limits
 from elometer.ratings.scales import Scale
+from elometer.ratings.systems import Rules
 
 TIME_TROUBLE = 0.1  # of the clock at the start
 _SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
@@ -26,7 +28,10 @@ _UNBROKEN = 0.9  # in a history without gaps, nearly every rating moves the way 
 
 @dataclass(frozen=True, slots=True)
 class Encounter:
-    """One game. The ratings are those before it, `change` is the player's, and `score` is None without a result."""
+    """One game. The ratings are those before it, and `score` is None without a result.
+
+    `change` is the player's, and None if the game was not rated. It is `assumed` where only Elo's formula gave it.
+    """
 
     game: Game
     white: bool
@@ -34,11 +39,16 @@ class Encounter:
     rating: float | None
     opponent_rating: float | None
     change: float | None
+    assumed: bool
     opening: Opening
 
     @property
     def colour(self) -> str:
         return "white" if self.white else "black"
+
+    @property
+    def name(self) -> str | None:
+        return self.game.white if self.white else self.game.black
 
     @property
     def opponent(self) -> str | None:
@@ -95,7 +105,8 @@ class Studied(Encounter):
         if self.review:
             ahead = [sign * score.cp >= _CLEAR_CP for score in self.review.scores]
         else:
-            ahead = [sign * (lead if self.white else -lead) >= _CLEAR_PAWNS for lead in self.course.material]
+            leads = [sign * (lead if self.white else -lead) for lead in self.course.material]
+            ahead = [max(leads[ply : ply + 2]) >= _CLEAR_PAWNS for ply in range(len(leads))]  # a trade is no dip
         return self.course.phase_at(max((ply for ply, clear in enumerate(ahead) if not clear), default=0))
 
 
@@ -104,10 +115,11 @@ def encounters(sides: Sequence[tuple[Game, bool]]) -> list[Encounter]:
     found = [_as_tagged(game, white) for game, white in ordered]
     ladders: dict[tuple[str | None, Scale, bool], list[int]] = {}
     for place, own in enumerate(found):
-        if own.lead is not None and own.score is not None:
-            game = own.game
-            ladders.setdefault((game.white if own.white else game.black, game.pool, game.chess960), []).append(place)
+        if own.lead is not None and own.score is not None and not is_casual(own.game.tags):
+            ladders.setdefault((own.name, own.game.pool, own.game.chess960), []).append(place)
     for places in ladders.values():
+        stated = [place for place in places if found[place].change is not None]
+        places = stated if 2 * len(stated) > len(places) else places  # Lichess states none for a casual arena
         for place, own in zip(places, _with_changes([found[place] for place in places]), strict=True):
             found[place] = own
     return found
@@ -120,13 +132,19 @@ def _as_tagged(game: Game, white: bool) -> Encounter:
     stated = re.fullmatch(r"[-+]?[0-9]{1,3}", game.tags.get("whiteratingdiff" if white else "blackratingdiff", ""))
     own_score = score if white or score is None else 1 - score
     change = float(stated[0]) if stated else None
-    return Encounter(game, white, own_score, ratings[not white], ratings[white], change, opening_of(game))
+    return Encounter(game, white, own_score, ratings[not white], ratings[white], change, False, opening_of(game))
 
 
 def _step(first: Encounter, second: Encounter) -> float | None:
     """A leap between two time controls is one between two lists: Chess.com's 10+0 was once blitz."""
     step = (second.rating or 0) - (first.rating or 0)
     return None if abs(step) > _LEAP and first.time_control != second.time_control else step
+
+
+def _usual_k(game: Game, rating: float) -> float:
+    if game.venue == "board":
+        return float(Rules("fide").k_for(max(round(rating), Scale.FIDE.floor))[0])
+    return _CHESSCOM_K if game.venue == "chesscom" else elo.choose_k(rating, None)[0]
 
 
 def _with_changes(games: list[Encounter]) -> list[Encounter]:
@@ -143,9 +161,10 @@ def _with_changes(games: list[Encounter]) -> list[Encounter]:
         surplus = (own.score or 0) - elo.expected_score(rating, opponent)
         fits = unbroken and step is not None and step * ((own.score or 0) - 0.5) >= 0
         change = step if own.change is None and fits else own.change
+        assumed = change is None
         if change is None:
-            change = (_CHESSCOM_K if after else elo.choose_k(rating, None)[0]) * surplus
+            change = _usual_k(own.game, rating) * surplus
         if after:
             rating, opponent = round(rating - change), round(opponent + _CHESSCOM_K * surplus)
-        found.append(replace(own, rating=rating, opponent_rating=opponent, change=round(change, 1)))
+        found.append(replace(own, rating=rating, opponent_rating=opponent, change=round(change, 1), assumed=assumed))
     return found

@@ -1,8 +1,12 @@
 """Chooses games by date, colour, time control and opening."""
 
 import datetime
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+
+import chess
 
 from elometer.errors import UsageError
 from elometer.insights.encounters import Encounter
@@ -12,7 +16,9 @@ from elometer.ratings import limits
 
 @dataclass(frozen=True)
 class Filters:
-    """Both dates are included. A time control is `5+3`, `300+3`, a speed or a pool; an opening is part of a name."""
+    """Both dates are included. A time control is `5+3`, `300+3`, a speed or a pool;
+    an opening is its first moves, its ECO code or part of its name.
+    """
 
     since: datetime.date | None = None
     until: datetime.date | None = None
@@ -22,6 +28,8 @@ class Filters:
 
     def __post_init__(self) -> None:
         limits.one_of("colour", self.colour, ("white", "black"))
+        if self.opening is not None and not folded(self.opening):
+            raise UsageError(f"{self.opening!r} is no opening; give its first moves, or part of its name")
         if self.since and self.until and self.since > self.until:
             raise UsageError(f"no day is both from {self.since} on and up to {self.until}")
 
@@ -31,14 +39,30 @@ class Filters:
 
     def allow(self, own: Encounter) -> bool:
         date = own.game.date
-        names = folded(f"{own.opening.family} {own.opening.line or ''} {own.game.tags.get('eco', '')}")
         return (
             (self.since is None or (date is not None and date >= self.since))
             and (self.until is None or (date is not None and date <= self.until))
             and self.colour in (None, own.colour)
             and (self.time_control is None or self.time_control.lower().replace("|", "+") in _time_words(own))
-            and folded(self.opening or "") in names
+            and (self.opening is None or _is_opening(self.opening, own))
         )
+
+
+def _is_opening(text: str, own: Encounter) -> bool:
+    if moves := _first_moves(text):
+        return own.game.fen is None and own.game.moves[: len(moves)] == moves
+    if re.fullmatch(r"[A-Ea-e]\d\d", text):
+        return own.game.tags.get("eco", "").upper().startswith(text.upper())
+    return folded(text) in folded(f"{own.opening.family} {own.opening.line or ''}")
+
+
+@lru_cache(1)
+def _first_moves(text: str) -> tuple[str, ...]:
+    board = chess.Board()
+    try:
+        return tuple(board.push_san(word).uci() for word in re.sub(r"\b\d+\.+", " ", text).split())
+    except ValueError:
+        return ()
 
 
 def _time_words(own: Encounter) -> Iterator[str]:

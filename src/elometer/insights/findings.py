@@ -13,7 +13,7 @@ from elometer.insights.encounters import Studied
 from elometer.insights.gauge import Gauge
 from elometer.insights.openings import main_line
 from elometer.insights.results import Finding, Skills
-from elometer.words import plural
+from elometer.ratings.scales import Scale
 
 MOST_FINDINGS = 5
 FALSE_CLAIMS = 0.05  # the share of players without a weakness who may be told of one
@@ -48,8 +48,7 @@ def findings(games: Sequence[Studied], gauge: Gauge, skills: Skills) -> tuple[tu
     """The findings, strongest first; the number of things looked at; and a note on both."""
     finished = [own for own in games if own.score is not None]
     if len(finished) < LEAST_GAMES:
-        few = plural(len(finished), "finished game")
-        return (), 0, f"Too few games for a finding: it takes {LEAST_GAMES} at least, and there are only {few}."
+        return (), 0, f"Too few games for a finding: it takes {LEAST_GAMES} finished ones, not {len(finished)}."
     groups = list(_groups(finished))
     signs = [
         *_below_rating(finished),
@@ -209,12 +208,13 @@ def _swings(games: Sequence[Studied]) -> Iterator[Sign]:
 
 
 def _phases(gauge: Gauge) -> Iterator[Sign]:
-    whole = gauge.estimate.rating or 0
-    for phase in gauge.estimate.phases:
+    """Not over the board, where the model reads the endgames of whole fields low."""
+    whole, parts = gauge.estimate.rating or 0, gauge.estimate.parts
+    for phase in gauge.estimate.phases if parts and parts[0].scale is not Scale.FIDE else ():
         errors, games = gauge.phase(phase.phase)
         luck = chance.below(errors) if phase.stands_out == "weaker" and whole - phase.rating >= LEAST_POINTS else 1.0
         evidence = (
             f"Over {phase.moves:,} moves it is played like {phase.rating}, against {whole} for whole games. "
             "Both halves of the games show the gap."
         )
-        yield Sign(phase.phase, luck, f"The {phase.phase} is the weakest part of the play", evidence, games)
+        yield Sign(phase.phase, luck, f"The {phase.phase} is weaker than the rest of the play", evidence, games)

@@ -18,6 +18,8 @@ from elometer.strength.results import Estimate
 
 # How far one kind of a player's games is thought to differ from the rest before any is seen, in levels: a judgement.
 _USUAL_DIFFERENCE = 0.35
+# The standard deviation of a phase's gap in crowds of training players, who can share no weakness.
+_PHASE_BIAS = 0.08
 
 
 class Gauge:
@@ -63,7 +65,8 @@ class Gauge:
         column = CHANNELS.index(name)
         gap = explanations.phase_gap(self._misses, self._weights, column, self._calibration.phases[name]["noise"])
         drags = (self._misses[:, column] - self._misses[:, 0]) * self._weights[:, column]
-        return gap.errors, [number for drag, number in sorted(zip(drags, self._rows, strict=True)) if drag < 0]
+        errors = Gap(gap.size, gap.variance + _PHASE_BIAS**2).errors
+        return errors, [number for drag, number in sorted(zip(drags, self._rows, strict=True)) if drag < 0]
 
     def _level(self, numbers: Iterable[int]) -> Gap:
         rows = [self._rows[number] for number in numbers if number in self._rows]

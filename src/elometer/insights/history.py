@@ -6,8 +6,8 @@ from statistics import fmean, pstdev
 
 import numpy as np
 
+from elometer.games.players import key_of
 from elometer.insights import chance
-from elometer.insights.breakdowns import WAYS, sort
 from elometer.insights.encounters import Studied
 from elometer.insights.gauge import Gauge
 from elometer.insights.results import History, Point, Span, Verdict
@@ -26,15 +26,18 @@ _HEADLINES: dict[Verdict, str] = {
 
 
 def ladder(games: Sequence[Studied]) -> list[Studied]:
-    """The rated games of the pool that has most."""
-    rated = [own for own in games if own.lead is not None and own.score is not None and not own.game.chess960]
-    return next(iter(sort(rated, WAYS["pool"]).values()), [])
+    """The rated games of the account and pool that have most."""
+    ladders: dict[object, list[Studied]] = {}
+    for own in games:
+        if None not in (own.lead, own.score, own.change) and not own.game.chess960:
+            ladders.setdefault((key_of(own.name or ""), own.pool), []).append(own)
+    return max(ladders.values(), key=len, default=[])
 
 
 def history(games: Sequence[Studied], gauge: Gauge) -> History:
     rated = ladder(games)
     if not rated:
-        return History(None, (), None, "unknown", _HEADLINES["unknown"], "These games have no ratings.")
+        return History(None, None, (), None, False, "unknown", _HEADLINES["unknown"], "None of these games is rated.")
     facts = [(own.rating, own.opponent_rating, own.score, own.change) for own in rated]
     ratings, opponents, scores, changes = np.array(facts, np.float64).T
 
@@ -45,9 +48,13 @@ def history(games: Sequence[Studied], gauge: Gauge) -> History:
         return solved if end >= RECENT / 2 else None
 
     after = ratings + changes
+    for i in range(1, len(rated)):
+        if rated[i].game.venue == "board" and ratings[i] == ratings[i - 1]:  # the list stands still through an event
+            after[i] = after[i - 1] + changes[i]
     points = tuple(Point(own.number, own.game.date, round(after[i]), performance(i + 1)) for i, own in enumerate(rated))
     verdict, evidence = _recent(rated, points[-1].rating, gauge)
-    return History(rated[0].pool, points, round(pstdev(changes.tolist()), 1), verdict, _HEADLINES[verdict], evidence)
+    volatility, assumed = round(pstdev(changes.tolist()), 1), 2 * sum(own.assumed for own in rated) > len(rated)
+    return History(rated[0].pool, rated[0].name, points, volatility, assumed, verdict, _HEADLINES[verdict], evidence)
 
 
 def _recent(rated: Sequence[Studied], now: int, gauge: Gauge) -> tuple[Verdict, str]:
@@ -59,8 +66,9 @@ def _recent(rated: Sequence[Studied], now: int, gauge: Gauge) -> tuple[Verdict, 
     opponents, scores = np.array([(own.opponent_rating, own.score) for own in recent], np.float64).T
     results = chance.surplus_span(start - opponents, scores)
     assert results is not None
-    moves = None
+    moves, rise = None, float(now - start)
     if len(earlier) >= LEAST_EARLIER:
+        rise = max(rise, now - fmean(own.rating or 0 for own in earlier))  # it may have caught up already
         moves = gauge.change((own.number for own in earlier), (own.number for own in recent))
     lead = fmean(own.lead or 0 for own in recent)
     evidence = (
@@ -73,16 +81,15 @@ def _recent(rated: Sequence[Studied], now: int, gauge: Gauge) -> tuple[Verdict, 
             f" The moves read {moves.value:+.0f} points ({moves.low:+.0f} to {moves.high:+.0f}) "
             f"against the {len(earlier)} games before."
         )
-    return verdict_of(results, moves, now - start, lead, float(scores.mean())), evidence
+    return verdict_of(results, moves, rise, lead, float(scores.mean())), evidence
 
 
 def verdict_of(results: Span, moves: Span | None, rise: float, lead: float, score: float) -> Verdict:
     """A change counts if results or moves show it clearly, and the other does not point the opposite way."""
     signs = [results, *([moves] if moves else [])]
-    if all(sign.value >= 0 for sign in signs) and any(sign.low > 0 for sign in signs):
+    better_moves = moves is not None and moves.low > 0 and results.high > 0
+    if better_moves or (results.low > 0 and all(sign.value >= 0 for sign in signs)):
         return "progress" if rise >= _RISE else "ahead-of-rating"
-    if moves and moves.low > 0 and results.high > 0:
-        return "ahead-of-rating"
     if all(sign.value <= 0 for sign in signs) and any(sign.high < 0 for sign in signs):
         return "slump"
     return "kind-pairings" if lead >= _KIND_LEAD and score >= _KIND_SCORE else "plateau"

@@ -1,6 +1,7 @@
 """What to go back to: the costliest moves, and the losses to weaker opponents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import chess
 
@@ -8,6 +9,7 @@ from elometer.engine import accuracy
 from elometer.engine.losses import MoveLoss
 from elometer.insights.encounters import Studied
 from elometer.insights.results import Mistake
+from elometer.insights.review import review_of
 
 MOST_UPSETS, UPSET_LEAD = 8, 50
 _SPARE = 2  # suspects for each mistake wanted, since a deeper search clears some
@@ -26,9 +28,18 @@ def suspects(games: Sequence[Studied], wanted: int) -> list[tuple[Studied, int]]
     return [(own, move.ply) for own, move in found[: _SPARE * wanted]]
 
 
-def mistakes(games: Sequence[Studied], checked: Mapping[tuple[int, int], MoveLoss], wanted: int) -> tuple[Mistake, ...]:
-    pairs = sorted(((games[number - 1], move) for (number, _), move in checked.items()), key=lambda pair: _rank(*pair))
-    return tuple(filter(None, (_mistake(*pair) for pair in pairs)))[:wanted]
+def with_checked(own: Studied, deep: MoveLoss) -> Studied:
+    """The game with a deep search in place of the quick one."""
+    quick = own.review.moves if own.review else ()
+    moves = [replace(deep, excluded=move.excluded) if move.ply == deep.ply else move for move in quick]
+    return replace(own, review=review_of(moves, own.course))
+
+
+def mistakes(games: Sequence[Studied], checked: Collection[tuple[int, int]], wanted: int) -> tuple[Mistake, ...]:
+    pairs = [
+        (own, move) for own in games if own.review for move in own.review.moves if (own.number, move.ply) in checked
+    ]
+    return tuple(filter(None, (_mistake(*pair) for pair in sorted(pairs, key=lambda pair: _rank(*pair)))))[:wanted]
 
 
 def _rank(own: Studied, move: MoveLoss) -> tuple[float, int, int]:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from elometer.engine.accuracy import Label, Score
-from elometer.engine.losses import MoveLoss
 from elometer.games.model import Skipped
 from elometer.insights.encounters import Studied
 from elometer.insights.filters import Filters
@@ -52,6 +51,18 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Favourite:
+    """One of the player's commonest openings, in `games` `of` those with that colour, and its usual moves."""
+
+    colour: str
+    name: str
+    games: int
+    of: int
+    score: Span | None
+    moves: str
+
+
+@dataclass(frozen=True)
 class Finding:
     """`chance` bounds how often luck would give so strong a sign in any of the things looked at."""
 
@@ -90,11 +101,13 @@ class Point:
 
 @dataclass(frozen=True)
 class History:
-    """In the pool with most rated games."""
+    """Of the account and pool with most rated games. The changes are `assumed` where the games do not give them."""
 
     pool: str | None
+    account: str | None
     points: tuple[Point, ...]
     volatility: float | None
+    assumed: bool
     verdict: Verdict
     headline: str
     evidence: str
@@ -119,9 +132,10 @@ class Mistake:
 
 @dataclass(frozen=True)
 class BeforeAndAfter:
-    """The changes are in points, from the games before `date` to those from it on."""
+    """The changes are in points, from the pool's games before `date` to those from it on."""
 
     date: datetime.date
+    pool: str
     before: Cell
     after: Cell
     performance_change: Span | None
@@ -141,7 +155,7 @@ class SecondOpinion:
 
 @dataclass(frozen=True)
 class Insights:
-    """`checked` holds every deep search by game and ply, whether it bore the quick one out or not."""
+    """`checked` has the game and ply of each move whose scores come from a deep search."""
 
     player: str
     names: tuple[str, ...]
@@ -154,13 +168,14 @@ class Insights:
     looked_at: int
     findings_note: str
     breakdowns: dict[str, tuple[Cell, ...]]
+    repertoire: tuple[Favourite, ...]
     skills: Skills
     history: History
     before_and_after: BeforeAndAfter | None
     mistakes: tuple[Mistake, ...]
     upsets: tuple[int, ...]
     games: tuple[Studied, ...]
-    checked: dict[tuple[int, int], MoveLoss]
+    checked: frozenset[tuple[int, int]]
     engine: str | None
     depths: dict[str, int]
     notes: tuple[str, ...]

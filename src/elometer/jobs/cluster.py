@@ -136,5 +136,5 @@ class Cluster:
             if isinstance(error, OSError | CancelledError) or self._client.status != "running":
                 raise InputError(f"the connection to the scheduler {self._address} was lost") from None
             if isinstance(error, ImportError) or isinstance(error.__cause__, ImportError):
-                raise InputError(f"the scheduler or a worker lacks this elometer; install it there") from None
+                raise InputError("the scheduler or a worker lacks this elometer; install it there") from None
             raise

@@ -94,12 +94,13 @@ class Study:
         if not games:
             raise nothing_left(log)
 
-        checked: dict[tuple[int, int], MoveLoss] = {}
+        by_loss, checked = self._second_opinion(name, games), set()  # the curve knows only the quick search
         for (game, ply), deep in run(self._check, moments.suspects(games, wanted)):
             if isinstance(deep, EngineError):
                 log.warnings.append(game.game.skip("engine-failed", f"a mistake could not be checked: {deep}").message)
             else:
-                checked[game.number, ply] = deep
+                checked.add((game.number, ply))
+                games[game.number - 1] = moments.with_checked(games[game.number - 1], deep)
         if progress:
             progress(total, total)
 
@@ -114,19 +115,20 @@ class Study:
             filters=chosen.filters,
             filtered_out=chosen.filtered_out,
             estimate=estimate,
-            second_opinion=self._second_opinion(name, games),
+            second_opinion=by_loss,
             overall=breakdowns.cell("All games", games, gauge),
             findings=claims,
             looked_at=looked_at,
             findings_note=findings_note,
             breakdowns=breakdowns.breakdowns(games, gauge),
+            repertoire=tuple(breakdowns.repertoire(games)),
             skills=skills,
             history=history(games, gauge),
             before_and_after=breakdowns.before_and_after(games, split, gauge) if split else None,
             mistakes=moments.mistakes(games, checked, wanted),
             upsets=moments.upsets(games),
             games=tuple(games),
-            checked=checked,
+            checked=frozenset(checked),
             engine=self._judge.engine,
             depths=self._depths,
             notes=tuple(_notes(games, len(used), split is not None)),

@@ -2,7 +2,7 @@
 
 from elometer.engine.accuracy import Score
 from elometer.insights.encounters import Studied
-from elometer.insights.results import Cell, Insights, Rate, Span
+from elometer.insights.results import Cell, Favourite, History, Insights, Rate, Span
 from elometer.strength.results import Habit
 from elometer.words import plural
 
@@ -54,6 +54,31 @@ def scope(found: Insights) -> str:
     if len(found.names) > 1:
         parts.append(f"also as {', '.join(found.names[1:])}")
     return ", ".join(filter(None, parts))
+
+
+def lately(found: Insights) -> str:
+    """A warning for an estimate that averages a player who has changed."""
+    trend = found.estimate.trend
+    if trend is None or trend.direction == "unclear":
+        return ""
+    last = trend.periods[-1]
+    return (
+        f"This is an average over a {trend.direction} level: the {last.games:,} games since {last.start} "
+        f"read {last.rating} ({last.low}-{last.high})."
+    )
+
+
+def ladder(found: Insights) -> str:
+    return f"Rating at {found.history.pool}" + f" as {found.history.account}" * (len(found.names) > 1)
+
+
+def volatility(history: History) -> str:
+    return f"Volatility {history.volatility} points a game" + ", with changes by Elo's formula" * history.assumed
+
+
+def favourite_line(own: Favourite) -> str:
+    score = f", scoring {ranged(own.score, '.0%')}" if own.score else ""
+    return f"As {own.colour.title()}: {own.name} in {own.games} of {own.of}{score}. {own.moves}".strip()
 
 
 def habit_line(habit: Habit) -> str:

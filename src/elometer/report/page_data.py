@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import chess
 
-from elometer.engine.accuracy import Score, label, scores
+from elometer.engine.accuracy import Score, label
 from elometer.insights.encounters import Studied
 from elometer.insights.results import Insights
 from elometer.ratings import conversion
@@ -44,19 +44,17 @@ def _game(own: Studied, found: Insights) -> dict[str, object]:
     the move is not counted, and whether the search was deep.
     """
     game, board = own.game, own.game.board()
-    quick = {move.ply: move for move in own.review.moves} if own.review else {}
+    losses = {move.ply: move for move in own.review.moves} if own.review else {}
     start = {"fen": board.board_fen(), "firstPly": board.ply()}
-    jumps, judged, shown = {}, {}, list(own.review.scores if own.review else ())
+    jumps, judged = {}, {}
     for ply, move in enumerate(map(chess.Move.from_uci, game.moves), 1):
-        if ply in quick:
-            loss = found.checked.get((own.number, ply), quick[ply])
+        if loss := losses.get(ply):
             best = "" if loss.best == loss.played else loss.best
             san = best and board.san(chess.Move.from_uci(best))
-            facts = [best, san, label(loss) or "", quick[ply].excluded or "", int(loss is not quick[ply])]
+            facts = [best, san, label(loss) or "", loss.excluded or "", int((own.number, ply) in found.checked)]
             while facts and not facts[-1]:
                 facts.pop()
             judged[ply] = facts
-            shown[ply] = (scores(loss) or shown[ply - 1 : ply + 1])[1]
         is_jump = move.promotion or board.is_castling(move) or board.is_en_passant(move)
         board.push(move)
         if is_jump:
@@ -74,7 +72,9 @@ def _game(own: Studied, found: Insights) -> dict[str, object]:
         "uci": " ".join(game.moves),
         "san": " ".join(own.course.san),
         "clocks": game.clocks and [None if clock is None else int(clock) for clock in game.clocks],
-        "scores": [_short(score if own.white else score.turned()) for score in shown],
+        "scores": [
+            _short(score if own.white else score.turned()) for score in (own.review.scores if own.review else ())
+        ],
         "jumps": jumps,
         "judged": judged,
     }

@@ -16,19 +16,21 @@ _SPLIT = ("strength_before", "strength_after", "strength_change", "performance_c
 
 @dataclass(frozen=True)
 class Row:
-    """`rating` is the latest in the pupil's main pool, and `report` the file that was written."""
+    """`rating` is the latest in the pupil's main `pool`, `strength` is on `scale`, and `report` is a file."""
 
     name: str
     note: str | None = None
     games: int = 0
     scale: Scale | None = None
     rating: int | None = None
+    pool: str | None = None
     strength: Span | None = None
     score: Span | None = None
     performance: Span | None = None
     accuracy: Span | None = None
     lately: str | None = None
     findings: tuple[Finding, ...] = ()
+    findings_note: str | None = None
     before_and_after: BeforeAndAfter | None = None
     report: str | None = None
 
@@ -43,9 +45,11 @@ def row_of(pupil: Coached, report: str | None) -> Row:
         games=found.overall.games,
         scale=found.estimate.scale,
         rating=history.points[-1].rating if history.points else None,
+        pool=history.pool,
         **{name: getattr(found.overall, name) for name in _SPANS},
         lately=None if history.verdict == "unknown" else history.verdict,
         findings=found.findings,
+        findings_note=found.findings_note,
         before_and_after=found.before_and_after,
         report=report,
     )
@@ -62,16 +66,27 @@ def file_name(pupil: str, taken: set[str]) -> str:
 def pupils_csv(rows: Sequence[Row]) -> bytes:
     def cells(row: Row) -> list[object]:
         split = row.before_and_after
-        periods: list[object] = [None] * 3
+        periods: list[object] = [None] * 4
         changes: list[Span | None] = [None] * len(_SPLIT)
         if split:
-            periods = [split.date.isoformat(), split.before.games, split.after.games]
+            periods = [split.date.isoformat(), split.pool, split.before.games, split.after.games]
             changes = [split.before.strength, split.after.strength, split.strength_change, split.performance_change]
-        facts: list[object] = [row.name, row.games, row.scale and row.scale.value, row.rating]
+        facts: list[object] = [row.name, row.games, row.rating, row.pool, row.scale and row.scale.value]
         facts += [*span_values(getattr(row, name) for name in _SPANS), row.lately, *periods, *span_values(changes)]
-        facts += ["; ".join(finding.title for finding in row.findings), row.report, row.note]
+        facts += ["; ".join(finding.title for finding in row.findings), row.findings_note, row.report, row.note]
         return ["" if fact is None else fact for fact in facts]
 
-    headings = ["name", "games", "scale", "rating", *span_headings(_SPANS), "lately", "split", "games_before"]
-    headings += ["games_after", *span_headings(_SPLIT), "findings", "report", "note"]
+    headings = [
+        "name",
+        "games",
+        "rating",
+        "pool",
+        "scale",
+        *span_headings(_SPANS),
+        "lately",
+        "split",
+        "split_pool",
+        "games_before",
+    ]
+    headings += ["games_after", *span_headings(_SPLIT), "findings", "findings_note", "report", "note"]
     return write_sheet([headings, *map(cells, rows)])
