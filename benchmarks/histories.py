@@ -54,7 +54,8 @@ def history(seed: int, games: int = 500, weak_in: str | None = None) -> list[Stu
             _GAME, date=day, tags=tags, time_control=TimeControl(240, 1) if hit == "time control" else control
         )
         opening = Opening(name, f"{name}: line {draw.randrange(3)}")
-        course = Course((), *draw.choice(_PHASES), tactical, imbalanced, ())
+        middlegame, endgame = draw.choice(_PHASES)
+        course = Course((), middlegame, endgame, tactical, imbalanced, ())
         review = Review((), (), None, {}, (draw.random() < 0.2 + 0.6 * score,))
         found.append(
             Studied(game, white, score, round(rating), opponent, change, False, opening, place + 1, course, review)

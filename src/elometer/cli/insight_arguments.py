@@ -3,8 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from elometer.cli.rating_arguments import _DAY as DAY
-from elometer.cli.rating_arguments import Command
+from elometer.cli.rating_arguments import DAY, Command
 
 _FILES = "PGN, plain or compressed; a folder; -; lichess:NAME or chesscom:NAME"
 

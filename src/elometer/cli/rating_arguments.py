@@ -18,15 +18,13 @@ def _reads(name: str, *extra: str) -> Callable[[str], Any]:
     return read
 
 
-_RATING, _DAY = _reads("rating"), _reads("day")
+_RATING, DAY = _reads("rating"), _reads("day")
 
 
 def _add_rules(parser: argparse.ArgumentParser, systems: str, default: str) -> None:
     parser.add_argument("--system", default=default, choices=systems.split(), help=f"default: {default}")
     parser.add_argument("--k", type=_reads("amount", "K"), metavar="K", help="the K factor (default: chosen and shown)")
-    parser.add_argument(
-        "--date", type=_DAY, metavar="YYYY-MM-DD", help="the event's first day, which chooses the rules"
-    )
+    parser.add_argument("--date", type=DAY, metavar="YYYY-MM-DD", help="the event's first day, which chooses the rules")
 
 
 def _add_history(parser: argparse.ArgumentParser) -> None:
@@ -68,7 +66,7 @@ def add_rating_commands(command: Command) -> None:
     )
     norm.add_argument("--federation", type=str.upper, metavar="FED", help="your own, with typed games")
     norm.add_argument("--sex", choices=("m", "w"), help="your own, with typed games")
-    norm.add_argument("--date", type=_DAY, metavar="YYYY-MM-DD", help="the event's first day, which chooses the rules")
+    norm.add_argument("--date", type=DAY, metavar="YYYY-MM-DD", help="the event's first day, which chooses the rules")
     _add_event(norm)
 
     tournament = command("tournament", "a crosstable with everybody's change, performance and norms")

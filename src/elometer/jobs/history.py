@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from elometer.errors import InputError
+from elometer.games.chronology import in_order, moment
 from elometer.games.model import Skipped
 from elometer.games.outcomes import Outcome, read_outcomes
 from elometer.games.players import Census, key_of
 from elometer.games.reader import Log
 from elometer.games.sources import open_sources
+from elometer.games.tags import is_casual
 from elometer.jobs.blame import blame
 from elometer.jobs.options import Paths, listed
 from elometer.ratings import limits, systems
@@ -83,7 +85,7 @@ def read_career(paths: Paths, player: str | None, pool: str | None = None) -> Ca
                 log.skipped.append(outcome.skip("forfeit", "a forfeit is not rated"))
             elif outcome.score is None:
                 log.skipped.append(outcome.skip("unfinished", "the game has no result"))
-            elif outcome.tags.get("event", "").lower().startswith(("casual", "unrated")):
+            elif is_casual(outcome.tags):
                 log.skipped.append(outcome.skip("unrated", "a casual game is not rated"))
             elif opponent is None or not limits.RATINGS[0] <= opponent <= limits.RATINGS[1]:
                 log.skipped.append(
@@ -109,7 +111,8 @@ def read_career(paths: Paths, player: str | None, pool: str | None = None) -> Ca
     games = [game for game in games if _pool(game.outcome) == chosen]
     if undated := sum(game.date is None for game in games):
         notes.append(f"{undated} of the games have no full date, and keep their place in the file.")
-    return Career(census.names[key], chosen, tuple(_in_order(games)), log.in_order(), tuple(notes))
+    games = in_order(games, lambda game: moment(game.date, game.outcome.venue, game.outcome.tags))
+    return Career(census.names[key], chosen, tuple(games), log.in_order(), tuple(notes))
 
 
 def _pool(outcome: Outcome) -> str:
@@ -117,19 +120,6 @@ def _pool(outcome: Outcome) -> str:
     if outcome.venue in ("board", "unknown") and outcome.fide_speed != "standard":
         name += f"-{outcome.fide_speed}"
     return name + "-chess960" * outcome.chess960
-
-
-def _in_order(games: list[Played]) -> list[Played]:
-    """Games of one day go by time, then by round, then by the file, which is read backwards if it runs backwards."""
-    dates = [game.date for game in games if game.date]
-    games = games[::-1] if dates and dates[0] > dates[-1] else games
-    dated = [game for game in games if game.date]
-
-    def moment(game: Played) -> tuple[object, ...]:
-        return (game.date, game.outcome.round or 0 if game.outcome.venue == "board" else 0, game.outcome.when[1])
-
-    ordered = iter(sorted(dated, key=moment))
-    return [next(ordered) if game.date else game for game in games]
 
 
 def _events(games: Sequence[Played]) -> list[list[Played]]:

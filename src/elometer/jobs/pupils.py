@@ -11,7 +11,7 @@ from elometer.games import tags
 from elometer.games.players import key_of
 from elometer.games.sources import open_sources
 from elometer.jobs.options import Path
-from elometer.jobs.tournaments import _table_lines as table_lines
+from elometer.jobs.tournaments import table_lines
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def load_event(paths: Paths, log: Log, players: Path | None = None, event: str |
         facts = None if players is None else _players_sheet(players)
     aliases = players_file.aliases_in(facts) if facts else {}
     with open_sources(listed(paths)) as sources:
-        name, lines = _table_lines(sources[0])
+        name, lines = table_lines(sources[0])
         sheet = None
         if len(sources) > 1 and (trf.is_trf(lines) or read_sheet(name, lines, from_csv.is_event_header)):
             raise InputError(f"{name} is a whole event; only PGN may come in several files")
@@ -85,7 +85,7 @@ def load_event(paths: Paths, log: Log, players: Path | None = None, event: str |
     return found
 
 
-def _table_lines(source: Source) -> tuple[str, Lines]:
+def table_lines(source: Source) -> tuple[str, Lines]:
     """No lines for PGN, which is streamed instead, or for a file that is no text."""
     try:
         for name, chunks in streams(source):
@@ -105,7 +105,7 @@ def _table_lines(source: Source) -> tuple[str, Lines]:
 
 def _players_sheet(path: Path) -> Sheet:
     with open_sources([path]) as sources:
-        sheet = read_sheet(*_table_lines(sources[0]), players_file.is_players_header)
+        sheet = read_sheet(*table_lines(sources[0]), players_file.is_players_header)
     if sheet is None:
         raise InputError(
             f"{os.fspath(path)}: no header with name or fide_id and a fact; --write-players makes a template"
@@ -116,7 +116,7 @@ def _players_sheet(path: Path) -> Sheet:
 def field_ratings(path: Path, without: str | None) -> tuple[list[Number], int]:
     """The ratings in a list of entrants or in an event, and how many entrants have none."""
     with open_sources([path]) as sources:
-        name, lines = _table_lines(sources[0])
+        name, lines = table_lines(sources[0])
     sheet = None if trf.is_trf(lines) else read_sheet(name, lines, lambda columns: "rating" in columns)
     words = [word for _, line in lines for word in line.replace(",", " ").replace(";", " ").split()]
     if sheet is None and words and all(word.isdecimal() for word in words):

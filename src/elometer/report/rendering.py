@@ -10,19 +10,24 @@ if TYPE_CHECKING:
 
 
 def render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode(errors="replace")
+    return _own().get_template(template).render(values).encode(errors="replace")
 
 
 @cache
-def _environment() -> "jinja2.Environment":
+def _own() -> "jinja2.Environment":
+    return environment("elometer.report")
+
+
+def environment(package: str) -> "jinja2.Environment":
     import jinja2
 
     pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("elometer.report"),
+        loader=jinja2.PackageLoader(package),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: "" if value is None else value,
         trim_blocks=True,
+        lstrip_blocks=True,
     )
-    pages.filters.update(points=formats.points, figure=formats.figure, signed=formats.signed)
+    pages.filters.update(points=formats.points, figure=formats.figure, signed=formats.signed, chance=formats.chance)
     return pages

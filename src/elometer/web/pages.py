@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-import jinja2
 from fastapi import APIRouter, Request, Response
 
 from elometer import __version__
@@ -15,8 +14,9 @@ from elometer.jobs import calculation, norm_checks
 from elometer.jobs.options import required_engine
 from elometer.ratings import norm_rules
 from elometer.ratings.scales import Scale
-from elometer.report import event_pages, formats, rating_notes
+from elometer.report import event_pages, rating_notes
 from elometer.report.json_text import to_json
+from elometer.report.rendering import environment
 from elometer.web import api, limits, questions, rows
 from elometer.web.reading import Faults, Values, handle
 from elometer.web.replies import text_reply
@@ -28,17 +28,8 @@ router = APIRouter(include_in_schema=False)
 _FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)(?: NAME\b)?")
 _TOURNAMENT_COMMAND = re.compile(r"`elometer tournament[^`]*`|--write-players")
 
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("elometer.web"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    finalize=lambda value: "" if value is None else value,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters.update(
-    {own.__name__: own for own in (formats.points, formats.figure, formats.signed, formats.chance, plural, to_json)}
-)
+_templates = environment("elometer.web")
+_templates.filters.update(plural=plural, to_json=to_json)
 _templates.globals.update(
     zip=zip,
     version=__version__,
