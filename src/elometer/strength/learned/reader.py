@@ -1,5 +1,6 @@
 """Runs the policy and the networks over one side of a game."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -61,7 +62,7 @@ def verdict_of(
     found = [2 * own + shift for own in halves]
     found[-1] += float(plain[3] + mix.engine * 2 * (whole[0] - plain[0]))
     least, most = network.LOG_PRECISIONS
-    precisions = np.exp([min(max(own, least), most) for own in log_precisions]).tolist()
+    precisions = [math.exp(min(max(own, least), most)) for own in log_precisions]
     moves = len(inputs.phase)
     by_phase = np.bincount(inputs.phase, minlength=len(PHASES)).tolist()
     return Verdict(found, precisions, (moves, *by_phase, moves), *tally(inputs, engine))
