@@ -92,6 +92,11 @@ _ALONG_RANK = np.stack(
 KNIGHT_STEPS = table(chess.BB_KNIGHT_ATTACKS)
 KING_STEPS = table(chess.BB_KING_ATTACKS)
 PAWN_TAKES = np.stack([table(chess.BB_PAWN_ATTACKS[colour]) for colour in (chess.WHITE, chess.BLACK)])
+_STRAIGHT, _DIAGONAL = _LINES[0] | _LINES[1], _LINES[2] | _LINES[3]
+# By side, piece (or `NONE`) and square: what is attacked on an empty board.
+SPAN = np.array(
+    [(pawn, KNIGHT_STEPS, _DIAGONAL, _STRAIGHT, _DIAGONAL | _STRAIGHT, KING_STEPS, 0 * pawn) for pawn in PAWN_TAKES]
+)
 FILES = table(chess.BB_FILES)
 VALUE = np.array([1, 3, 3, 5, 9, 40, 0])
 
@@ -119,14 +124,8 @@ def diagonal(square: int, occupied: int) -> int:
 
 @inlined
 def attacks(piece: int, side: int, square: int, occupied: int) -> int:
-    if piece == PAWN:
-        return PAWN_TAKES[side, square]
-    if piece == KNIGHT:
-        return KNIGHT_STEPS[square]
-    if piece == KING:
-        return KING_STEPS[square]
-    reach = 0 if piece == BISHOP else straight(square, occupied)
-    return reach if piece == ROOK else reach | diagonal(square, occupied)
+    square &= 63
+    return SPAN[side, piece, square] & (straight(square, occupied) | diagonal(square, occupied) | KNIGHT_STEPS[square])
 
 
 @inlined
@@ -175,7 +174,10 @@ def exchange(board: Board, square: int, side: int) -> int:
             if not men or balance - victim >= most:
                 return max(least, most)
             balance -= victim
-        taker = lowest(men & pawns or men & knights or men & bishops or men & rooks or men & queens or men)
+        taker = men
+        for kind in (queens, rooks, bishops, knights, pawns):
+            taker = men & kind | taker & -np.int64(men & kind == 0)  # the cheapest, found without a branch
+        taker = lowest(taker)
         occupied ^= 1 << taker
         victim, turn, starts = VALUE[piece_on(board, taker)], turn ^ (us | them), not starts
     return most if starts else least

@@ -55,14 +55,6 @@ PIECE_SQUARES = 6 * 64
 _MOST_LEGAL = 256
 _DISTANCE = np.maximum(*(abs(line - line[:, None]) for line in np.divmod(np.arange(64, dtype=np.int8), 8)))
 _HEADING = (RAYS[:, :, None] >> np.arange(64) & 1).argmax(axis=0).astype(np.uint8)  # the ray from a square to another
-_STRAIGHT, _DIAGONAL = RAYS[:4].sum(axis=0), RAYS[4:].sum(axis=0)
-# What each piece of each side attacks from each square of an empty board.
-_SPAN = np.array(
-    [
-        (bb.PAWN_TAKES[side], bb.KNIGHT_STEPS, _DIAGONAL, _STRAIGHT, _DIAGONAL | _STRAIGHT, KING_STEPS, 0 * KING_STEPS)
-        for side in range(2)
-    ]
-)
 
 
 class Candidates(NamedTuple):
@@ -90,15 +82,20 @@ def describe(positions: at.Positions) -> Candidates:
 
 
 @inlined
+def _pawn_cover(board: Board, side: int) -> int:
+    pawns = bb.flip(board[2] & board[1]) if side else board[2] & board[0]
+    covered = (pawns & ~FILES[0]) << 7 | (pawns & ~FILES[7]) << 9
+    return bb.flip(covered) if side else covered
+
+
+@inlined
 def _reach(board: Board, side: int) -> tuple[int, int, int]:
     """The squares that a side attacks, its pieces' mobility, and the squares from which they can give check."""
-    us, them, pawns, knights, bishops, rooks, queens, kings = board
+    us, them, _, knights, bishops, rooks, queens, kings = board
     occupied, own = us | them, them if side else us
     king = lowest(kings & ~own) & 63
     diagonal, straight = bb.diagonal(king, occupied), bb.straight(king, occupied)
-    forward = bb.flip(pawns & own) if side else pawns & own
-    forward = (forward & ~FILES[0]) << 7 | (forward & ~FILES[7]) << 9
-    covered = (bb.flip(forward) if side else forward) | KING_STEPS[lowest(kings & own) & 63]
+    covered = _pawn_cover(board, side) | KING_STEPS[lowest(kings & own) & 63]
     mobility = checks = 0
     men = knights & own
     while men:
@@ -260,11 +257,14 @@ def _describe(
             gain = VALUE[victim] + VALUE[moved] - VALUE[piece]
             # An exchange is worked out again only where the move may have changed who takes part in it.
             stirred = here | shadows[origin] | shadows[target]
-            stirred |= _SPAN[0, piece, origin] | _SPAN[0, moved, target] | _SPAN[1, victim, target]
+            stirred |= bb.SPAN[0, piece, origin] | bb.SPAN[0, moved, target] | bb.SPAN[1, victim, target]
             if (occupied ^ now) | here != 1 << origin | here:  # castling, or en passant
                 stirred = -1
             risk = left = threat = threatened = 0
             contested = (after[0] & theirs_after | after[1] & ours_after) & ~after[7] & (stirred | winning)
+            # Nothing is won by giving a piece for a pawn that a pawn guards.
+            our_guard, their_guard = _pawn_cover(after, we), _pawn_cover(after, they)
+            contested &= ~(after[2] & (after[0] & our_guard & ~their_guard | after[1] & their_guard & ~our_guard))
             while contested:
                 square = lowest(contested)
                 contested = without_lowest(contested)
