@@ -171,3 +171,16 @@ def test_a_national_championship_exempts_the_hosts_players_alone(gm):
         "achieved",
         "missed",
     ]
+
+
+def test_what_is_still_needed_allows_for_a_pairing_bye_in_nine_rounds(ask):
+    games = "2500/GM/GER:1 2500/GM/FRA:1 bye 2500/GM/ESP:0.5 2450/IM/ITA:1"
+    (norm,) = ask(f"norm {games} --federation ENG --title GM")["norms"]
+    need = next(need for need in norm["needs"] if need["score"] == 2)
+    assert need["games"] == 4
+
+    def status(average):
+        rest = " ".join(f"{average}/GM/{federation}:0.5" for federation in ("NED", "NOR", "POL", "SWE"))
+        return ask(f"norm {games} {rest} --federation ENG --title GM")["norms"][0]["status"]
+
+    assert (status(need["average"]), status(need["average"] - 1)) == ("achieved", "missed")

@@ -121,13 +121,18 @@ def _least_games(attempt: Attempt) -> int:
     return {"world-cup": 8, "double-round-robin": 10}.get(attempt.format, LEAST_GAMES)
 
 
+def _eight_will_do(attempt: Attempt, played: int) -> bool:
+    unearned = any(game.kind in ("forfeit-win", "pairing-bye") for game in attempt.rounds)
+    return attempt.total_rounds == _least_games(attempt) == LEAST_GAMES and played == 8 and unearned
+
+
 def _bases(attempt: Attempt) -> Iterator[_Choice]:
     """The games before any win is dropped, the plainest reading first."""
     played, least = tuple(game for game in attempt.rounds if _counts(attempt, game)), _least_games(attempt)
     kinds = {game.kind for game in attempt.rounds}
     if attempt.total_rounds == least == LEAST_GAMES and len(played) == 8:
         note = "Eight games and a forfeit win or pairing-allocated bye count as nine, for one norm of a title (1.4.1c)."
-        if kinds & {"forfeit-win", "pairing-bye"}:
+        if _eight_will_do(attempt, len(played)):
             yield _Choice(played, 8, note)
         elif "missing" in kinds:
             doubt = "The file does not say whether the missing round was a forfeit win or pairing-allocated bye"
@@ -214,10 +219,11 @@ def _needs(attempt: Attempt, standard: Standard, best: Sequence[Person]) -> list
     """A Swiss may be cut after any round, so each length has its own ways. The lowest wins may be dropped."""
     played = [game for game in attempt.rounds if _counts(attempt, game)]
     wins, lowest = _wins(attempt, played), norm_rules.unrated_counts_as(attempt.day)
+    fewest = 8 if _eight_will_do(attempt, len(played) + len(best)) else _least_games(attempt)
     needs: list[Need] = []
     for more in range(len(best) if "round-robin" in attempt.format else 1, len(best) + 1):
         ways: list[Need] = []
-        for dropped in range(min(len(wins), len(played) + more - _least_games(attempt)) + 1):
+        for dropped in range(min(len(wins), len(played) + more - fewest) + 1):
             kept = [game for game in played if game not in wins[:dropped]]
             if any(
                 t.passed is False for t in norm_tests.mix_tests(attempt, [*opponents_in(kept), *best[:more]], standard)
