@@ -237,6 +237,7 @@ NASTY = "A\x1b]0;x\x07\x9b2J\x08\u202eB"
         "estimate FILE --method instant --player nobody",
         "analyze FILE --depth 1",
         "analyze FILE --depth 1 --pgn -",
+        "insights FILE --method instant",
         "tournament FILE",
         "tournament FILE --event nothing",
         "doctor FILE",
