@@ -168,6 +168,16 @@ def test_a_full_disk_warns_once_and_keeps_what_was_stored():
         assert opened.get(KEY._replace(depth=0)) == MOVES and opened.count() < 200
 
 
+def test_a_locked_store_warns(monkeypatch):
+    fill(1)
+    monkeypatch.setattr(store, "PATIENCE", 0.05)
+    warnings = []
+    with closing(Store(warnings.append)) as opened, closing(sqlite3.connect(store.location())) as other:
+        other.execute("BEGIN IMMEDIATE")
+        opened.put(KEY, MOVES)
+        assert "locked" in warnings[0] and opened.get(KEY._replace(depth=0)) == MOVES
+
+
 def test_runs_that_start_together_share_a_new_store():
     barrier, warnings = threading.Barrier(6), []
 

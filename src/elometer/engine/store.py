@@ -116,6 +116,9 @@ class Store:
                     return next(iter(self._db.execute(statement, values).fetchall()), None)
                 except sqlite3.Error as error:
                     self._fault(error)
+                    if _code(error) == sqlite3.SQLITE_BUSY and not writes:  # or each side would wait in its turn
+                        self._db.close()
+                        self._db = None
         return None
 
     def _open(self) -> None:
