@@ -11,7 +11,8 @@ import elometer
 
 def cpu_seconds(method: str, depth: int | None) -> float:
     before = sum(os.times()[:4])
-    (player,) = elometer.estimate(sys.argv[1], player=sys.argv[2], method=method, depth=depth, jobs=1).players
+    found = elometer.estimate(sys.argv[1], player=sys.argv[2], method=method, depth=depth, jobs=1, cache=False)
+    (player,) = found.players
     return (sum(os.times()[:4]) - before) / player.games
 
 

@@ -18,7 +18,7 @@ import psutil  # type: ignore[import-untyped]
 
 from elometer.games.sources import open_sources, streams
 
-# The command itself, and after it the CPU time of the children that it waited for: its engines.
+# The command itself, and after it the CPU time of the children that it waited for: its engines and workers.
 _ELOMETER = """
 import os, sys
 from elometer.cli.main import main

@@ -17,7 +17,7 @@ from measuring import Bench, Run, as_one_player, games_in, shuffled_games
 
 from elometer.jobs.options import required_engine
 
-ROWS = ("acpl", "default", "again", "instant", "tenfold", "accuracy")
+ROWS = ("acpl", "default", "again", "instant", "tenfold", "cost", "accuracy")
 PLAYER = "Subject"
 
 
@@ -83,6 +83,15 @@ class Rows:
         growth = (large.memory - small.memory) / (len(large.out) - len(small.out))
         show("tenfold, growth of memory over that of the answer", growth, "a small factor", ", ".join(sizes))
 
+    def cost(self) -> None:
+        """For both sides of a game. A run of half the games is taken away, so that starting up does not count."""
+        for method, count in (("instant", self._args.many // 4), ("best", self._args.games)):
+            flags = ("--method", method, "--all-players", *self._jobs)
+            few, many = (Bench(self._scratch, self._take(size)).estimate(*flags) for size in (count, 2 * count))
+            whole, children = many.cpu - few.cpu, many.children_cpu - few.children_cpu
+            own = f"{1000 * (whole - children) / count:.2f} in the process that reads"
+            print(f"cost, {method}: {1000 * whole / count:.1f} ms of CPU a game, of which {own}", flush=True)
+
     def accuracy(self) -> None:
         """The baseline has no rating, so it gets the better of two curves, each fitted on all the other players."""
         with self._args.labels.open(encoding="utf-8") as file:
@@ -141,7 +150,7 @@ def _names(game: bytes) -> list[str]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="PGN files, plain or packed")
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all but the last)")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all but the last two)")
     parser.add_argument("--games", type=int, default=100, help="for acpl, default and again")
     parser.add_argument("--many", type=int, default=20_000, help="games for instant; tenfold has ten times as many")
     parser.add_argument("--jobs", type=int, default=2)
@@ -153,5 +162,5 @@ if __name__ == "__main__":
         parser.error(f"the rows are {', '.join(ROWS)}, and the last needs --labels")
     with tempfile.TemporaryDirectory() as scratch:
         rows = Rows(args, Path(scratch))
-        for row in args.rows or ROWS[:-1]:
+        for row in args.rows or ROWS[:-2]:
             getattr(rows, row)()
