@@ -15,7 +15,7 @@ from conftest import BLUNDER, EXAMPLE, example_games, pgn
 from fake_sites import sites  # noqa: F401
 
 from elometer import analyze, estimate
-from elometer.jobs import batches, estimation, ledger, processes
+from elometer.jobs import batches, estimation, ledger
 from elometer.jobs.processes import Processes
 from elometer.jobs.workers import in_order
 from elometer.report import player_table
@@ -49,7 +49,7 @@ def worker_processes():
 
 
 def test_processes_give_the_plain_answer(cli, write, all_large, monkeypatch):
-    monkeypatch.setattr(processes, "SLOW_SECONDS", 0)
+    monkeypatch.setattr(estimation, "MANY_BYTES", 0)
     path = write(CROWD)
     plain = estimate(path, method="instant", all_players=True, jobs=1)
     reply = cli("estimate", path, "--method", "instant", "--all-players", "--jobs", 2, "--json")
@@ -59,7 +59,6 @@ def test_processes_give_the_plain_answer(cli, write, all_large, monkeypatch):
 
 
 def test_a_small_run_starts_no_process(monkeypatch):
-    monkeypatch.setattr(processes, "SLOW_SECONDS", 60)
     monkeypatch.setattr(Processes, "_start", lambda _: pytest.fail("started"))
     assert estimate(EXAMPLE, method="instant", all_players=True, jobs=2).players
 

@@ -1,7 +1,7 @@
 """The job behind `elometer estimate`: find the players, judge each of their sides, pool the evidence."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import itemgetter
@@ -27,6 +27,7 @@ from elometer.ratings.scales import parse_scale
 from elometer.strength.results import Estimate
 
 MANY_SIDES = 4000  # from here on, worker processes repay their start
+MANY_BYTES = 4_000_000  # of input, which promise that many sides before they are counted
 
 
 @dataclass(frozen=True)
@@ -120,9 +121,10 @@ def estimate_each(
         sources = stack.enter_context(open_sources(resolved.paths))
         names = () if request.all_players else resolved.names if request.player is None else (request.player,)
         processes = stack.enter_context(Processes(request.jobs or cores(), log.warnings.append))
-        may_be_large = request.method == "instant" and not names and not cluster and processes.count > 1
-        with processes.starting_if_slow(batches.warm_up) if may_be_large else nullcontext():
-            census = Census.take(sources)
+        is_large = request.all_players and sum(source.size for source in sources) >= MANY_BYTES
+        if is_large and request.method == "instant" and not cluster and processes.count > 1:
+            processes.start_early(batches.warm_up)
+        census = Census.take(sources)
         players = _chosen(census, names, request)
         total = sum(census.played[key] for key in players) or 2 * census.games
         tasks = _tasks(sources, players, request, log)

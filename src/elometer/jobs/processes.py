@@ -16,7 +16,6 @@ from elometer.jobs.workers import Result, Task, in_order
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-SLOW_SECONDS = 0.3
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     # Or glibc hands each side's arrays back to the system, and faults them in again for the next.
@@ -45,21 +44,10 @@ class Processes:
             for end in self._lifeline:
                 end.close()
 
-    @contextmanager
-    def starting_if_slow(self, warm_up: Callable[[], object]) -> Iterator[None]:
-        """A block that takes a while foretells a large run, so the processes get ready on the idle cores."""
-
-        def start() -> None:
-            self._warm_up = warm_up
-            self._submit(int, 0)
-
-        timer = threading.Timer(SLOW_SECONDS, start)
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            timer.join()
+    def start_early(self, warm_up: Callable[[], object]) -> None:
+        """Have the processes get ready while this one is still busy alone."""
+        self._warm_up = warm_up
+        self._submit(int, 0)
 
     def map(self, work: Callable[[Task], Result], batches: Iterable[Task]) -> Iterator[tuple[Task, Result]]:
         """In the order of the batches, of which only a few are out at a time."""
