@@ -16,7 +16,6 @@ from elometer.strength.learned import candidates, policy, positions
 
 LEVEL = 1  # an index of policy.LEVELS
 GAMES = 20
-POLICY = policy.Policy.of(fitted.weights("policy"))
 
 
 def choose(board: chess.Board, dice: np.random.Generator) -> chess.Move:
@@ -29,7 +28,7 @@ def choose(board: chess.Board, dice: np.random.Generator) -> chess.Move:
     legal = legal[: bitboards.legal_moves(tuple(row[:8]), row[positions.CASTLING], row[positions.EN_PASSANT], legal)]
     rows = np.tile(row, (len(legal), 1))
     rows[:, positions.PLAYED] = legal
-    liking = policy.judge(POLICY, candidates.describe(rows), 0.0)[:, LEVEL].astype(float)
+    liking = policy.judge(fitted.weights("policy"), candidates.describe(rows), 0.0)[:, LEVEL].astype(float)
     chance = np.exp(3 * liking / 0.55)  # sharpened, as a policy's samples play below the people that it imitates
     code = int(dice.choice(legal, p=chance / chance.sum()))
     return chess.Move.from_uci(UCI_OF[code if board.turn else code ^ (56 | 56 << 6)])

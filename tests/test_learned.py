@@ -20,7 +20,7 @@ from elometer.games.model import Side, TimeControl
 from elometer.strength import fitted
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Record, Verdict, gather
-from elometer.strength.learned import candidates, layers, network, policy, positions
+from elometer.strength.learned import candidates, network, policy, positions
 from elometer.strength.learned.inputs import TRAIT, engine_inputs, inputs_of
 from elometer.strength.learned.reader import Reader
 
@@ -100,18 +100,6 @@ def test_any_clocks_give_finite_inputs(clocks):
     for san in ["Nf3", "Nf6", "Ng1", "Ng8"] * 3:
         board.push_san(san)
     assert np.isfinite(inputs_of(side_of(board, True, tuple(clocks)), READER.policy).clock).all()
-
-
-@given(st.integers(0, 14), st.integers(1, 9), st.integers(1, 70))
-def test_a_layer_of_any_shape_adds_its_product_and_touches_nothing_else(rows, inputs, outputs):
-    dice = np.random.default_rng(0)
-    given, weight, bias = (dice.normal(size=s).astype(np.float32) for s in ((rows, inputs), (outputs, inputs), outputs))
-    layer = layers.layer(weight, bias)
-    found = np.ones((rows + 6, layer.shape[1]), np.float32)
-    expected = found.copy()
-    expected[:rows, :outputs] = np.maximum(1 + given @ weight.T + bias, 0)
-    layers.dense(given, layer, found, layers.RELU)
-    assert found == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize("plies", [2, 5, 30, None])

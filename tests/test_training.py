@@ -99,9 +99,9 @@ def test_numpy_runs_the_networks_as_torch_trained_them(trained):
     whole, phases, summary = (
         array[0] for array in network.outputs(reader, data, features, np.array([row]), engine=True)
     )
-    weights["many.weight"] = np.linspace(0, 0.01, len(summary), dtype=np.float32)[None]
+    weights["many.weight"] = np.linspace(0, 0.01, len(summary))[None]
     weights["many.bias"] = np.zeros(1, np.float32)
-    ours = numpy_network.read(numpy_network.Ensemble.of([weights]), inputs, scores, data.side(row).pool)
+    ours = numpy_network.read(numpy_network.stack([weights]), inputs, scores, data.side(row).pool)
     assert ours[0] == pytest.approx([*whole, *weights["many.weight"] @ summary], abs=1e-4)
     assert ours[1] == pytest.approx(phases, abs=1e-4)
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from elometer.games.model import Side
 from elometer.strength.engines import Factors
 from elometer.strength.learned.inputs import ENGINE_WIDTH, Inputs, engine_inputs, inputs_of
-from elometer.strength.learned.policy import Policy
 from training import store
 from training.dataset import Dataset
 from training.searches import Searches
@@ -55,8 +55,9 @@ def build(data: Dataset, policy: Arrays, folder: Path, jobs: int) -> Arrays:
 
 
 def _describe(task: tuple[Arrays, list[Side]]) -> Arrays:
-    policy, sides = Policy.of(task[0]), task[1]
-    found = [inputs_of(side, policy) for side in sides]
+    policy, sides = task
+    with threadpool_limits(1):
+        found = [inputs_of(side, policy) for side in sides]
     arrays = {name: np.concatenate([getattr(inputs, name) for inputs in found]) for name in Inputs._fields}
     return {
         **arrays,

@@ -15,7 +15,6 @@ from elometer.strength.calibration import Machine, reads_strong
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Evidence, Verdict
 from elometer.strength.learned.inputs import engine_inputs, inputs_of
-from elometer.strength.learned.policy import Policy
 from elometer.strength.learned.tallies import tally
 from training import store
 from training.calibrate import bags_among
@@ -36,8 +35,7 @@ def play(data: Dataset, policy: Arrays, games: int, engine: str, folder: Path, j
 
 
 def _play(task: tuple[str, Arrays, list[Side]]) -> Arrays:
-    path, weights, openings = task
-    policy = Policy.of(weights)
+    path, policy, openings = task
     found: dict[str, list[list[float]]] = {"instant": [], "best": []}
     with Engine(path) as engine:
         for number, opening in enumerate(openings):

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from elometer.ratings.scales import POOLS
 from elometer.strength import levels
-from elometer.strength.learned import inputs
+from elometer.strength.learned import inputs, policy
 from elometer.strength.learned.candidates import PIECE_SQUARES
 from elometer.strength.learned.network import CONTEXT_WIDTH, LOG_PRECISIONS, POOL_MARKS
 from training.dataset import Dataset, mismatch_weight
@@ -27,6 +27,7 @@ from training.store import Array
 SIDES_A_ROUND = 100_000
 BATCH = 192
 GRID = np.arange(-4.6, 4.6, 0.1)
+MOVE_WIDTH = inputs.TRAIT_WIDTH + policy.WIDTH + inputs.CLOCK_WIDTH + inputs.ENGINE_WIDTH
 _USUAL_PACE = np.array([levels.pace(None, pool) for pool in POOLS])
 
 
@@ -61,7 +62,7 @@ class Network(nn.Module):
         super().__init__()
         wide, narrow = settings.wide, settings.narrow
         self.settings = settings
-        self.move = nn.Linear(inputs.ROW_WIDTH, wide)
+        self.move = nn.Linear(MOVE_WIDTH, wide)
         self.context = nn.Linear(CONTEXT_WIDTH, wide, bias=False)
         self.squares = nn.Embedding(2 * PIECE_SQUARES, wide)
         self.memory = nn.Linear(wide, settings.memory)

@@ -20,8 +20,8 @@ from elometer.strength.calibration import Calibration, Mix
 from elometer.strength.engines import Factors, version_of
 from elometer.strength.evidence import Evidence, gather
 from elometer.strength.learned.inputs import engine_inputs
-from elometer.strength.learned.network import Ensemble
-from elometer.strength.learned.policy import Policy
+from elometer.strength.learned.layers import linear
+from elometer.strength.learned.network import stack
 from elometer.strength.learned.reader import Reader, verdict_of
 from elometer.strength.methods import acpl_method, learned_method
 from training import (
@@ -111,7 +111,7 @@ def rebuild(
     fitted_curve = curve.fit(data, losses)
     tables["acpl"], tables["support"] = asdict(fitted_curve), _support(data)
 
-    reader = Reader(Policy.of(policy_weights), Ensemble.of(members), calibrations["best"].mix)
+    reader = Reader(policy_weights, stack(members), calibrations["best"].mix)
 
     def evidence(row: int, moves: Sequence[MoveLoss], factors: Factors) -> Evidence:
         own, side = inputs.inputs(row)[0], data.side(row)
@@ -178,8 +178,7 @@ def _calibrate(
         outputs = []
         for member, weights in zip(networks, members, strict=True):
             whole, phases, summary = network.outputs(member, data, inputs, rows, with_engine)
-            many = summary @ weights["many.weight"].T + weights["many.bias"]
-            outputs.append((np.hstack([whole, many]), phases))
+            outputs.append((np.hstack([whole, linear(weights, "many", summary)]), phases))
         return [np.mean(parts, axis=0) for parts in zip(*outputs, strict=True)]
 
     whole, phases = ensemble(engine)

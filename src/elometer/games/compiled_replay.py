@@ -78,7 +78,7 @@ def _play(codes: NDArray[np.int64]) -> bool:
         fits, move, after = 0, 0, board
         while men:
             tried = bb.lowest(men) | target << 6 | (code >> 8 & 15) << 12
-            men &= men - 1
+            men = bb.without_lowest(men)
             reached = bb.make(board, tried)
             if not bb.checkers(reached, np.int64(0)):
                 fits, move, after = fits + 1, tried, reached

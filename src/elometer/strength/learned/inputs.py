@@ -13,10 +13,9 @@ from elometer.games.model import Side
 from elometer.ratings.scales import Scale
 from elometer.strength import levels
 from elometer.strength.engines import Factors
-from elometer.strength.learned import candidates
+from elometer.strength.learned import candidates, policy
 from elometer.strength.learned.candidates import MOVE_WIDTH, POSITION, POSITION_WIDTH
-from elometer.strength.learned.layers import Singles
-from elometer.strength.learned.policy import WIDTH, Policy, judge
+from elometer.strength.learned.layers import Singles, Weights
 from elometer.strength.learned.positions import positions_of
 
 PHASES = ("opening", "middlegame", "endgame")
@@ -26,7 +25,6 @@ CLOCK_WIDTH, ENGINE_WIDTH, GAME_WIDTH = 9, 10, 5
 TRAIT_SIZES = np.concatenate([candidates.MOVE_SIZES, candidates.POSITION_SIZES])
 TRAIT = {**candidates.MOVE, **{name: MOVE_WIDTH + column for name, column in POSITION.items()}}
 TRAIT_WIDTH = MOVE_WIDTH + POSITION_WIDTH
-ROW_WIDTH = TRAIT_WIDTH + WIDTH + CLOCK_WIDTH + ENGINE_WIDTH
 _PIECES = tuple(POSITION[owner + kind] for owner in ("own_", "their_") for kind in ("minors", "rooks", "queens"))
 _NUMBER = POSITION["number"]
 # The corpus has neither clocks nor a choice of time controls for these pools.
@@ -42,7 +40,7 @@ class Inputs(NamedTuple):
     game: Singles
 
 
-def inputs_of(side: Side, policy: Policy) -> Inputs:
+def inputs_of(side: Side, weights: Weights) -> Inputs:
     """For a side with at least one move."""
     control = None if side.pool in _UNTIMED else side.time_control
     pace, plies = levels.pace(control, side.pool), side.plies
@@ -56,7 +54,7 @@ def inputs_of(side: Side, policy: Policy) -> Inputs:
         traits=np.concatenate([moves.traits.take(moves.played, axis=0), moves.position], axis=1),
         squares=moves.squares.take(moves.played, axis=0).astype(np.int16),
         phase=phase,
-        choice=judge(policy, moves, pace).astype(np.float16),
+        choice=policy.judge(weights, moves, pace).astype(np.float16),
         clock=_clock_inputs(side, len(phase), 600 * math.exp(pace)),
         game=np.array(game, np.float32),
     )

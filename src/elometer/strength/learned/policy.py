@@ -1,7 +1,5 @@
 """Sets the move played against the other legal moves, as players of different levels would choose them."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,19 +13,7 @@ from elometer.strength.learned.candidates import (
     TOKENS,
     Candidates,
 )
-from elometer.strength.learned.layers import (
-    LINEAR,
-    RELU,
-    Singles,
-    Weights,
-    aligned,
-    dense,
-    layer,
-    named,
-    require,
-    zeros,
-)
-from elometer.strength.levels import Floats
+from elometer.strength.learned.layers import ZERO, Singles, Weights, linear, product, relu, require
 
 Indices = NDArray[np.int64]
 
@@ -37,8 +23,7 @@ _POWERS = np.stack([np.ones_like(LEVELS), LEVELS / 2, LEVELS**2 / 8])
 _EXPECTED = ("exchange", "loses_exchange", "wins_exchange", "leaves_hanging", "check", "new_threat", "shortfall")
 _EXPECTED_COLUMNS = np.array([MOVE[name] for name in (*_EXPECTED, "keeps_most", "recaptures", "attacked")])
 BOARD, WIDE, NARROW = 128, 64, 32
-_LEVELS = len(LEVELS)
-_SCALARS = 3 * _LEVELS + 2
+_SCALARS = 3 * len(LEVELS) + 2
 WIDTH = _SCALARS + len(_EXPECTED_COLUMNS) + NARROW
 
 
@@ -48,145 +33,124 @@ def facts_of(moves: Candidates, pace: float | Singles) -> Singles:
     return np.asarray(facts, np.float32)
 
 
-class Policy(NamedTuple):
-    """The weights, laid out to be run."""
-
-    tokens: Singles
-    facts: Singles
-    board: Singles
-    context: Singles
-    origins: Singles
-    targets: Singles
-    wide: Singles
-    keys: Singles
-    narrow: Singles
-    logits: Singles  # at each of `LEVELS`
-
-    @classmethod
-    def of(cls, weights: Weights) -> "Policy":
-        require(weights, tokens=(TOKENS, BOARD), facts=(BOARD, len(POSITION)), board=(BOARD, BOARD))
-        require(weights, context=(WIDE + NARROW, BOARD), wide=(WIDE, len(MOVE)), narrow=(NARROW, WIDE), out=(3, NARROW))
-        require(weights, origin=(PIECE_SQUARES, WIDE), target=(PIECE_SQUARES, WIDE), key=(PIECE_SQUARES, NARROW))
-        tokens, origins, targets, keys = (
-            aligned(weights[f"{name}.weight"]) for name in ("tokens", "origin", "target", "key")
-        )
-        facts, board, context, narrow = (named(weights, name) for name in ("facts", "board", "context", "narrow"))
-        wide = layer(weights["wide.weight"] / MOVE_SIZES)
-        logits = layer((_POWERS[:, :, None] * weights["out.weight"][:, None]).sum(axis=0))
-        return cls(tokens, facts, board, context, origins, targets, wide, keys, narrow, logits)
+def checked(weights: Weights) -> Weights:
+    require(weights, tokens=(TOKENS, BOARD), facts=(BOARD, len(POSITION)), board=(BOARD, BOARD))
+    require(weights, context=(WIDE + NARROW, BOARD), wide=(WIDE, len(MOVE)), narrow=(NARROW, WIDE), out=(3, NARROW))
+    require(weights, origin=(PIECE_SQUARES, WIDE), target=(PIECE_SQUARES, WIDE), key=(PIECE_SQUARES, NARROW))
+    return weights
 
 
-def judge(policy: Policy, moves: Candidates, pace: float) -> Singles:
+def judge(weights: Weights, moves: Candidates, pace: float) -> Singles:
     """A row of `WIDTH` for each position. It starts with a third of the played move's log-probability at each level."""
-    size, count = len(moves.played), len(moves.traits)
-    facts, context = facts_of(moves, pace), np.zeros((size, WIDE + NARROW), np.float32)
-    _see_boards(moves.tokens, facts, context, *policy[:4])
-    narrow, logits = np.empty((count, NARROW), np.float32), np.empty((count, len(LEVELS)), np.float32)
-    _see_moves(context, moves.offsets, moves.squares, moves.traits, narrow, logits, *policy[4:])
-    found, unusual = np.zeros((size, WIDTH), np.float32), np.zeros((size, NARROW), np.float32)
-    odds, scratch = np.exp(logits), np.empty((2, _LEVELS))
-    _compare(moves.offsets, moves.played, moves.traits, narrow, logits, odds, scratch, found, unusual)
-    found[:, -NARROW:] = np.tanh(unusual) * 2
+    offsets, firsts, count = moves.offsets, moves.offsets[:-1], len(moves.traits)
+    board = linear(weights, "facts", facts_of(moves, pace))
+    _add_tokens(board, moves.tokens, weights["tokens.weight"])
+    board += relu(linear(weights, "board", board))
+    context = linear(weights, "context", board)
+    wide = moves.traits.astype(np.float32) @ (weights["wide.weight"] / MOVE_SIZES).T
+    _add_squares(wide, context, offsets, moves.squares, weights["origin.weight"], weights["target.weight"])
+    narrow = product(weights, "narrow", wide)
+    _add_keys(narrow, weights["narrow.bias"], context, offsets, moves.squares, weights["key.weight"])
+
+    log_chance = _POWERS.T @ product(weights, "out", narrow).T
+    log_chance.clip(-40, 40, out=log_chance)
+    log_chance -= np.log(np.add.reduceat(np.exp(log_chance), firsts, axis=1)).repeat(offsets[1:] - firsts, axis=1)
+    chance = np.exp(log_chance)
+    terms, ordinary = np.empty((len(LEVELS) + 1, count), np.float32), np.zeros((len(firsts), count), np.float32)
+    compared = np.empty((len(_EXPECTED_COLUMNS), count), np.float32)
+    _weigh(chance, log_chance, offsets, moves.traits, terms, ordinary, compared)
+    sums, found = np.add.reduceat(terms, firsts, axis=1), np.empty((len(firsts), WIDTH), np.float32)
+    _sum_up(chance, log_chance, offsets, moves.played, sums, ordinary @ compared.T, found)
+    found[:, -NARROW:] = np.tanh((narrow.take(moves.played, axis=0) - ordinary @ narrow) / 4) * 2
     return found
 
 
 @compiled
-def _see_boards(
-    tokens: Indices,
-    facts: Singles,
-    context: Singles,
-    table: Singles,
-    of_facts: Singles,
-    of_board: Singles,
-    of_context: Singles,
-) -> None:
-    board, deeper = zeros(len(tokens), table.shape[1]), zeros(len(tokens), table.shape[1])
-    for i in range(len(tokens)):
+def _add_tokens(board: Singles, tokens: Indices, table: Singles) -> None:
+    total = np.empty(BOARD, np.float32)
+    for i in range(len(board)):
+        for k in range(BOARD):
+            total[k] = 0
         for token in tokens[i]:
             for k in range(BOARD):
-                board[i, k] += table[token, k]
-    dense(facts, of_facts, board, RELU)
-    dense(board, of_board, deeper, RELU)
-    for i in range(len(tokens)):
+                total[k] += table[token, k]
         for k in range(BOARD):
-            board[i, k] += deeper[i, k]
-    dense(board, of_context, context, LINEAR)
+            board[i, k] = max(total[k] + board[i, k], ZERO)
 
 
 @compiled
-def _see_moves(
-    context: Singles, offsets: Indices, squares: Indices, traits: NDArray[np.int8], narrow: Singles, logits: Singles,
-    origins: Singles, targets: Singles, of_traits: Singles, keys: Singles, of_wide: Singles, of_narrow: Singles,
-) -> None:  # fmt: skip
-    """Fills `narrow` and `logits`, a position at a time, so that the work stays in the nearest cache."""
-    most = 0
+def _add_squares(
+    wide: Singles, context: Singles, offsets: Indices, squares: Indices, origins: Singles, targets: Singles
+) -> None:
     for i in range(len(context)):
-        most = max(most, offsets[i + 1] - offsets[i])
-    inputs, wide = zeros(most, traits.shape[1]), zeros(most, of_traits.shape[1])
-    outputs = zeros(most, of_narrow.shape[1])
-    for i in range(len(context)):
-        first, count = offsets[i], offsets[i + 1] - offsets[i]
-        own = narrow[first : first + count]
-        for j in range(count):
-            origin, target = squares[first + j, 0], squares[first + j, 1]
-            for k in range(traits.shape[1]):
-                inputs[j, k] = traits[first + j, k]
-            for k in range(wide.shape[1]):
-                wide[j, k] = context[i, k] + origins[origin, k] + targets[target, k]
-            for k in range(own.shape[1]):
-                own[j, k] = context[i, WIDE + k] * keys[target, k]
-        dense(inputs[:count], of_traits, wide, RELU)
-        dense(wide[:count], of_wide, own, RELU)
-        dense(own, of_narrow, outputs, np.float32(-40))
-        for j in range(count):
-            for level in range(_LEVELS):
-                logits[first + j, level], outputs[j, level] = min(outputs[j, level], np.float32(40)), 0
+        for j in range(offsets[i], offsets[i + 1]):
+            origin, target = squares[j, 0], squares[j, 1]
+            for k in range(WIDE):
+                wide[j, k] = max(wide[j, k] + context[i, k] + origins[origin, k] + targets[target, k], ZERO)
 
 
 @compiled
-def _compare(
+def _add_keys(
+    narrow: Singles, bias: Singles, context: Singles, offsets: Indices, squares: Indices, keys: Singles
+) -> None:
+    for i in range(len(context)):
+        for j in range(offsets[i], offsets[i + 1]):
+            target = squares[j, 1]
+            for k in range(narrow.shape[1]):
+                narrow[j, k] = max(narrow[j, k] + bias[k] + context[i, WIDE + k] * keys[target, k], ZERO)
+
+
+@compiled
+def _weigh(
+    chance: Singles,
+    log_chance: Singles,
+    offsets: Indices,
+    traits: NDArray[np.int8],
+    terms: Singles,
+    ordinary: Singles,
+    compared: Singles,
+) -> None:
+    """Fills the last three, each with a column for each move.
+
+    They are its terms in each level's entropy and in the divergence of the outer levels, the chance that an ordinary
+    player chooses it, and the traits that the played move is compared by.
+    """
+    for level in range(len(LEVELS)):
+        for j in range(len(traits)):
+            terms[level, j] = chance[level, j] * log_chance[level, j]
+    for j in range(len(traits)):
+        terms[-1, j] = (chance[-1, j] - chance[0, j]) * (log_chance[-1, j] - log_chance[0, j])
+    for k in range(len(_EXPECTED_COLUMNS)):
+        for j in range(len(traits)):
+            compared[k, j] = traits[j, _EXPECTED_COLUMNS[k]]
+    for i in range(len(ordinary)):
+        for j in range(offsets[i], offsets[i + 1]):
+            ordinary[i, j] = (chance[1, j] + chance[2, j]) * np.float32(0.5)
+
+
+@compiled
+def _sum_up(
+    chance: Singles,
+    log_chance: Singles,
     offsets: Indices,
     played: Indices,
-    traits: NDArray[np.int8],
-    narrow: Singles,
-    logits: Singles,
-    odds: Singles,
-    scratch: Floats,
+    sums: Singles,
+    expected: Singles,
     found: Singles,
-    unusual: Singles,
 ) -> None:
-    """Fills `found`, but for its last part, and `unusual`: how the move differs from an ordinary player's.
-
-    A row of `found` has the move's log-probability at each level, the steps between those, each level's entropy,
-    how far apart the outer levels choose, the chance of each one's favourite, and an ordinary player's traits.
-    """
-    scale, shift, top = scratch[0], scratch[1], _LEVELS - 1
+    levels, two, three = len(LEVELS), np.float32(2), np.float32(3)
     for i in range(len(found)):
-        moves, before = range(offsets[i], offsets[i + 1]), 0.0
-        for level in range(_LEVELS):
-            total = weighted = most = 0.0
-            for j in moves:
-                own = np.float64(odds[j, level])
-                total, weighted, most = total + own, weighted + own * logits[j, level], max(most, own)
-            scale[level], shift[level] = 1 / total, np.log(total)
-            liking = max(logits[played[i], level] - shift[level], -14.0)
-            found[i, level] = liking / 3
+        before = ZERO
+        for level in range(levels):
+            liking = max(log_chance[level, played[i]], np.float32(-14))
+            found[i, level] = liking / three
             if level:
-                found[i, top + level] = min(max(liking - before, -2.0), 2.0) * 3
-            found[i, _LEVELS + top + level], before = (shift[level] - weighted / total) / 2, liking
-            if level == 0 or level == top:
-                found[i, _SCALARS - (1 if level else 2)] = most / total
-        telling = 0.0
-        for j in moves:
-            gained = odds[j, top] * scale[top] - odds[j, 0] * scale[0]
-            telling += gained * ((logits[j, top] - shift[top]) - (logits[j, 0] - shift[0]))
-            ordinary = np.float32((odds[j, 1] * scale[1] + odds[j, 2] * scale[2]) / 2)
-            for k in range(len(_EXPECTED_COLUMNS)):
-                found[i, _SCALARS + k] += ordinary * np.float32(traits[j, _EXPECTED_COLUMNS[k]])
-            for k in range(unusual.shape[1]):
-                unusual[i, k] += ordinary * narrow[j, k]
-        found[i, _SCALARS - 3] = np.sqrt(abs(telling))
+                found[i, levels + level - 1] = min(max(liking - before, -two), two) * three
+            found[i, 2 * levels + level - 1], before = -sums[level, i] / two, liking
+        weakest = strongest = ZERO
+        for j in range(offsets[i], offsets[i + 1]):
+            weakest, strongest = max(weakest, chance[0, j]), max(strongest, chance[-1, j])
+        found[i, _SCALARS - 3] = np.sqrt(abs(sums[-1, i]))
+        found[i, _SCALARS - 2], found[i, _SCALARS - 1] = weakest, strongest
         for k in range(len(_EXPECTED_COLUMNS)):
-            found[i, _SCALARS + k] /= MOVE_SIZES[_EXPECTED_COLUMNS[k]]
-        for k in range(NARROW):
-            unusual[i, k] = (narrow[played[i], k] - unusual[i, k]) / 4
+            found[i, _SCALARS + k] = expected[i, k] / MOVE_SIZES[_EXPECTED_COLUMNS[k]]

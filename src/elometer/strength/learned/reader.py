@@ -1,6 +1,5 @@
 """Runs the policy and the networks over one side of a game."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,17 +14,16 @@ from elometer.strength import fitted, levels
 from elometer.strength.calibration import Calibration, Mix
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Verdict
-from elometer.strength.learned import network
+from elometer.strength.learned import network, policy
 from elometer.strength.learned.inputs import PHASES, Inputs, engine_inputs, inputs_of
-from elometer.strength.learned.layers import Singles
-from elometer.strength.learned.policy import Policy
+from elometer.strength.learned.layers import Singles, Weights
 from elometer.strength.learned.tallies import tally
 
 
 @dataclass(frozen=True)
 class Reader:
-    policy: Policy
-    networks: network.Ensemble
+    policy: Weights
+    networks: Weights  # an ensemble, as a `network.stack`
     mix: Mix
 
     @classmethod
@@ -36,10 +34,10 @@ class Reader:
             members.setdefault(member, {})[name] = array
         weights = fitted.weights("policy")
         try:
-            policy, networks = Policy.of(weights), network.Ensemble.of(list(members.values()))
-        except (KeyError, TypeError, ValueError) as error:
+            ready = policy.checked(weights), network.stack(list(members.values()))
+        except (KeyError, ValueError) as error:
             raise InputError(f"{fitted.path_of('*.npz')}: the weights do not fit this elometer ({error})") from None
-        return cls(policy, networks, Calibration.shipped(method).mix)
+        return cls(*ready, Calibration.shipped(method).mix)
 
     def read(self, side: Side, losses: Sequence[MoveLoss] | None, factors: Factors) -> Verdict:
         """One side at a time, so that no rounding can depend on what else is being rated."""
@@ -62,7 +60,7 @@ def verdict_of(
     found = [2 * own + shift for own in halves]
     found[-1] += float(plain[3] + mix.engine * 2 * (whole[0] - plain[0]))
     least, most = network.LOG_PRECISIONS
-    precisions = [math.exp(min(max(own, least), most)) for own in log_precisions]
+    precisions = np.exp([min(max(own, least), most) for own in log_precisions]).tolist()
     moves = len(inputs.phase)
     by_phase = np.bincount(inputs.phase, minlength=len(PHASES)).tolist()
     return Verdict(found, precisions, (moves, *by_phase, moves), *tally(inputs, engine))

@@ -39,12 +39,17 @@ _TOP_ENTROPY = 2 * len(LEVELS) - 1 + _TOP
 
 def tally(inputs: Inputs, engine: NDArray[np.float16]) -> tuple[list[list[int]], list[float]]:
     """The habits' times and chances, in the order of `HABITS`; and the marks of an engine, as means over the moves."""
-    scores, clock = engine.astype(np.float32), inputs.clock.astype(np.float32)
-    counts, marks = np.zeros((len(HABITS), 2), np.int64), np.empty((len(engine), _MARKS))
+    scores, counts, marks = (
+        engine.astype(np.float32),
+        np.zeros((len(HABITS), 2), np.int64),
+        np.empty((_MARKS, len(engine))),
+    )
     usual_times = np.exp(2.0 * inputs.clock[:, 2]).astype(np.float32)
-    _count_habits(inputs.traits, inputs.squares, inputs.phase, clock, usual_times, scores, counts)
+    _count_habits(
+        inputs.traits, inputs.squares, inputs.phase, inputs.clock.astype(np.float32), usual_times, scores, counts
+    )
     _mark(inputs.traits, inputs.choice[:, : _TOP_ENTROPY + 1].astype(np.float64), scores, marks)
-    return counts.tolist(), (np.add.reduce(marks) / len(engine)).tolist()
+    return counts.tolist(), (np.add.reduce(marks, axis=1) / len(engine)).tolist()
 
 
 @compiled
@@ -90,11 +95,12 @@ def _count_habits(
 
 @compiled
 def _mark(traits: NDArray[np.int8], choice: Floats, scores: Singles, marks: Floats) -> None:
-    """What sets an engine apart, in a row for each move: choices that no person would think of, and no errors."""
+    """What sets an engine apart, in a column for each move: choices that no person would think of, and no errors."""
     for i in range(len(traits)):
         liking, entropy, shortfall = 3 * choice[i, _TOP], 2 * choice[i, _TOP_ENTROPY], traits[i, _SHORTFALL]
         surprise, unlikely = -liking - entropy, liking < -3.5
         growth, is_sound = 3 * (choice[i, _TOP] - choice[i, 0]), shortfall == 0
-        without_engine = (surprise, surprise * (entropy < 1.2), unlikely & is_sound, unlikely & (not is_sound), growth)
-        with_engine = (scores[i, 2], scores[i, 2] * surprise, scores[i, 5], scores[i, 6], scores[i, 9], scores[i, 1])
-        write(marks[i], (*without_engine, growth < -0.5, shortfall >= 2, *with_engine))
+        marks[0, i], marks[1, i], marks[2, i] = surprise, surprise * (entropy < 1.2), unlikely & is_sound
+        marks[3, i], marks[4, i], marks[5, i] = unlikely & (not is_sound), growth, growth < -0.5
+        marks[6, i], marks[7, i], marks[8, i] = shortfall >= 2, scores[i, 2], scores[i, 2] * surprise
+        marks[9, i], marks[10, i], marks[11, i], marks[12, i] = scores[i, 5], scores[i, 6], scores[i, 9], scores[i, 1]
