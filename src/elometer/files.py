@@ -1,7 +1,7 @@
 """Where the program keeps things, and writing files whole or not at all."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -46,6 +46,18 @@ def write_whole(path: str | os.PathLike[str], content: bytes, inputs: Iterable[s
     refuse_overwrite(path, inputs)
     with whole_file(path) as file:
         file.write(content)
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Sequence[str | None]) -> None:
+    """Whether these files can be written, asked before work that may take minutes. `-` is standard output."""
+    named = [name for name in outputs if name is not None]
+    if len({Path(name).resolve() for name in named}) < len(named):
+        raise UsageError("two outputs have the same name")
+    for name in named:
+        target = Path(name)
+        if name != "-" and (target.is_dir() or not target.parent.is_dir()):
+            raise InputError(f"{name}: cannot be written: {'it is a folder' if target.is_dir() else 'no such folder'}")
+        refuse_overwrite(name, inputs)
 
 
 def refuse_overwrite(path: str | os.PathLike[str], inputs: Iterable[str | None]) -> None:

@@ -2,7 +2,6 @@
 
 import dataclasses
 from argparse import Namespace
-from pathlib import Path
 from statistics import fmean
 
 import chess
@@ -12,8 +11,8 @@ from elometer.cli.watching import watching
 from elometer.engine.accuracy import label
 from elometer.engine.annotation import annotated_pgn
 from elometer.engine.losses import LOSS_CAP, MoveLoss
-from elometer.errors import InputError, UsageError
-from elometer.files import refuse_overwrite, whole_file
+from elometer.errors import UsageError
+from elometer.files import check_outputs, whole_file
 from elometer.jobs.analysis import AnalysedGame, Analysis, analyze
 from elometer.words import plural
 
@@ -21,8 +20,9 @@ STUDY_DEPTH = 12  # the depth that rates a player well would mark sound sacrific
 
 
 def run(args: Namespace) -> None:
-    if args.pgn is not None:
-        _check_target(args)
+    if args.pgn is not None and args.json:
+        raise UsageError("choose --json or --pgn, not both")
+    check_outputs([args.pgn], args.files)
     with watching("Analysing") as signs:
         analysis = analyze(
             args.files,
@@ -49,16 +49,6 @@ def run(args: Namespace) -> None:
             "dim",
         )
         output.list_skipped(analysis.skipped)
-
-
-def _check_target(args: Namespace) -> None:
-    """Before the searches, which may take minutes."""
-    target = Path(args.pgn)
-    if args.json:
-        raise UsageError("choose --json or --pgn, not both")
-    if args.pgn != "-" and (target.is_dir() or not target.parent.is_dir()):
-        raise InputError(f"{args.pgn}: cannot be written: {'it is a folder' if target.is_dir() else 'no such folder'}")
-    refuse_overwrite(target, args.files)
 
 
 def _write_pgn(analysis: Analysis, target: str) -> None:

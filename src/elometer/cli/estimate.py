@@ -147,9 +147,7 @@ def _show_explanations(player: Estimate) -> None:
     if player.habits:
         output.heading("Habits, against players of this strength")
         for habit in player.habits:
-            digits = 1 if min(habit.rate, habit.typical) < 0.1 else 0
-            rates = f"{habit.rate:.{digits}%} {habit.unit}, against {habit.typical:.{digits}%}"
-            say(f"{habit.label}: {rates}. More like {habit.like} players.", indent=2)
+            say(habit.in_words(), indent=2)
 
 
 def _show_table(found: Estimates) -> None:

@@ -4,8 +4,9 @@ from argparse import Namespace
 from itertools import chain, islice
 
 from elometer.cli import output
-from elometer.games.model import Game, TimeControl
+from elometer.games.model import Game
 from elometer.games.reader import Log
+from elometer.games.writing import time_control_text
 from elometer.jobs.reading import read_games
 from elometer.report.json_text import to_json
 from elometer.words import plural
@@ -51,13 +52,7 @@ def _row(game: Game) -> tuple[object, ...]:
         player(game.black, game.black_elo),
         game.result,
         (len(game.moves) + 1) // 2,
-        _time(game.time_control),
+        time_control_text(game.time_control),
         "yes" if game.clocks else "no",
         None if game.venue == "unknown" else game.pool,
     )
-
-
-def _time(control: TimeControl | None) -> str | None:
-    if control is None:
-        return None
-    return f"{control.base / 86400:.3g} d/move" if control.daily else f"{control.base / 60:.4g}+{control.increment}"

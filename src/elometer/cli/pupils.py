@@ -6,7 +6,7 @@ from pathlib import Path
 
 from elometer.cli import output, studying
 from elometer.errors import InputError, UsageError
-from elometer.files import write_whole
+from elometer.files import check_outputs, write_whole
 from elometer.games.reader import Log
 from elometer.jobs.coaching import coach
 from elometer.jobs.pupils import read_pupils
@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
     pupils = read_pupils(args.pupils, log.warnings.append)
     if args.reports:
         Path(args.reports).mkdir(parents=True, exist_ok=True)
-    studying.check_outputs([args.csv], [*args.files, args.pupils])
+    check_outputs([args.csv], [*args.files, args.pupils])
     with studying.job_flags(args) as flags:
         for pupil in coach(args.files, pupils, log, **flags):
             report = None

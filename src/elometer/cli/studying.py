@@ -4,13 +4,12 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 from elometer.cli import output
 from elometer.cli.watching import watching
-from elometer.errors import InputError, UsageError
-from elometer.files import refuse_overwrite, write_whole
+from elometer.errors import UsageError
+from elometer.files import check_outputs, write_whole
 from elometer.insights.filters import Filters
 from elometer.insights.results import Insights
 from elometer.jobs.insight import insights
@@ -23,18 +22,6 @@ def job_flags(args: Namespace) -> Iterator[dict[str, Any]]:
     filters = Filters(*(getattr(args, field.name) for field in fields(Filters)))
     with watching("Studying games") as signs:
         yield dict(flags, cache=not args.no_cache, filters=filters, **signs)
-
-
-def check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
-    """Before the searches, which may take minutes."""
-    named = [name for name in outputs if name is not None]
-    if len({Path(name).resolve() for name in named}) < len(named):
-        raise UsageError("two outputs have the same name")
-    for name in named:
-        target = Path(name)
-        if name != "-" and (target.is_dir() or not target.parent.is_dir()):
-            raise InputError(f"{name}: cannot be written: {'it is a folder' if target.is_dir() else 'no such folder'}")
-        refuse_overwrite(name, inputs)
 
 
 def write(target: str, content: bytes) -> None:

@@ -6,7 +6,8 @@ from typing import Literal
 from elometer.engine.uci import Engine, Search
 from elometer.games.model import Side
 
-# Stored searches are kept under these two. Raise the version with any change that could move a score.
+# Stored searches are kept under these two. Raise the version with any change, here or in `study`,
+# that could move a score.
 KIND, METHOD_VERSION = "losses", 1
 DEFAULT_DEPTH = 6  # the learned model gains nothing from more
 STEADY_DEPTH = 7  # below this, the scores of Stockfish 15.1 are too noisy to be averaged or shown
@@ -44,32 +45,38 @@ def analyse_side(engine: Engine, side: Side, depth: int, search_decided: bool = 
     they leave the other scores as they are.
     """
     engine.new_game(side.chess960)
-    start = f"fen {side.fen}" if side.fen else "startpos"
-
-    def position(ply: int) -> str:
-        return f"{start} moves {' '.join(side.moves[:ply])}" if ply else start
-
-    def judge(ply: int, best: Search, finish: bool) -> MoveLoss:
-        played, best_cp = side.moves[ply], _capped(best)
-        excluded: Literal["decided"] | None = "decided" if abs(best_cp) > DECIDED_CP else None
-        if excluded and played != best.move and not finish:
-            return MoveLoss(ply + 1, played, best.move, best_cp, excluded=excluded, best_mate=best.mate)
-        own = best if played == best.move else engine.search(position(ply), depth, only=played)
-        played_cp = _capped(own)
-        loss = max(0, best_cp - played_cp)
-        return MoveLoss(ply + 1, played, best.move, best_cp, played_cp, loss, excluded, best.mate, own.mate)
-
     losses: dict[int, MoveLoss] = {}
-    free: dict[int, Search] = {}
+    put_off: dict[int, Search] = {}
     for ply in side.plies:
+        played = side.moves[ply]
         if side.move_number(ply) <= OPENING_MOVES:
-            losses[ply] = MoveLoss(ply + 1, side.moves[ply], excluded="opening")
+            losses[ply] = MoveLoss(ply + 1, played, excluded="opening")
+            continue
+        best = engine.search(_position(side, ply), depth)
+        if abs(_capped(best)) > DECIDED_CP and played != best.move:
+            put_off[ply] = best
+            losses[ply] = MoveLoss(ply + 1, played, best.move, _capped(best), excluded="decided", best_mate=best.mate)
         else:
-            free[ply] = engine.search(position(ply), depth)
-            losses[ply] = judge(ply, free[ply], finish=False)
+            losses[ply] = judge_move(engine, side, ply, depth, best)
     if search_decided:
-        losses |= {ply: judge(ply, best, finish=True) for ply, best in free.items() if losses[ply].loss is None}
+        losses |= {ply: judge_move(engine, side, ply, depth, best) for ply, best in put_off.items()}
     return list(losses.values())
+
+
+def judge_move(engine: Engine, side: Side, ply: int, depth: int, best: Search | None = None) -> MoveLoss:
+    """Both searches of `side.moves[ply]`, of which the free one may have been made already."""
+    played, position = side.moves[ply], _position(side, ply)
+    best = best or engine.search(position, depth)
+    own = best if played == best.move else engine.search(position, depth, only=played)
+    best_cp, played_cp = _capped(best), _capped(own)
+    excluded: Literal["decided"] | None = "decided" if abs(best_cp) > DECIDED_CP else None
+    loss = max(0, best_cp - played_cp)
+    return MoveLoss(ply + 1, played, best.move, best_cp, played_cp, loss, excluded, best.mate, own.mate)
+
+
+def _position(side: Side, ply: int) -> str:
+    start = f"fen {side.fen}" if side.fen else "startpos"
+    return f"{start} moves {' '.join(side.moves[:ply])}" if ply else start
 
 
 def _capped(search: Search) -> int:

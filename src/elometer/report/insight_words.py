@@ -3,7 +3,6 @@
 from elometer.engine.accuracy import Score
 from elometer.insights.encounters import Studied
 from elometer.insights.results import Cell, Favourite, History, Insights, Rate, Span
-from elometer.strength.results import Habit
 from elometer.words import plural
 
 MARKS = {"blunder": "??", "mistake": "?", "inaccuracy": "?!"}
@@ -79,12 +78,6 @@ def volatility(history: History) -> str:
 def favourite_line(own: Favourite) -> str:
     score = f", scoring {ranged(own.score, '.0%')}" if own.score else ""
     return f"As {own.colour.title()}: {own.name} in {own.games} of {own.of}{score}. {own.moves}".strip()
-
-
-def habit_line(habit: Habit) -> str:
-    digits = 1 if min(habit.rate, habit.typical) < 0.1 else 0
-    rates = f"{habit.rate:.{digits}%} {habit.unit}, against {habit.typical:.{digits}%}"
-    return f"{habit.label}: {rates}. More like {habit.like} players."
 
 
 def skill_rows(found: Insights) -> list[tuple[str, str, str]]:

@@ -81,6 +81,11 @@ class Habit:
     typical: float
     like: str
 
+    def in_words(self) -> str:
+        digits = 1 if min(self.rate, self.typical) < 0.1 else 0
+        rates = f"{self.rate:.{digits}%} {self.unit}, against {self.typical:.{digits}%}"
+        return f"{self.label}: {rates}. More like {self.like} players."
+
 
 @dataclass(frozen=True)
 class Estimate:
