@@ -125,6 +125,8 @@ def test_it_fits_a_phone_follows_the_dark_and_prints_in_light(show, found, page)
     show(found)
     background = "getComputedStyle(document.body).backgroundColor"
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    figures = [cell.bounding_box() for cell in page.locator("#opening_white tbody tr:first-child td:visible").all()]
+    assert len(figures) >= 4 and all(box["width"] > 25 and box["x"] + box["width"] <= 360 for box in figures)
     assert page.evaluate(background) == "rgb(22, 21, 18)"
     page.emulate_media(media="print")
     assert page.evaluate(background) == "rgb(255, 255, 255)" and page.is_visible("#colour")

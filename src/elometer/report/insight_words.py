@@ -2,6 +2,7 @@
 
 from elometer.engine.accuracy import Score
 from elometer.insights.encounters import Studied
+from elometer.insights.findings import LEAST_POINTS
 from elometer.insights.results import Cell, Favourite, History, Insights, Rate, Span
 from elometer.words import plural
 
@@ -61,6 +62,8 @@ def lately(found: Insights) -> str:
     if trend is None or trend.direction == "unclear":
         return ""
     last = trend.periods[-1]
+    if abs(last.rating - (found.estimate.rating or 0)) < LEAST_POINTS:
+        return ""
     return (
         f"This is an average over a {trend.direction} level: the {last.games:,} games since {last.start} "
         f"read {last.rating} ({last.low}-{last.high})."

@@ -13,7 +13,7 @@ function make(tag, className, ...children) {
 }
 
 const squares = (uci) => [uci.slice(0, 2), uci.slice(2, 4)];
-const pawns = (score) => (typeof score === "number" ? d3.format("+.1f")(score / 100) : /^#-?0$/.test(score) ? "#" : score);
+const pawns = (score) => (typeof score === "number" ? d3.format("+.1f")(Math.round(score / 10) / 10 || 0) : /^#-?0$/.test(score) ? "#" : score);
 const clock = (seconds) => (seconds == null ? "" : `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
 const whiteMoves = (game, ply) => (game.firstPly + ply) % 2 === 1;
 const moveNumber = (game, ply) => Math.ceil((game.firstPly + ply) / 2);
@@ -157,7 +157,7 @@ class Viewer {
     const verdict = label
       ? [make("b", label, `${move}${MARKS[label]} is ${label === "inaccuracy" ? "an" : "a"} ${label}.`), ` ${best} was best.`]
       : [best ? `${move} is fine; the engine likes ${best}.` : `${move} is the engine's move too.`];
-    const aside = [deep && "Checked by a deep search.", excluded && `Not counted: ${excluded === "opening" ? "one of the first moves" : "the game was decided"}.`];
+    const aside = [deep && "Checked deeply.", excluded && `Not counted: ${excluded === "opening" ? "one of the first moves" : "the game was decided"}.`];
     return [...verdict, make("span", "quiet small", ` ${aside.filter(Boolean).join(" ")}`)];
   }
 }
