@@ -24,6 +24,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from elometer import __version__
+from elometer.cli import fetch as command
+from elometer.cli.watching import watching
 from elometer.errors import InputError, UsageError
 from elometer.games.reader import Log
 from elometer.jobs.fetching import fetch, resolve
@@ -74,12 +76,27 @@ def paths(sites):
 # Accounts
 
 
-@pytest.mark.parametrize("text", ["chesscom:Ann_1-x", "Chess.com: ann_1-X ", "CHESSCOM:@ann_1-x"])
+@pytest.mark.parametrize(
+    "text", ["chesscom:Ann_1-x", "Chess.com: ann_1-X ", "CHESSCOM:@ann_1-x", "https://www.chess.com/member/Ann_1-x?a=b"]
+)
 def test_an_account_is_read_as_people_type_it(text):
     assert str(parse_account(text)) == "chesscom:ann_1-x"
 
 
-@pytest.mark.parametrize("text", ["games.pgn", "-", "", r"C:\lichess:ann", "lichess", "./lichess:ann", "fide:1"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "games.pgn",
+        "-",
+        "",
+        r"C:\lichess:ann",
+        "lichess",
+        "./lichess:ann",
+        "fide:1",
+        "lichess.org/abcdEFGH",
+        "https://lichess.org.example/@/ann",
+    ],
+)
 def test_other_text_is_no_account(text):
     assert parse_account(text) is None
 
@@ -407,6 +424,7 @@ def test_what_is_gone_is_not_asked_for_again(sites):
         warnings = []
         assert (get("chesscom", warnings=warnings).games, paths(sites)) == (1, asked)
         assert message in warnings[0]
+    assert re.search("if it is open again, move .*chesscom-ann.sqlite away", warnings[0])
 
 
 def test_a_missing_month_does_not_hold_up_the_others(sites):
@@ -636,10 +654,48 @@ def test_the_command_writes_one_file_for_several_accounts(sites, cli, tmp_path):
             {"account": "lichess:ann", "games": 3, "new": 3, "stored": 3, "older": True, **facts},
             {"account": "chesscom:ann", "games": 2, "new": 2, "stored": 2, "older": False, **facts},
         ],
+        "failures": [],
         "warnings": [],
     }
     assert (numbers(file), len(games_in(file))) == ([2, 3, 4, 5, 6], 5)
     assert cli("fetch", "lichess:ann", "chesscom:ann", "-o", "-", "--max", 3).out == file.read_text()
+
+
+def test_a_bad_account_does_not_hold_up_the_others(sites, cli, tmp_path):
+    sites.add_lichess("Ann", 2)
+    reply = cli("fetch", "lichess:bo", "https://lichess.org/@/Ann/all", "-o", tmp_path / "a.pgn", "--json")
+    [failure] = reply.json["failures"]
+    assert (reply.status, failure["account"], reply.err) == (1, "lichess:bo", f"elometer: {failure['error']}\n")
+    assert numbers(tmp_path / "a.pgn") == [1, 2] and len(reply.json["accounts"]) == 1
+
+
+def test_only_an_earlier_download_is_replaced_without_force(sites, cli, write):
+    sites.add_lichess("Ann", 2), sites.add_chesscom("Bo", 1)
+    file = write("my notes")
+    assert (cli("fetch", "lichess:ann", "-o", file).status, file.read_text(), sites.requests) == (2, "my notes", [])
+    assert cli("fetch", "lichess:ann", "-o", file, "--force").status == 0
+    for accounts in (["lichess:ann", "chesscom:bo"], ["chesscom:bo", "lichess:ann"]):
+        assert cli("fetch", *accounts, "-o", file).status == 0
+    assert "--force" in cli("fetch", "chesscom:bo", "-o", file).err and len(numbers(file)) == 3
+
+
+def test_a_terminal_gets_no_control_characters(capsys, write, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    command._join([str(write("1. e4 {\x1b[2J} *\n"))], "-")
+    assert capsys.readouterr().out == "1. e4 {\ufffd[2J} *\n"
+
+
+def test_the_reason_for_a_wait_is_shown_while_it_lasts(sites, monkeypatch):
+    shown, during = [], []
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("rich.status.Status.update", lambda _, text: shown.append(str(text)))
+    monkeypatch.setattr(client, "sleep", lambda _: during.append(shown[-1]))
+    sites.add_lichess("Ann", 2)
+    sites.faults.append({"status": 429})
+    with watching("Judging") as hooks:
+        resolve(["lichess:ann"], [].append, hooks["downloading"])
+    assert sum("too many requests; waiting" in text for text in during) > 100
+    assert shown[-1] == "Downloading: 2 games"
 
 
 def test_the_command_says_where_the_games_are(sites, cli, home):
@@ -656,6 +712,7 @@ def test_the_command_says_where_the_games_are(sites, cli, home):
         ("--max 0", 2, "1 or more"),
         ("--since 1/2/26", 2, "YYYY-MM-DD"),
         ("-o - --json", 2, "standard output"),
+        ("-o a.pgn.ZST", 2, "not packed"),
         ("-o .", 2, "name of a file"),
         ("-o nowhere/a.pgn", 1, "folder does not exist"),
     ],

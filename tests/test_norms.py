@@ -184,3 +184,36 @@ def test_what_is_still_needed_allows_for_a_pairing_bye_in_nine_rounds(ask):
         return ask(f"norm {games} {rest} --federation ENG --title GM")["norms"][0]["status"]
 
     assert (status(need["average"]), status(need["average"] - 1)) == ("achieved", "missed")
+
+
+@pytest.mark.parametrize("flags", ["--federation England", "--federation EN", "--host Romania"])
+def test_a_federation_is_three_letters(flags, cli):
+    reply = cli("norm", *NORM.split(), *flags.split())
+    assert reply.status == 2 and "three letters" in reply.err
+
+
+def test_a_code_that_nobody_has_brings_a_warning(cli, write):
+    def warned(*words):
+        return [message[:3] for message in cli(*words, "--json").json["warnings"] if "check the code" in message]
+
+    assert warned("norm", *NORM.split(), "--federation", "gbr", "--host", "ROM") == ["GBR", "ROM"]
+    assert warned("norm", "2400/XYZ:1", "--federation", "XYZ", "--host", "ROU") == []
+    event = write("name,rating,r1\nAnn,2000,2w1\nBo,1900,1b0", "event.csv")
+    assert warned("tournament", event, "--host", "rom") == ["ROM"]
+    assert cli("tournament", event, "--host", "Romania").status == 2
+
+
+def test_a_known_last_opponent_bounds_what_is_possible(gm):
+    eight = NORM.replace("dx4", "dx2 2475/ENG:0")
+    assert gm(f"{eight} 2475/ENG:?")["status"] == "possible"
+    assert gm(f"{eight} 1900/ENG:?")["status"] == "missed"
+
+
+def test_typed_games_take_the_events_name(cli, tmp_path):
+    cli("norm", *NORM.split(), "--event", "Spring Open", "--html", tmp_path / "norm.html")
+    assert "Spring Open, under the rules" in (tmp_path / "norm.html").read_text("utf-8")
+
+
+def test_the_table_says_which_score_only_rounds_to_35_percent(cli):
+    assert "4½ from 13: The score is under 35%" in cli("norm", "--rounds", 13).out
+    assert "under 35%" not in cli("norm", "--rounds", 9).out

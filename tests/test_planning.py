@@ -99,3 +99,9 @@ def test_arithmetic_imports_no_model(line):
         [sys.executable, "-c", code, *line.split()], check=True, capture_output=True
     ).stdout.split()
     assert {b"numpy", b"numba", b"jinja2", b"elometer.strength"}.isdisjoint(modules)
+
+
+def test_a_goal_is_told_in_good_english(cli):
+    games = cli("plan", "goal", "--rating", 1500, "--json").json["paces"][0]["games"]
+    told = " ".join(cli("plan", "goal", "--rating", "1,500", "--games-a-month", games).out.split())
+    assert f"{games} games, 1 month " in told and "1500 is at club level" in told

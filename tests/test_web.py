@@ -20,7 +20,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from web_server import Client, serving, until
 
-from elometer.web import api, limits, questions, server
+from elometer.web import api, limits, questions, rows, server
 
 web, gated_engine, sites = web_server.web, web_server.gated_engine, fake_sites.sites
 
@@ -318,6 +318,7 @@ def test_one_request_too_many_is_refused_while_pages_still_load(web, monkeypatch
             assert all(entered.acquire(timeout=web_server.PATIENCE) for _ in held)
             assert web.post("/calc", json=CALC).status_code == 429
             assert web.get(web.url).status_code == 200
+            assert web.post("/jobs/none/cancel").status_code == 404
         finally:
             go.set()
     until(lambda: web.post("/calc", json=CALC).is_success)
@@ -465,3 +466,42 @@ def test_the_command_opens_the_browser_at_a_free_port_unless_one_is_asked_for(cl
         assert "another program is using it" in cli("serve", "--port", port).err
         assert cli("serve", "--port", 70000).status == 2
         assert cli("serve").out.split()[3] == opened[0] != f"http://127.0.0.1:{port}/"
+
+
+def test_a_pasted_column_is_one_field_but_a_list_is_several(web):
+    def fields(field):
+        return [
+            (e["rounds"], e["average"])
+            for e in web.post("/plan/event", json={"rating": 1950, "field": field}).json()["events"]
+        ]
+
+    assert fields("1900\r\n2,000\r\n2100\r\n" * 3 + "1800\nOpen=2200") == [(10, 1980), (9, 2200)]
+    assert fields("1900\n2000") == [(9, 1900), (9, 2000)]
+    assert len(fields([1900, 2000, 2100])) == 3
+
+
+def test_each_row_of_the_norm_check_is_a_round():
+    def read(opponent, result, **values):
+        values |= {"opponent": opponent, "result": result}
+        return list(rows.rounds(values)), values["games"], values["rounds"]
+
+    assert read(["2400", "", "2500"] + [""] * 8, ["1", "+"]) == ([], ["2400/-/-:1", "0/-/-:+", "2500/-/-:?"], 11)
+    assert read(["2400"], ["1"])[2] == 9 and read(["2400"], ["1"], rounds="7")[2] == "7"
+    assert read(["2400", "", "2400", "2400"], ["1", "", "", "0"])[0] == ["opponent.1", "result.2"]
+
+
+def test_the_calculators_rows_take_a_deviation_and_its_messages_read_well(web):
+    def page(**values):
+        return web.post(f"{web.url}/calc", data={"opponent": "1500/80", "result": "1", **values})
+
+    answer = page(rating="1,650", system="glicko")
+    assert "1650" in answer.text and "deviations are taken" not in answer.text
+    for system in ("elo", "fide"):
+        assert page(opponent="1500", system=system).json()["fields"]["rating"].count("Your rating") == 1
+
+
+def test_a_damaged_store_is_named_without_its_path(web, sites, home):
+    (home / "games").mkdir()
+    (home / "games" / "lichess-ann.sqlite").write_text("not a database" * 99)
+    status = web.wait("/jobs/" + web.post("/jobs", json={"account": "lichess:ann"}).json()["id"])
+    assert "lichess-ann.sqlite cannot be used" in status["error"] and str(home) not in str(status)

@@ -11,6 +11,11 @@ from playwright.sync_api import expect
 web, gated_engine, sites = web_server.web, web_server.gated_engine, fake_sites.sites
 
 MARKUP = "<img src=x onerror=alert(1)>"
+PASTE = """text => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}"""
 
 
 @pytest.fixture
@@ -119,6 +124,8 @@ def test_each_page_answers_its_example_and_fits_a_phone(visit, page, path, words
     expect(page.locator("[data-say]").first).to_be_in_viewport()
     assert page.locator("[data-chart]").count() == page.locator("[data-chart] svg").count()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    has_minor_columns = path in ("/match", "/plan/event", "/plan/opponents", "/tournament")
+    assert (page.locator("#answer th:not(:visible)").count() > 0) == has_minor_columns
     unnamed = "all => all.filter(one => !one.hidden && !one.ariaLabel && !one.labels.length).map(one => one.name)"
     assert page.locator("input, select, textarea").evaluate_all(unnamed) == []
 
@@ -134,7 +141,7 @@ def test_rows_keep_names_whole_and_an_unfinished_event_shows_what_is_needed(visi
     visit("/norm").get_by_label("Result").first.select_option("Pairing bye")
     page.get_by_label("Federation", exact=True).nth(1).fill("Germany")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("group", name="round 2").locator(".error")).to_have_count(3)
+    expect(page.get_by_role("group", name="round 2").locator(".error")).to_have_count(2)
     page.get_by_label("Federation", exact=True).nth(1).fill("ger")
     page.get_by_label("Opponent's rating").nth(1).fill("2500")
     page.get_by_label("Result").nth(1).select_option("Win")
@@ -184,15 +191,11 @@ def test_a_dropped_file_gets_the_instant_estimate_then_the_engines_then_a_report
 def test_pasted_games_ask_for_the_player_and_need_no_engine(visit, monkeypatch, tmp_path):
     monkeypatch.setenv("ELOMETER_ENGINE", str(tmp_path / "gone"))
     page = visit("/")
-    paste = """text => {
-        const clipboardData = new DataTransfer();
-        clipboardData.setData("text/plain", text);
-        document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-    }"""
-    page.evaluate(paste, "milk and eggs")
+    page.evaluate(PASTE, "milk and eggs")
     sees(page, "[data-name=files] .error", "Pasted text")
     assert page.input_value("textarea") == "milk and eggs"
-    page.evaluate(paste, example_games()[0].replace("Example", MARKUP))
+    page.fill("textarea", "")
+    page.evaluate(PASTE, example_games()[0].replace("Example", MARKUP))
     page.get_by_role("button", name=MARKUP).click()
     sees(page, "#report", "Your report is ready")
     sees(page, "#estimate", "No engine was used")
@@ -213,3 +216,61 @@ def test_a_username_or_a_profile_is_enough(visit, sites, monkeypatch, tmp_path):
         name.fill(typed)
         name.press("Enter")
         sees(page, "#answer:has(#report)", words)
+    page.get_by_label("PGN", exact=True).check()
+    page.evaluate(PASTE, "https://www.chess.com/member/ann")
+    sees(page, "#answer:has(#report)", "Ann plays like")
+
+
+def test_a_changed_form_makes_the_answer_stale_and_is_remembered(visit):
+    page = visit("/norm")
+    page.get_by_text("Try an example").click()
+    expect(page.locator("[data-sheet]")).to_be_enabled()
+    page.get_by_text("Add a round").click()
+    page.keyboard.type("2345")
+    expect(page.locator("#answer.stale [data-sheet]")).to_be_disabled()
+    page.keyboard.press("Enter")
+    sees(page, "#answer:not(.stale):has([data-sheet]:enabled)", "does not count: pending")
+
+    visit("/plan/event").fill("#rating", "1950")
+    page.get_by_role("link", name="A goal").click()
+    expect(page.locator("#games_a_month")).to_be_visible()
+    expect(page.locator("#rating")).to_have_value("1950")
+    page.go_back(), page.go_back()
+    expect(page.get_by_label("Opponent's rating").nth(9)).to_have_value("2345")
+    expect(page.get_by_label("Result").nth(1)).to_have_value("1")
+
+
+def test_a_form_is_sent_once_while_it_is_busy(visit):
+    page, sent = visit("/plan/goal"), []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    page.fill("#rating", "1500")
+    page.evaluate("() => { for (let time = 0; time < 12; time++) form.requestSubmit(); }")
+    sees(page, "#answer", "From 1500 to 1600")
+    assert len(sent) == 1
+
+
+def test_games_add_up_and_the_tab_keeps_its_one_job(visit, web, gated_engine):
+    page, games = visit("/"), example_games()
+    page.evaluate(PASTE, games[0] + games[1])
+    sees(page, "#estimate", "2 games")
+    page.evaluate(PASTE, games[2])
+    for number in (3, 4):
+        sees(page, "#estimate", f"{number} games")
+        drop(page, games[number], f"{number}.pgn")
+    sees(page, "#estimate", "5 games")
+    first = page.url.partition("job=")[2]
+
+    visit("/calc"), visit("/")
+    sees(page, "#estimate", "5 games")
+    page.get_by_role("button", name="Estimate").click()  # the pasted games are still there
+    sees(page, "#estimate", "3 games")
+    assert web.get(f"/jobs/{first}").json()["state"] == "cancelled"
+    page.reload()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Give the games again")).to_be_visible()
+
+    page.evaluate("keep('job', 'forgotten')")
+    visit("/").wait_for_function("() => kept('job') === null")
+    assert page.locator(".error").count() == 0
+    page.evaluate("showErrors(new Refusal({ error: 'one.pgn: empty' }))")
+    sees(page, ".error", "one.pgn")

@@ -23,6 +23,7 @@ def run(args: Namespace) -> None:
         (":" in word or word.lower() == "bye") and "\\" not in word and not os.path.exists(word) for word in args.inputs
     )
     found = check_typed(args.inputs, vars(args)) if typed else check_event(args.inputs, vars(args), output.warn)
+    output.warn(found.warnings)
     if args.html:
         sheet = norm_sheet_html(found.event, found.date, found.player, found.sheets)
         write_whole(args.html, sheet, [*args.inputs, args.players])

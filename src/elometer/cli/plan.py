@@ -10,6 +10,8 @@ from elometer.jobs.plans import EventsPlan, GoalPlan, OpponentsPlan, Section, pl
 from elometer.ratings.rounding import Number
 from elometer.report import charts
 from elometer.report.formats import chance, figure, points, signed
+from elometer.report.rating_notes import months
+from elometer.words import plural
 
 
 def run(args: Namespace) -> None:
@@ -80,7 +82,9 @@ def _show_goal(found: GoalPlan, games_a_month: Number) -> None:
     output.table((">Games", ">Score needed", ">"), rows, indent=2)
     output.heading(f"Scoring {float(found.score_rate):.0%}, at {figure(games_a_month)} games a month")
     for pace in found.paces:
-        time = f"{pace.games} games, {pace.months} months" if pace.games else "never: the rating settles below that"
+        time = "never: the rating settles below that"
+        if pace.games:
+            time = f"{plural(pace.games, 'game')}, {months(pace.months or 0)}"
         output.say(f"+{figure(pace.points)} points: {time}", indent=2)
 
 

@@ -105,7 +105,7 @@ def calculate(flags: Mapping[str, Any], *, typed: Sequence[str] = (), files: Seq
         with blame("games"):
             spells = shorthand.spells(typed)
         if flags["rating"] is None and rules.system != "elo":
-            raise wrong("rating", "give --rating, or --rating unrated for a first rating")
+            raise wrong("rating", "give --rating. For a first rating, write the word unrated")
         with blame(_suspect(rating, rules, "games")):
             change = systems.rate(rating, spells, rules)
         results = [result for spell in spells for result in spell.results]

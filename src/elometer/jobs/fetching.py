@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+import logging
 import os
 import time
 from collections import Counter
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 RECENT = 300
 COPY_LIFE = 2 * 86400  # seconds; longer than any run that reads a copy
+NEWS = logging.getLogger(__name__)  # `resolve`'s warnings as they arise, for a display; the jobs keep theirs to the end
 
 Warn = Callable[[str], None]
 Progress = Callable[[int], None]
@@ -61,7 +63,14 @@ def resolve(
     """
     accounts = [parse_account(path) if isinstance(path, str) and not os.path.lexists(path) else None for path in paths]
     wanted = list(dict.fromkeys(filter(None, accounts)))
-    fetched = dict(zip(wanted, fetch(wanted, warn, progress, RECENT if most is None else most), strict=True))
+
+    def tell(message: str) -> None:
+        NEWS.info("%s", message)
+        warn(message)
+
+    if wanted and progress:
+        progress(0)
+    fetched = dict(zip(wanted, fetch(wanted, tell, progress, RECENT if most is None else most), strict=True))
     for account, got in fetched.items():
         if got.older:
             warn(
@@ -125,6 +134,10 @@ def _folder() -> Path:
     return home() / "games"
 
 
+def _store_file(account: Account) -> Path:
+    return _folder() / f"{account.site}-{account.name}.sqlite"
+
+
 @contextmanager
 def _store(account: Account, warn: Warn, progress: Progress) -> Iterator["Store"]:
     from elometer.sites.store import open_store, turn
@@ -138,7 +151,7 @@ def _store(account: Account, warn: Warn, progress: Progress) -> Iterator["Store"
 
     with (
         turn(_folder() / f"{account.site}.lock", waiting),
-        open_store(_folder() / f"{account.site}-{account.name}.sqlite") as store,
+        open_store(_store_file(account)) as store,
     ):
         yield store
 
@@ -147,17 +160,16 @@ def _download(account: Account, store: "Store", wanted: "Wanted", warn: Warn, be
     from elometer.sites import chesscom, lichess
     from elometer.sites.client import Client, GoneError
 
-    if "gone" in store.state:
-        raise GoneError(store.state["gone"])
     download = lichess.download if account.site == "lichess" else chesscom.download
     pause_file = _folder() / f"{account.site}.pause"
-    try:
-        with closing(Client(account.site, f"elometer/{__version__}", pause_file, warn, beat)) as client:
-            return download(client, store, account.name, wanted)
-    except GoneError as error:
-        store.state["gone"] = str(error)
-        store.save()
-        raise
+    if "gone" not in store.state:
+        try:
+            with closing(Client(account.site, f"elometer/{__version__}", pause_file, warn, beat)) as client:
+                return download(client, store, account.name, wanted)
+        except GoneError as error:
+            store.state["gone"] = str(error)
+            store.save()
+    raise GoneError(f"{store.state['gone']}; if it is open again, move {_store_file(account)} away")
 
 
 def _copy(account: Account, store: "Store", wanted: "Wanted", warn: Warn) -> tuple[Path, int, str]:

@@ -10,7 +10,7 @@ from elometer.events.attempts import national_exemption
 from elometer.games.players import Census, key_of
 from elometer.jobs.blame import blame, wrong
 from elometer.jobs.tournaments import Tournament, check_event_flags, tournament
-from elometer.ratings import limits, norm_rules, norms, shorthand
+from elometer.ratings import federations, limits, norm_rules, norms, shorthand
 from elometer.ratings.norm_tests import Attempt, Person
 from elometer.ratings.norms import Norm
 
@@ -30,13 +30,14 @@ class NormTable:
 
 @dataclass(frozen=True)
 class NormCheck:
-    """One player's norms. `source` is None for typed games."""
+    """One player's norms. `source` is None for typed games, and has its own `warnings` otherwise."""
 
     event: str
     date: datetime.date
     player: Person
     norms: tuple[Norm, ...]
     source: Tournament | None
+    warnings: tuple[str, ...] = ()
 
     @property
     def to_earn(self) -> list[Norm]:
@@ -50,7 +51,9 @@ class NormCheck:
 
     def summary(self) -> dict[str, Any]:
         found = {"event": self.event, "date": self.date, "player": self.player, "norms": self.norms}
-        return {**found, "skipped": self.source.skipped, "warnings": self.source.warnings} if self.source else found
+        if self.source:
+            return {**found, "skipped": self.source.skipped, "warnings": self.source.warnings}
+        return {**found, "warnings": self.warnings}
 
 
 def norm_table(games: int | None, date: datetime.date | None) -> NormTable:
@@ -70,11 +73,16 @@ def check_typed(games: Sequence[str], flags: Mapping[str, Any]) -> NormCheck:
     player = Person(flags["player"] or "You", None, "", flags["federation"], flags["sex"])
     if flags["players"]:
         raise wrong("players", "--players goes with a file; typed games carry their own facts, as in 2450/GM/GER:1")
+    met, warnings = {game.opponent.federation for game in rounds if game.opponent}, []
+    for name in ("federation", "host"):
+        with blame(name):
+            warnings += federations.doubts(flags[name], met)
     national = national_exemption(flags["federation"], flags["host"] and flags["host"].upper())
     exempt = {"national": national, "zonal": True, "none": False}.get(flags["exemption"])
     day = flags["date"] or datetime.date.today()
     found = norms.check_all(Attempt(player, rounds, total, day, flags["format"] or "swiss", exempt))
-    return NormCheck("Games as typed", day, player, _wanted(found, flags["title"], player), None)
+    wanted = _wanted(found, flags["title"], player)
+    return NormCheck(flags["event"] or "Games as typed", day, player, wanted, None, tuple(dict.fromkeys(warnings)))
 
 
 def check_event(files: Sequence[str], flags: Mapping[str, Any], warn: Callable[[list[str]], None]) -> NormCheck:

@@ -141,8 +141,8 @@ def _start(flags: Mapping[str, Any]) -> tuple[Plan, Rules, list[str]]:
 
 
 def _closed(notes: list[str], head: Plan) -> list[str]:
-    level = f"{_figure(head.rating)} is {head.level.name}: roughly {head.level.share:.0%} of players are"
-    return [*notes, f"By a rule of thumb, {level}."]
+    level = f"{head.level.name.removesuffix(' level')} level, like roughly {head.level.share:.0%} of players"
+    return [*notes, f"By a rule of thumb, {_figure(head.rating)} is at {level}."]
 
 
 def _figure(rating: Number) -> str:

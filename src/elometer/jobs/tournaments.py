@@ -21,7 +21,7 @@ from elometer.games.sources import DamagedError, Source, open_sources, streams
 from elometer.games.tokens import TAG_LINE
 from elometer.jobs.blame import blame, rules_from, wrong
 from elometer.jobs.options import Path, Paths, listed
-from elometer.ratings import limits, norms
+from elometer.ratings import federations, limits, norms
 from elometer.ratings.rounding import Number
 
 MOST_TABLE_LINES = 50_000
@@ -162,6 +162,8 @@ def tournament(
     if rounds is not None:
         with blame("rounds"):
             limits.within("the number of rounds", rounds, max(1, found.rounds_seen), MOST_ROUNDS)
+    with blame("host"):
+        log.warnings += federations.doubts(host, {entrant.federation for entrant in found.entrants.values()})
     found = replace(
         found,
         total_rounds=rounds or found.total_rounds,

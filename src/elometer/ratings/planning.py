@@ -18,7 +18,7 @@ TOP_SHARE = 0.3
 GOAL_GAMES = tuple(range(10, 101, 10))
 GAPS = (-600, -500, -400, -300, -200, -100, 0, 100, 200, 300, 400, 500, 600)
 # Rules of thumb: where each level ends, and its rough share of players.
-_LEVELS = (
+LEVELS = (
     (1200, "beginner", 0.35),
     (1500, "intermediate", 0.25),
     (1800, "club", 0.20),
@@ -117,7 +117,7 @@ class Record:
 
 
 def level_of(rating: Number) -> Level:
-    return next(Level(name, share) for end, name, share in _LEVELS if rating < end)
+    return next(Level(name, share) for end, name, share in LEVELS if rating < end)
 
 
 def plan_event(rating: Number, field: Field, rules: Rules, target: Number | None, forms: Sequence[Number]) -> EventPlan:

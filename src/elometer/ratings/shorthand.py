@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from elometer.errors import UsageError
-from elometer.ratings import limits
+from elometer.ratings import federations, limits
 from elometer.ratings.changes import Change, Result
 from elometer.ratings.norm_rules import TITLE_HOLDERS
 from elometer.ratings.norm_tests import Kind, Person, Round
@@ -16,7 +16,12 @@ from elometer.ratings.systems import Rules, Spell, rate
 
 _WORDS: dict[str, Number] = {"w": 1, "win": 1, "d": HALF, "draw": HALF, "=": HALF, "l": 0, "loss": 0}
 _TITLES = (*TITLE_HOLDERS, "CM", "WCM", "NM")
-_FORFEITS: dict[str, tuple[Kind, Fraction]] = {"+": ("forfeit-win", Fraction(1)), "-": ("forfeit-loss", Fraction(0))}
+_UNPLAYED: dict[str, tuple[Kind, Fraction]] = {
+    "+": ("forfeit-win", Fraction(1)),
+    "-": ("forfeit-loss", Fraction(0)),
+    "?": ("pending", Fraction(0)),
+}
+_THOUSANDS = re.compile(r"(?<![\w.,×*])(\d)[,.](?=\d{3}(?!\d))")  # no rating has one digit, so 1,650 is 1650
 _TIMES = r"(?:[x×*](\d{1,12}))?"
 _GAME = re.compile(rf"([^:/]+)(?:/([^:]+))?:([^x×*]+){_TIMES}", re.IGNORECASE)
 _OPPONENT = re.compile(rf"([^x×*]+){_TIMES}", re.IGNORECASE)
@@ -40,7 +45,7 @@ def amount(text: str, name: str) -> Number:
 
 
 def rating(text: str) -> Number:
-    value = amount(text, "a rating")
+    value = amount(_THOUSANDS.sub(r"\1", text), "a rating")
     limits.rating(value)
     return value
 
@@ -90,7 +95,7 @@ def calc(rating: Number | None, games: str | Iterable[str], **rules: Any) -> Cha
 
 def opponents(words: Iterable[str]) -> list[Number]:
     found: list[Number] = []
-    for word in _split(re.sub(r"[,;](?=\d{3}|\s|$)", " ", word) for word in words):
+    for word in _split(re.sub(r"[,;](?=\d{3}|\s|$)", " ", _THOUSANDS.sub(r"\1", word)) for word in words):
         match = _OPPONENT.fullmatch(word)
         if match is None:
             raise UsageError(f"{word[:40]!r} is not an opponent; write a rating, such as 2476 or 2476x9")
@@ -99,7 +104,10 @@ def opponents(words: Iterable[str]) -> list[Number]:
 
 
 def norm_rounds(words: Iterable[str]) -> tuple[Round, ...]:
-    """`RATING[/TITLE][/FEDERATION]:RESULT`, `bye` or `bye:0.5`. A rating of 0 is unrated, and `+` or `-` a forfeit."""
+    """`RATING[/TITLE][/FEDERATION]:RESULT`, `bye` or `bye:0.5`. A rating of 0 is unrated.
+
+    The result `+` or `-` is a forfeit, and `?` a game that is still to be played.
+    """
     rounds: list[Round] = []
     for word in _split(words):
         match = _GAME.fullmatch("bye:1" if word.lower() == "bye" else word)
@@ -109,12 +117,8 @@ def norm_rounds(words: Iterable[str]) -> tuple[Round, ...]:
             )
         labels = (match[2] or "").upper().split("/")
         title = next((label for label in labels if label in _TITLES), "" if match[2] else None)
-        federation = next((label for label in labels if label not in (*_TITLES, "", "-")), None)
-        if federation and not re.fullmatch("[A-Z]{3}", federation):
-            raise UsageError(
-                f"{federation[:20]!r} in {word[:40]!r} is neither a title nor a federation's three letters"
-            )
-        kind, score = _FORFEITS.get(match[3]) or ("played", game_score(match[3]))
+        federation = next((federations.read(label) for label in labels if label not in (*_TITLES, "", "-")), None)
+        kind, score = _UNPLAYED.get(match[3]) or ("played", game_score(match[3]))
         for _ in range(_times(match[4], len(rounds))):
             number = len(rounds) + 1
             if match[1].lower() == "bye":

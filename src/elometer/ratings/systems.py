@@ -109,7 +109,7 @@ def rate(rating: Number | None, spells: Sequence[Spell], rules: Rules) -> Change
         found = _glicko(rating, results, rules)
     elif rating is None:
         guesses = ", ".join(f"{name} ({value})" for name, value in elo.STARTING_GUESSES.items())
-        raise UsageError(f"give --rating. If you have none, start from a guess: --rating {guesses}")
+        raise UsageError(f"give --rating. If you have none, start from a guess by writing one of: {guesses}")
     else:
         k, notes = rules.k_for(rating)
         is_new = rules.k is None and rules.games_played is not None and rules.games_played < elo.NEW_PLAYER_GAMES

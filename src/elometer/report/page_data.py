@@ -9,7 +9,7 @@ from elometer.engine.accuracy import Score, label
 from elometer.insights.encounters import Studied
 from elometer.insights.results import Insights
 from elometer.ratings import conversion
-from elometer.ratings.planning import _LEVELS as LEVELS
+from elometer.ratings.planning import LEVELS
 from elometer.ratings.scales import Scale
 from elometer.report import insight_words
 from elometer.report.insight_sheets import retry_pgn

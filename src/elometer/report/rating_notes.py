@@ -1,10 +1,10 @@
-"""The notes under the tables of norms and events, for the terminal and the browser alike."""
+"""The notes and phrases of norms, plans and events, for the terminal and the browser alike."""
 
 from elometer.jobs.norm_checks import NormTable
 from elometer.jobs.tournaments import Tournament
-from elometer.ratings import fide_tables, norm_rules
+from elometer.ratings import norm_rules
 from elometer.ratings.rounding import HALF
-from elometer.report.formats import points
+from elometer.report.formats import figure, points
 
 
 def norm_table_notes(found: NormTable) -> list[str]:
@@ -20,8 +20,8 @@ def norm_table_notes(found: NormTable) -> list[str]:
         notes.append(
             "Fewer than nine games count only in certain team championships and cups, or with a forfeit or bye."
         )
-    if fide_tables.percentage(below, found.games) == 35:
-        notes.append(f"{points(below)} rounds to 35% but is below it, and is taken to fail; this is unconfirmed.")
+    if norm_rules.is_short_by_rounding(below, found.games):
+        notes.append(f"{points(below)} from {found.games}: {norm_rules.SHORT_BY_ROUNDING}")
     return notes
 
 
@@ -33,3 +33,8 @@ def event_notes(event: Tournament, *advice: str) -> list[str]:
         *advice,
         *dict.fromkeys(note for player in event.players for note in player.notes if "unconfirmed" in note),
     ]
+
+
+def months(count: float) -> str:
+    shown = figure(count, 1)
+    return f"{shown} month{'s' * (shown != '1')}"

@@ -1,4 +1,4 @@
-"""An account, as people write it: `lichess:NAME` or `chesscom:NAME`."""
+"""An account, as people write it: `lichess:NAME`, `chesscom:NAME` or the address of its profile."""
 
 import re
 from dataclasses import dataclass
@@ -8,6 +8,11 @@ from elometer.errors import UsageError
 SITES = {"lichess": "Lichess", "chesscom": "Chess.com"}
 NAME = r"[A-Za-z0-9_-]{1,50}"
 _ACCOUNT = re.compile(r"\s*(lichess|chess\.?com):(.*)", re.ASCII | re.IGNORECASE | re.DOTALL)
+_PROFILE = re.compile(
+    r"\s*(?:https?://)?(?:www\.)?(lichess(?=\.org/@/)|chess\.com(?=/member/))[^/]*/[^/]+/([^/?#\s]*)\S*\s*",
+    re.ASCII | re.IGNORECASE,
+)
+HOW_TO_WRITE = "write lichess:NAME, chesscom:NAME or the address of a profile"
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,6 @@ class Account:
 
 
 def parse_account(text: str) -> Account | None:
-    """None unless the text starts with a site and a colon. Raises `UsageError` if no name follows."""
-    match = _ACCOUNT.fullmatch(text)
+    """None unless the text starts with a site and a colon, or as a profile. Raises `UsageError` if no name follows."""
+    match = _ACCOUNT.fullmatch(text) or _PROFILE.fullmatch(text)
     return Account(match[1].lower().replace(".", ""), match[2].strip().removeprefix("@")) if match else None

@@ -13,7 +13,7 @@ from elometer.errors import ElometerError, UsageError
 from elometer.ratings import limits as rating_limits
 from elometer.ratings import shorthand, team_match
 from elometer.ratings.rounding import Number
-from elometer.sites.accounts import Account, parse_account
+from elometer.sites.accounts import HOW_TO_WRITE, Account, parse_account
 from elometer.web import limits
 from elometer.web.uploads import Uploads
 
@@ -88,6 +88,15 @@ def _few(items: list[Any]) -> list[Any]:
     return items
 
 
+def _sections(value: object, _: Uploads) -> list[str]:
+    """In one text, three or more lines of a bare number are a pasted column, and so one field."""
+    lines = _items(value, str.splitlines, limits.TEXT)
+    column = [line for line in lines if shorthand.number(line) is not None]
+    if isinstance(value, str) and len(column) >= 3:
+        lines = [" ".join(column), *(line for line in lines if shorthand.number(line) is None)]
+    return _few(lines)
+
+
 def _boards(value: object, _: Uploads) -> list[team_match.Board]:
     """The page's rows are boards already, since a name there may hold any character."""
     if all(isinstance(item, team_match.Board) for item in as_list(value)):
@@ -106,7 +115,7 @@ def _file(value: object, uploads: Uploads) -> str:
 
 def _account(word: str) -> Account:
     if (account := parse_account(word)) is None:
-        raise UsageError("write lichess:NAME or chesscom:NAME")
+        raise UsageError(HOW_TO_WRITE)
     return account
 
 
@@ -129,9 +138,7 @@ Count = Annotated[int, one(count, "integer")]
 OnSite = Annotated[Account | None, one(_account, "string")]
 Day = Annotated[datetime.date | None, one(shorthand.day, "string", format="date")]
 Words = Annotated[Sequence[str], Read(lambda value, _: _items(value, str.split, limits.TEXT), _list_of("string"))]
-Sections = Annotated[
-    Sequence[str], Read(lambda value, _: _few(_items(value, str.splitlines, limits.TEXT)), _list_of("string"))
-]
+Sections = Annotated[Sequence[str], Read(_sections, _list_of("string"))]
 Forms = Annotated[
     Sequence[int],
     Read(

@@ -27,7 +27,7 @@ class Guards:
         self._sending = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        received, is_post = 0, scope["method"] == "POST"
+        received, is_work = 0, scope["method"] == "POST" and not scope["path"].endswith("/cancel")
 
         async def counted() -> Message:
             nonlocal received
@@ -46,16 +46,16 @@ class Guards:
         try:
             _check_sender(scope)
             _check_size(int(Headers(scope=scope).get("content-length", 0)))
-            if is_post and self._sending >= limits.REQUESTS_AT_ONCE:
+            if is_work and self._sending >= limits.REQUESTS_AT_ONCE:
                 raise HTTPException(429, f"{limits.REQUESTS_AT_ONCE} requests are being worked on; try again shortly")
         except HTTPException as error:
             await refusal(error.status_code, error.detail)(scope, receive, marked)
             return
-        self._sending += is_post
+        self._sending += is_work
         try:
             await self._app(scope, counted, marked)
         finally:
-            self._sending -= is_post
+            self._sending -= is_work
 
 
 def _check_sender(scope: Scope) -> None:

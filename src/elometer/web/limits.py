@@ -2,7 +2,7 @@
 
 REQUEST_MB = 50
 FILES = 100
-REQUESTS_AT_ONCE = 8  # that send something; reading is not counted
+REQUESTS_AT_ONCE = 8  # that send something; reading and cancelling are not counted
 JOBS_AT_ONCE = 4
 JOBS_KEPT = 20
 PLAYERS = 1000  # offered to choose from

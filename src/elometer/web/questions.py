@@ -75,7 +75,7 @@ class _Event(_Dated):
     files: Files = _ask("Event", "TRF, CSV or PGN.", ())
     players: File = _ask("Players' file", "A CSV of facts that the games lack: K, birth year, sex, federation, title.")
     rounds: Whole = _ask("Rounds", "In the whole event, if it is still going on.")
-    event: Text = _ask("Event's name", "A part of it, if the PGN holds several events.")
+    event: Text = _ask("Event's name", "A part of it, if the PGN holds several. With typed games, the heading.")
     format: Annotated[str | None, one_of(FORMATS)] = _ask("Format")
     host: Capitals = _ask("Host", "The registering federation.")
     exemption: Annotated[str | None, one_of(EXEMPTIONS)] = _ask("Exemption", "From the federation tests.")
@@ -126,7 +126,7 @@ class Norm(_Event):
     """Whether a player has a norm, as `elometer norm`. Give `games`, or `files` and `player`."""
 
     games: Words = _ask(
-        "Games", "As in 2450/GM/GER:1 2300/ENG:d bye. A rating of 0 is unrated; + and - are forfeits.", ()
+        "Games", "As in 2450/GM/GER:1 2300/ENG:d bye. A rating of 0 is unrated; + and - are forfeits; ? is to come.", ()
     )
     player: Text = _ask("Player")
     title: Annotated[str | None, one_of(norm_rules.TITLES)] = _ask("Title sought")
@@ -158,7 +158,9 @@ class _Plan(_Personal):
 class PlanEvent(_Plan):
     """The likely score and rating from an event, as `elometer plan event`. Each field and each file is a section."""
 
-    field: Sections = _ask("Field", "An average or a list of ratings. To compare sections, one a line: Open=2050", ())
+    field: Sections = _ask(
+        "Field", "An average, or a list or column of ratings. To compare sections, one a line: Open=2050", ()
+    )
     files: Files = _ask("Entrants", "A list of entrants, or a past event.", ())
     rounds: Whole = _ask("Rounds", "Otherwise the length of a short list, or 9.")
     target: Rating = _ask("Target rating")
@@ -228,7 +230,7 @@ class Games(Fields):
 
     usual_field = "files"
     files: Files = _ask("Your games", "PGN, plain or compressed.", ())
-    account: OnSite = _ask("Account", "lichess:NAME or chesscom:NAME.")
+    account: OnSite = _ask("Account", "lichess:NAME, chesscom:NAME or a profile's address.")
     max: Count = _ask("Recent games", "How many of the account's games to use.", fetching.RECENT)
     player: Text = _ask("Player", "Whose games, if the files leave it open.")
     scale: Annotated[str | None, one_of([scale.value for scale in Scale])] = _ask("Scale", "To answer on.")

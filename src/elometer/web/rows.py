@@ -1,12 +1,11 @@
 """Turns the rows of a page's table into the games or boards of a question. A cell's fault is named `column.ROW`."""
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import TypeVar
 
 from elometer.errors import ElometerError, UsageError
-from elometer.ratings import limits, shorthand
+from elometer.ratings import federations, limits, norm_rules, shorthand
 from elometer.ratings.team_match import Board, Member
 from elometer.web.fields import as_list, count, text
 from elometer.web.reading import Faults, Values
@@ -40,12 +39,18 @@ def _rows(values: Values, faults: Faults, *columns: str) -> Iterator[_Row]:
         yield _Row(number, dict(zip(columns, cells, strict=True)), faults)
 
 
+def _with_deviation(word: str) -> str:
+    rating, slash, deviation = word.partition("/")
+    after = f"/{float(shorthand.amount(deviation, 'a deviation')):f}" if slash else ""
+    return f"{float(shorthand.rating(rating)):f}{after}"
+
+
 def games(values: Values) -> Faults:
     faults: Faults = {}
     words = []
     for row in (row for row in _rows(values, faults, "opponent", "result", "count") if row.has("opponent", "count")):
-        opponent, score = row.read("opponent", shorthand.rating, 0), row.read("result", shorthand.game_score, 0)
-        words.append(f"{float(opponent):f}:{float(score)}x{row.read('count', count, 1, needed=False)}")
+        opponent, score = row.read("opponent", _with_deviation, "0"), row.read("result", shorthand.game_score, 0)
+        words.append(f"{opponent}:{float(score)}x{row.read('count', count, 1, needed=False)}")
     values.setdefault("games", words)
     return faults
 
@@ -54,25 +59,29 @@ def _opponent(word: str) -> int:
     return 0 if word.lower() in ("0", "unrated") else limits.whole_rating(shorthand.rating(word))
 
 
-def _federation(word: str) -> str:
-    if not re.fullmatch("[A-Za-z]{3}", word):
-        raise UsageError(f"a federation is three letters, such as GER, not {word[:20]!r}")
-    return word
-
-
 def rounds(values: Values) -> Faults:
+    """Each row is a round. Only those after the last result may lack one, and only the last of all may be blank."""
     faults: Faults = {}
     words = []
-    for row in _rows(values, faults, "opponent", "opponent_title", "opponent_federation", "result"):
-        if row.has("opponent", "opponent_title", "opponent_federation", "result"):
-            result = row.read("result", str, "0")
-            if result.startswith("bye"):
-                words.append(result)
-                continue
-            title = row.read("opponent_title", str, "-", needed=False)
-            federation = row.read("opponent_federation", _federation, "-", needed=False)
-            words.append(f"{row.read('opponent', _opponent, 0)}/{title}/{federation}:{result}")
+    columns = ("opponent", "opponent_title", "opponent_federation", "result")
+    rows = list(_rows(values, faults, *columns))
+    filled = max((number + 1 for number, row in enumerate(rows) if row.has(*columns)), default=0)
+    played = max((number + 1 for number, row in enumerate(rows) if row.has("result")), default=0)
+    for number, row in enumerate(rows[:filled]):
+        if not row.has(*columns):
+            faults[f"opponent.{number}"] = "later rounds are filled in; give this one a game or a bye, or remove it"
+            continue
+        result = row.read("result", str, "?", needed=number < played)
+        if result.startswith("bye"):
+            words.append(result)
+            continue
+        title = row.read("opponent_title", str, "-", needed=False)
+        federation = row.read("opponent_federation", federations.read, "-", needed=False)
+        rating = row.read("opponent", _opponent, 0, needed=result not in ("+", "-"))
+        words.append(f"{rating}/{title}/{federation}:{result}")
     values.setdefault("games", words)
+    if words and not str(values.get("rounds", "")).strip():
+        values["rounds"] = max(norm_rules.LEAST_GAMES, len(rows))
     return faults
 
 

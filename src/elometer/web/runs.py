@@ -1,6 +1,7 @@
 """The work behind the main page, each job on a thread: fetch, estimate at once, estimate by the engine, report."""
 
 import logging
+import os
 import secrets
 import threading
 import time
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from starlette.exceptions import HTTPException
 
 from elometer.errors import ElometerError, EngineError
+from elometer.files import home
 from elometer.games.players import Census
 from elometer.games.reader import Log
 from elometer.games.sources import open_sources
@@ -92,8 +94,11 @@ class Job:
     def _progress(self, done: int, total: int) -> None:
         self._go_on(done=done, total=total)
 
+    def _without_paths(self, message: str) -> str:
+        return self.hide(message).replace(f"{home()}{os.sep}", f"[elometer's home folder]{os.sep}")
+
     def _warn(self, *messages: str) -> None:
-        self._go_on(warnings=tuple(dict.fromkeys((*self.status.warnings, *map(self.hide, messages)))))
+        self._go_on(warnings=tuple(dict.fromkeys((*self.status.warnings, *map(self._without_paths, messages)))))
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -114,7 +119,7 @@ class Job:
         except _CancelledError:
             pass
         except ElometerError as error:
-            error.args = (self.hide(str(error)).removeprefix(f"{self._asked.account}: "),)
+            error.args = (self._without_paths(str(error)).removeprefix(f"{self._asked.account}: "),)
             ending = {"state": "failed", **failure(error, "account" if self._asked.account else "files")}
         except Exception:
             logging.getLogger(__name__).exception("a job failed")

@@ -1,10 +1,24 @@
 "use strict";
 // A calculator's page: sends the form, shows the answer, and saves the answer's sheets.
+const example = JSON.parse(document.querySelector("[data-example]").dataset.example);
 let latest = null;
 let answered = null;
+let editsSent = null;
+
+function markStale() {
+  answer.classList.toggle("stale", answered !== null);
+  for (const button of all("[data-sheet]")) button.disabled = true;
+}
+
+form.addEventListener("input", markStale);
+form.addEventListener("files", () => {
+  if (pasted.value === example.files) pasted.value = "";
+});
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  if (answer.ariaBusy === "true" && edits === editsSent) return;
+  editsSent = edits;
   const values = (latest = formValues());
   answer.ariaBusy = "true";
   try {
@@ -13,10 +27,11 @@ form.addEventListener("submit", async (event) => {
     answered = values;
     clearErrors();
     showAnswer(html);
+    if (edits !== editsSent) markStale();
     bringIntoView(answer);
   } catch (refusal) {
     if (values !== latest) return;
-    answer.classList.toggle("stale", answered !== null);
+    markStale();
     showErrors(refusal);
   }
   answer.ariaBusy = "false";
@@ -32,10 +47,10 @@ on("click", "[data-sheet]", async ({ dataset: { sheet } }) => {
   }
 });
 
-on("click", "[data-example]", (button) => {
+on("click", "[data-example]", () => {
   form.reset();
   if (picker) listFiles([]);
-  for (const [name, value] of Object.entries(JSON.parse(button.dataset.example))) {
+  for (const [name, value] of Object.entries(example)) {
     if (Array.isArray(value)) {
       const table = form.querySelector(".rows");
       while (rowsOf(table).length < value.length) addRow(table);
@@ -45,6 +60,7 @@ on("click", "[data-example]", (button) => {
     }
   }
   showWhatApplies();
+  edited();
   form.querySelector(".primary").focus({ preventScroll: true });
   form.requestSubmit();
 });

@@ -1,5 +1,5 @@
 "use strict";
-// The main page: starts a job, and follows it until it ends. The job's id is in the address, so a reload finds it.
+// The main page: starts a job, and follows it until it ends. The address and the tab hold its id, to find it again.
 const STAGES = {
   sending: "Sending the games",
   fetching: "Downloading the games",
@@ -10,9 +10,14 @@ const STAGES = {
   report: "Preparing the report",
 };
 const [work, progress, bar] = ["work", "progress", "bar"].map((id) => document.getElementById(id));
-let current = null; // what is being followed: { values, id, cancelled }
+let current = null; // what is being followed: { values, edits, id, cancelled }
 
 const cancelJob = (id) => request(`${form.action}/${id}/cancel`, new FormData());
+
+function remember(id) {
+  keep("job", id);
+  history.replaceState(null, "", id ? `/?job=${id}` : "/");
+}
 
 function showProgress({ state, stage, done, total, warnings }) {
   if (state !== "running" && progress.contains(document.activeElement)) document.getElementById("main").focus();
@@ -39,8 +44,8 @@ async function follow(job) {
     if (isFirst) bringIntoView(work);
     if (status.state === "failed") throw new Refusal(status);
     if (status.state !== "running") {
-      if (!job.values) for (const part of all("[data-needs-games]")) part.hidden = true;
-      if (status.state === "choose-player") history.replaceState(null, "", "/");
+      if (!job.values) for (const part of all("[data-needs-games], [data-lacks-games]")) part.hidden = !part.hidden;
+      if (status.state === "choose-player") remember(null);
       if (status.state !== "done") answer.querySelector("input, button")?.focus();
       return;
     }
@@ -59,40 +64,37 @@ async function run(job) {
     if (before?.id) await cancelJob(before.id).catch(() => {});
     job.id ??= (await (await request(form.action, job.values)).json()).id;
     if (job !== current || job.cancelled) await cancelJob(job.id);
-    if (job === current) history.replaceState(null, "", `/?job=${job.id}`);
+    if (job === current) remember(job.id);
     await follow(job);
   } catch (refusal) {
     if (job !== current) return;
-    history.replaceState(null, "", "/");
+    remember(null);
     showProgress({ state: "failed" });
-    showErrors(refusal);
+    if (!job.mayBeGone || refusal.status !== 404) showErrors(refusal);
   }
 }
 
 // A bare name is on the chosen site; `lichess:NAME` and a profile's address name their own.
-function accountOf(text) {
-  const profile = text.match(/(lichess)\.org\/@\/([^/?#]+)|chess\.com\/member\/([^/?#]+)/i);
-  if (profile) return profile[1] ? `lichess:${profile[2]}` : `chesscom:${profile[3]}`;
-  return /^(lichess|chess\.?com):/i.test(text) ? text : `${form.elements.way.value}:${text}`;
-}
+const accountOf = (text) => (/[:/]/.test(text) ? text : `${form.elements.way.value}:${text}`);
 
 function again(name, value) {
   current.values.set(name, value);
-  run({ values: current.values });
+  run({ values: current.values, edits: current.edits });
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
+  if (!progress.hidden && current.edits === edits) return;
   const values = formValues();
   const name = values.get("account")?.trim();
   if (name === "") return showErrors(new Refusal({ fields: { account: "type your name on the site" } }));
   if (!name && !values.has("files")) return showErrors(new Refusal({ fields: { files: "choose, drop or paste some games" } }));
   if (name) values.set("account", accountOf(name));
-  run({ values });
+  run({ values, edits });
 });
 form.addEventListener("files", () => form.requestSubmit());
 
-// Games pasted anywhere on the page are enough to start.
+// Games, or a profile's address, pasted anywhere on the page are enough to start. Games add to those given.
 document.addEventListener("paste", (event) => {
   if (event.target.matches?.("input:not([type=radio])")) return;
   const { files } = event.clipboardData;
@@ -102,10 +104,12 @@ document.addEventListener("paste", (event) => {
     takeFiles(files);
   } else if (text.trim() && (event.target !== pasted || !pasted.value)) {
     event.preventDefault();
-    form.elements.way.value = "files";
+    const site = text.trim().match(/^(?:https?:\/\/)?(?:www\.)?(lichess|chess\.?com)(?:\.org\/|[/:])\S+$/i)?.[1];
+    form.elements.way.value = site?.toLowerCase().replace(".", "") ?? "files";
+    if (site) form.elements.account.value = text.trim();
+    else pasted.value = `${pasted.value}\n\n${text}`.trimStart();
     showWhatApplies();
-    listFiles([]);
-    pasted.value = text;
+    edited();
     form.requestSubmit();
   }
 });
@@ -117,5 +121,6 @@ on("click", "#cancel", () => {
   if (current.id) cancelJob(current.id).catch(showErrors);
 });
 
-const resumed = new URLSearchParams(location.search).get("job");
-if (/^[\w-]+$/.test(resumed ?? "")) run({ id: resumed });
+const linked = new URLSearchParams(location.search).get("job");
+const resumed = linked ?? kept("job");
+if (/^[\w-]+$/.test(resumed ?? "")) run({ id: resumed, mayBeGone: !linked });

@@ -22,6 +22,27 @@ function showWhatApplies() {
   for (const control of all("input, select, textarea", form)) control.disabled = !inUse(control);
 }
 
+// Every change to the form comes as an `input` event, and is counted.
+let edits = 0;
+const edited = () => form.dispatchEvent(new Event("input"));
+form.addEventListener("input", () => edits++);
+
+// What the tab remembers. A browser may refuse storage, or have too little.
+function keep(key, value) {
+  try {
+    sessionStorage.removeItem(key);
+    sessionStorage.setItem(key, JSON.stringify(value));
+  } catch {}
+}
+
+function kept(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
 // Rows
 
 const rowsOf = (table) => all(".row:not(.heads)", table);
@@ -40,12 +61,16 @@ function addRow(table) {
   return row;
 }
 
-on("click", "[data-add]", (button) => addRow(button.parentElement).querySelector("input").focus());
+on("click", "[data-add]", (button) => {
+  addRow(button.parentElement).querySelector("input").focus();
+  edited();
+});
 on("click", "[data-remove]", (button) => {
   const table = button.closest(".rows");
   button.closest(".row").remove();
   numberRows(table);
   table.querySelector("[data-add]").focus();
+  edited();
 });
 
 // Files
@@ -67,16 +92,17 @@ function listFiles(files) {
     return item;
   });
   form.querySelector(".chosen").replaceChildren(...items);
+  edited();
 }
 
-// Brings the place for files into view, and lets the page decide whether they are enough to go on.
+// Adds files, each in place of an earlier one of its name and size, and lets the page decide whether to go on.
 function takeFiles(files) {
   if (!files.length) return;
   if (form.elements.way) form.elements.way.value = "files";
   showWhatApplies();
   picker.closest("details")?.setAttribute("open", "");
-  pasted.value = "";
-  listFiles([...files]);
+  const isAgain = (old) => [...files].some((file) => file.name === old.name && file.size === old.size);
+  listFiles([...chosen.filter((old) => !isAgain(old)), ...files]);
   form.dispatchEvent(new Event("files"));
 }
 
@@ -112,9 +138,10 @@ function formValues() {
 
 // A failure as the server words one.
 class Refusal extends Error {
-  constructor({ error, fields = {} }) {
+  constructor({ error, fields = {} }, status = null) {
     super(error);
     this.fields = fields;
+    this.status = status;
   }
 }
 
@@ -133,7 +160,7 @@ async function request(address, values) {
   });
   if (reply.ok) return reply;
   const fault = { error: "a fault in elometer stopped the work; its terminal has the details" };
-  throw new Refusal(await reply.json().catch(() => fault));
+  throw new Refusal(await reply.json().catch(() => fault), reply.status);
 }
 
 function clearErrors() {
@@ -160,7 +187,7 @@ function showErrors(refusal) {
   const faults = Object.entries(refusal.fields);
   (faults.length ? faults : [["form", refusal.message]]).forEach(([key, text], number) => {
     const [place, control] = placeOf(key);
-    const isFileName = chosen.some((file) => text.startsWith(file.name));
+    const isFileName = /^\S*[.:]\w/.test(text) || chosen.some((file) => text.startsWith(file.name));
     const textContent = isFileName ? text : text[0].toUpperCase() + text.slice(1);
     place.append(make("p", { className: "error", id: `error-${number}`, role: "alert", textContent }));
     place.closest("details")?.setAttribute("open", "");
@@ -198,6 +225,28 @@ on("keydown", "form select, form textarea", (control, event) => {
   form.requestSubmit();
 });
 
+// What was typed outlasts a reload, Back and a visit to another page. Plan's pages share their rating.
+const typedControls = () => all("input:not([type=file]), select, textarea", form);
+const stateOf = (control) => (["radio", "checkbox"].includes(control.type) ? "checked" : "value");
+const sharedRating = location.pathname.startsWith("/plan/") && form.elements.rating;
+
+addEventListener("pagehide", () => {
+  const values = typedControls().map((control) => [control.name, control[stateOf(control)]]);
+  keep(location.pathname, { rows: rowsOf(form).length, values });
+  if (sharedRating) keep("rating", sharedRating.value);
+});
+
+function restore({ rows, values = [] }) {
+  for (const table of all("[data-rows]")) while (rowsOf(table).length < (rows ?? table.dataset.rows)) addRow(table);
+  typedControls().forEach((control, index) => {
+    const [name, value] = values[index] ?? [];
+    if (name !== control.name || value === control[stateOf(control)]) return;
+    control[stateOf(control)] = value;
+    control.closest("details")?.setAttribute("open", "");
+  });
+  if (sharedRating) sharedRating.value = kept("rating") ?? "";
+}
+
 form.addEventListener("change", showWhatApplies);
-for (const table of all("[data-rows]")) for (let count = 0; count < table.dataset.rows; count++) addRow(table);
+restore(kept(location.pathname) ?? {});
 showWhatApplies();
