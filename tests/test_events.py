@@ -210,3 +210,9 @@ def test_unrated_games_stay_unrated_in_the_export(cli, write, tmp_path):
 def test_a_pairing_list_with_a_repeated_row(write):
     rows = GAME_LIST.replace("White Elo", "Rtg").replace("Black Elo", "Rtg")
     assert figures(write(rows + rows.splitlines()[1])) == figures(write(CROSSTABLE, "clean.csv"))
+
+
+def test_a_dash_prints_the_table(cli, write):
+    path = write(pgn("1. e4 e5 1-0", Result="1-0", Round=1))
+    assert cli("tournament", path, "--csv", "-").out.startswith('"rank","number","name"')
+    assert cli("tournament", path, "--csv", "-", "--html", "-").status == 2

@@ -222,11 +222,17 @@ def test_a_mistake_in_the_first_moves_counts_too(write, stockfish):
     assert (found.estimate.rating, found.mistakes[0].played, found.mistakes[0].after.mate) == (None, "Nf6", -1)
 
 
+def test_no_figure_depends_on_how_many_mistakes_are_checked(write, stockfish):
+    none, some = (insights(write(pgn(BLUNDER)), player="Ann", mistakes=count) for count in (0, 2))
+    assert some.mistakes and (none.overall, none.skills) == (some.overall, some.skills)
+
+
 def test_a_move_that_the_deep_search_clears_is_not_shown(write, stockfish):
     found = insights(write(pgn(BLUNDER)), player="Ann", mistakes=1)
     ply = found.mistakes[0].ply
-    cleared = moments.with_checked(found.games[0], MoveLoss(ply, "a4c6", "d2d3", 30, 25, 5))
-    assert moments.mistakes([cleared], {(1, ply)}, 1) == ()
+    deep = [MoveLoss(ply, "a4c6", "d2d3", 30, 25, 5)]
+    cleared = moments.with_checked(found.games[0], deep)
+    assert moments.mistakes(found.games, {1: deep}, 1) == ()
     assert [score.cp for score in cleared.review.scores[ply - 1 : ply + 1]] == [30, 25]
 
 
@@ -272,7 +278,7 @@ def test_a_coach_gets_one_table_a_report_each_and_a_before_and_after(cli, write,
     assert sorted(path.name for path in folder.iterdir()) == ["ann-report.html", "bo-report.html"]
     assert [row["games"] for row in csv.DictReader(table.open(encoding="utf-8-sig"))] == ["20", "19", "0"]
     shown = cli("insights", games, *flags).out
-    assert "Before and after" in shown and "../Bo: Too few games" in shown
+    assert "Before and after" in shown and "Too few games for a finding, which takes 20: ../Bo" in shown
 
 
 @pytest.mark.parametrize(

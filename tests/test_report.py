@@ -140,9 +140,7 @@ def test_a_report_without_an_engine_or_an_estimate_still_works(show, write):
 
 def test_a_thousand_games_stay_under_five_megabytes(show, found):
     usual = [own for own in found.games if own.game.clocks]
-    many = replace(
-        found, games=tuple(replace(usual[n % len(usual)], number=n + 1) for n in range(1000)), checked=frozenset()
-    )
+    many = replace(found, games=tuple(replace(usual[n % len(usual)], number=n + 1) for n in range(1000)), checked={})
     many = replace(many, mistakes=(), upsets=())
     assert sum(len(own.game.moves) for own in many.games) > 70_000
     assert len(report_html(many)) < 5_000_000 and show(many).locator("#list tr").count() == 1000

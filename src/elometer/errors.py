@@ -1,5 +1,9 @@
 """The failures that a user can mend. Anything else is a bug, and keeps its traceback."""
 
+import sys
+
+INSTALL_CLUSTER = f"{sys.executable} -m pip install 'elometer[cluster]'"  # this Python's pip knows where elometer is
+
 
 class ElometerError(Exception):
     """A failure whose message is ready to show."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from elometer import __version__
 from elometer.cli.fetch_arguments import add_fetch_command
-from elometer.cli.insight_arguments import add_insight_commands
+from elometer.cli.insight_arguments import FILES, FILES_OR_ACCOUNTS, add_insight_commands
 from elometer.cli.rating_arguments import add_rating_commands
 from elometer.cli.serve_arguments import add_serve_flags
 from elometer.ratings.scales import Scale
@@ -36,16 +36,16 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"elometer {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", parser_class=_Command)
 
-    def command(name: str, summary: str, files: bool = False) -> argparse.ArgumentParser:
+    def command(name: str, summary: str, files: str | None = None) -> argparse.ArgumentParser:
         sub = commands.add_parser(
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
         )
         if files:
-            sub.add_argument("files", nargs="+", metavar="FILE", help="PGN, plain or compressed; a folder; or -")
+            sub.add_argument("files", nargs="+", metavar="FILE", help=files)
         sub.add_argument("--json", action="store_true", help="print one JSON object")
         return sub
 
-    estimate = command("estimate", "estimate a rating from games", files=True)
+    estimate = command("estimate", "estimate a rating from games", FILES_OR_ACCOUNTS)
     whose = estimate.add_mutually_exclusive_group()
     whose.add_argument("--player", metavar="NAME", help="whose games (default: worked out from the file)")
     whose.add_argument("--all-players", action="store_true", help="rate every named player")
@@ -61,12 +61,12 @@ def build_parser() -> argparse.ArgumentParser:
     estimate.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
     estimate.add_argument("-o", "--output", metavar="OUT", help="write a row for each player to OUT.csv or OUT.parquet")
 
-    analyze = command("analyze", "show what each move lost", files=True)
+    analyze = command("analyze", "show what each move lost", FILES_OR_ACCOUNTS)
     analyze.add_argument("--player", metavar="NAME", help="only this player's moves (default: both sides)")
     analyze.add_argument("--pgn", metavar="OUT", help="write the games with evaluations and better moves; - to print")
     _add_search_flags(analyze, "search depth (default: 7; 12 with --pgn)")
 
-    command("games", "show what is read from PGN files", files=True)
+    command("games", "show what is read from PGN files", FILES)
 
     convert = command("convert", "translate a rating to other scales")
     convert.add_argument("rating", type=float, metavar="RATING")

@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
         counts: list[int] = []
         rest = _run(args, request, None, lambda found: counts.append(len(found)))
         say(f"Wrote {plural(sum(counts), 'player')} to {args.output}.")
-        output.list_skipped(rest.skipped)
+        output.list_skipped(rest.skipped, most=None)
     else:
         _show(args, request)
 

@@ -15,11 +15,11 @@ from pathlib import Path
 from elometer.cli import output
 from elometer.errors import InputError, UsageError
 from elometer.files import whole_file
+from elometer.games.sources import PACKED
 from elometer.jobs.fetching import NEWS, Fetched, Progress, fetch, usual_file
 from elometer.sites.accounts import HOW_TO_WRITE, Account, parse_account
 from elometer.words import plural
 
-_PACKED = (".gz", ".bz2", ".xz", ".zst", ".zip", ".7z")
 _PLAYER = re.compile(rb'\[(White|Black) "(.*)"\]')
 
 
@@ -112,7 +112,7 @@ def _check_output(path: str | None, as_json: bool) -> None:
         raise UsageError(f"-o needs the name of a file, not {path!r}")
     if path and not os.path.isdir(os.path.dirname(path) or "."):
         raise InputError(f"{path}: cannot be written: its folder does not exist")
-    if path and path.lower().endswith(_PACKED):
+    if path and path.lower().endswith((*PACKED, ".zip", ".7z")):
         raise UsageError(f"{path}: the games are written as plain PGN, not packed; end the name in .pgn")
 
 

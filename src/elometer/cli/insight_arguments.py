@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 from elometer.cli.rating_arguments import DAY, Command
 
-_FILES = "PGN, plain or compressed; a folder; -; lichess:NAME or chesscom:NAME"
+FILES = "PGN, plain or compressed; a folder; or - for standard input"
+FILES_OR_ACCOUNTS = f"{FILES}; or an account, lichess:NAME or chesscom:NAME"
 
 
 def add_insight_commands(command: Command, add_search_flags: Callable[[argparse.ArgumentParser, str], None]) -> None:
     insights = command("insights", "find what to work on")
-    insights.add_argument("files", nargs="*", metavar="FILE", help=_FILES)
+    insights.add_argument("files", nargs="*", metavar="FILE", help=FILES_OR_ACCOUNTS)
     insights.add_argument("--all", action="store_true", help="show every row of every breakdown")
     insights.add_argument("--csv", metavar="OUT", help="write the breakdowns, or the table of pupils; - to print")
     coach = insights.add_argument_group("for a coach")
@@ -18,7 +19,7 @@ def add_insight_commands(command: Command, add_search_flags: Callable[[argparse.
     coach.add_argument("--reports", metavar="FOLDER", help="write a report for each pupil")
 
     report = command("report", "write a page to read, print and share")
-    report.add_argument("files", nargs="+", metavar="FILE", help=_FILES)
+    report.add_argument("files", nargs="+", metavar="FILE", help=FILES_OR_ACCOUNTS)
     report.add_argument("-o", "--output", required=True, metavar="OUT.html")
 
     for parser in (insights, report):

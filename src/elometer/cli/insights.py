@@ -30,7 +30,7 @@ def run(args: Namespace) -> None:
         raise UsageError("--reports goes with --pupils; for one player, use `elometer report`")
     found = studying.study(args, args.csv)
     if args.csv:
-        studying.write(args.csv, breakdowns_csv(found))
+        output.deliver(args.csv, breakdowns_csv(found))
     if args.json:
         output.print_json(summary(found))
     elif "-" in (args.csv, args.retry):

@@ -63,7 +63,17 @@ def _show_events(found: EventsPlan) -> None:
     reach = "" if target is None else f">Reach {figure(target)}"
     output.say()
     output.table(
-        ("Field", ">Form", ">Score", ">70%", ">Rating", ">70%", reach, *(f">{title}" for title in titles), "| is now"),
+        (
+            "Field",
+            ">Form",
+            ">Score",
+            ">70%",
+            ">Rating",
+            ">70%",
+            reach,
+            *(f">{title}" for title in titles),
+            "Range (| is today's rating)",
+        ),
         rows,
     )
     if titles:

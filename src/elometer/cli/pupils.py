@@ -8,6 +8,7 @@ from elometer.cli import output, studying
 from elometer.errors import InputError, UsageError
 from elometer.files import check_outputs, write_whole
 from elometer.games.reader import Log
+from elometer.insights.findings import LEAST_GAMES
 from elometer.jobs.coaching import coach
 from elometer.jobs.pupils import read_pupils
 from elometer.report.insight_words import ranged, value
@@ -36,7 +37,7 @@ def run(args: Namespace) -> None:
     if not any(row.games for row in rows):
         raise InputError(f"no pupil has a game to study. {rows[0].name}: {rows[0].note}")
     if args.csv:
-        studying.write(args.csv, pupils_csv(rows))
+        output.deliver(args.csv, pupils_csv(rows))
     if args.json:
         output.print_json({"pupils": rows, "skipped": log.in_order(), "warnings": log.warnings})
     elif args.csv == "-":
@@ -61,7 +62,19 @@ def _show(rows: Sequence[Row]) -> None:
         )
         for row in rows
     ]
-    output.table(("Pupil", ">Games", ">Rating", ">Strength", "Scale", ">Score", ">Accuracy", "Lately"), cells)
+    output.table(
+        (
+            "Pupil",
+            ">Games",
+            ">Rating",
+            ">Strength",
+            "Scale",
+            ">Score",
+            ">Accuracy",
+            "Lately" * any(row.lately for row in rows),
+        ),
+        cells,
+    )
     changes = [
         (
             *(row.name, split.date, split.pool, f"{split.before.games} / {split.after.games}"),
@@ -75,6 +88,11 @@ def _show(rows: Sequence[Row]) -> None:
         output.heading("Before and after")
         output.table(("Pupil", "Date", "Pool", ">Games", ">Before", ">After", ">Strength", ">Performance"), changes)
     output.heading("What to work on")
-    for row in rows:
+    few = [row for row in rows if row.games and not row.looked_at]
+    if few:
+        output.say(
+            f"Too few games for a finding, which takes {LEAST_GAMES}: {'; '.join(row.name for row in few)}", indent=2
+        )
+    for row in (row for row in rows if row not in few):
         said = "; ".join(finding.title for finding in row.findings) or row.findings_note
         output.say(f"{row.name}: {said if row.games else row.note}", None if row.games else "yellow", indent=2)

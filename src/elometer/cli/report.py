@@ -10,7 +10,7 @@ from elometer.words import plural
 
 def run(args: Namespace) -> None:
     found = studying.study(args, args.output)
-    studying.write(args.output, report_html(found, args.prepare))
+    output.deliver(args.output, report_html(found, args.prepare))
     if args.json:
         output.print_json({"report": args.output, **summary(found)})
     elif "-" not in (args.output, args.retry):

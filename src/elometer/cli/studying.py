@@ -9,7 +9,7 @@ from typing import Any
 from elometer.cli import output
 from elometer.cli.watching import watching
 from elometer.errors import UsageError
-from elometer.files import check_outputs, write_whole
+from elometer.files import check_outputs
 from elometer.insights.filters import Filters
 from elometer.insights.results import Insights
 from elometer.jobs.insight import insights
@@ -24,13 +24,6 @@ def job_flags(args: Namespace) -> Iterator[dict[str, Any]]:
         yield dict(flags, cache=not args.no_cache, filters=filters, **signs)
 
 
-def write(target: str, content: bytes) -> None:
-    if target == "-":
-        output.write_utf8(content.decode("utf-8-sig"))
-    else:
-        write_whole(target, content)
-
-
 def study(args: Namespace, target: str | None) -> Insights:
     """`target` is the command's other output."""
     check_outputs([target, args.retry], args.files)
@@ -42,7 +35,7 @@ def study(args: Namespace, target: str | None) -> Insights:
         found = insights(args.files, player=args.player, **flags)
     output.warn(found.warnings)
     if args.retry and found.mistakes:
-        write(args.retry, retry_pgn(found).encode(errors="replace"))
+        output.deliver(args.retry, retry_pgn(found).encode(errors="replace"))
     elif args.retry:
         output.warn([f"{args.retry} is not written, as {'no mistake was found' if found.engine else 'no engine ran'}"])
     return found

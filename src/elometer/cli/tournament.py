@@ -5,7 +5,6 @@ from argparse import Namespace
 
 from elometer.cli import output
 from elometer.errors import UsageError
-from elometer.files import write_whole
 from elometer.jobs.tournaments import Tournament, summary, tournament
 from elometer.report import event_pages
 from elometer.report.formats import figure, points, signed
@@ -16,6 +15,8 @@ from elometer.words import plural
 def run(args: Namespace) -> None:
     if args.write_players and os.path.isfile(args.write_players):
         raise UsageError(f"{args.write_players} exists, and may hold your own entries; choose another name")
+    if args.json + [args.html, args.csv, args.write_players].count("-") > 1:
+        raise UsageError("only one output can go to standard output; write the rest to files")
     flags = ("k", "date", "players", "event", "rounds", "format", "host", "exemption", "speed", "system", "bonus")
     event, inputs = tournament(args.files, **{flag: getattr(args, flag) for flag in flags}), [*args.files, args.players]
     output.warn(event.warnings)
@@ -26,9 +27,11 @@ def run(args: Namespace) -> None:
     )
     written = [(path, page) for path, page in pages if path]
     for path, page in written:
-        write_whole(path, page(event), inputs)
+        output.deliver(path, page(event), inputs)
     if args.json:
         output.print_json(summary(event))
+    elif any(path == "-" for path, _ in written):
+        output.warn([skipped.message for skipped in event.skipped])
     elif written:
         output.say(f"Wrote {', '.join(path for path, _ in written)}: {plural(len(event.players), 'player')}.")
         output.list_skipped(event.skipped)

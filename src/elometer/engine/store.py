@@ -123,6 +123,8 @@ class Store:
 
     def _open(self) -> None:
         path = self._path
+        if path.parent.is_file():
+            raise _UnusableError(f"{path.parent} is a file, not a folder")
         path.parent.mkdir(parents=True, exist_ok=True)
         exists = path.exists()
         read_only = not _is_writable(path.parent) or (exists and not _is_writable(path))

@@ -68,6 +68,6 @@ def _encounter(game: Outcome) -> Encounter:
     if byes := [i for i, side in enumerate(sides) if side["name"].lower() == "bye"]:
         score = game.score_of(white=byes[0] == 1)
         return Encounter(
-            place, game.round, game.when[0], (sides[1 - byes[0]],), (("pairing-bye" if score == 1 else "bye", score),)
+            place, game.round, game.date, (sides[1 - byes[0]],), (("pairing-bye" if score == 1 else "bye", score),)
         )
-    return Encounter(place, game.round, game.when[0], tuple(sides), results)
+    return Encounter(place, game.round, game.date, tuple(sides), results)

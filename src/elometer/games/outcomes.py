@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from elometer.games import pools, tags
+from elometer.games.chronology import round_of
 from elometer.games.grammar import RawGame
 from elometer.games.model import Skipped, Venue
 from elometer.games.reader import Log, Repeats, scan
@@ -33,7 +34,7 @@ class Outcome:
     score: Fraction | None
     forfeit: bool
     has_moves: bool
-    when: tuple[datetime.date | None, str]  # the day, and the time of day if it is given
+    date: datetime.date | None
     round: int | None
     venue: Venue
     pool: Scale
@@ -75,7 +76,6 @@ def _outcome(raw: RawGame, file: str, index: int, chess960: bool) -> Outcome:
     declared = _UNPLAYED.search(known.get("termination", "")) or _FORFEIT_RESULT.search(known.get("result", ""))
     abandoned = score is not None and (len(raw.moves) == 1 or "abandon" in known.get("termination", "").lower())
     named = re.findall("rapid|blitz", known.get("event", "").lower())
-    number = re.match(r"[0-9]{1,3}(?![0-9])", known.get("round", ""))
     return Outcome(
         file=file,
         index=index,
@@ -86,8 +86,8 @@ def _outcome(raw: RawGame, file: str, index: int, chess960: bool) -> Outcome:
         score=score,
         forfeit=len(raw.moves) < 2 and bool(declared or abandoned),
         has_moves=bool(raw.moves),
-        when=(tags.date(known), (known.get("utctime") or known.get("endtime") or known.get("time", "")).zfill(8)),
-        round=int(number[0]) or None if number else None,
+        date=tags.date(known),
+        round=round_of(known),
         venue=venue,
         pool=pools.pool_of(known, venue, control),
         fide_speed=fide_speed(control.base, control.increment) if control else named[0] if named else "standard",

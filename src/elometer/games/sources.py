@@ -18,7 +18,7 @@ from elometer.games.packing import DamagedError as DamagedError
 from elometer.games.packing import Gauge, unpack
 
 STDIN = "-"
-_PACKED = (".gz", ".bz2", ".xz", ".zst")
+PACKED = (".gz", ".bz2", ".xz", ".zst")
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,8 @@ def open_sources(paths: Sequence[str | os.PathLike[str]]) -> Iterator[list[Sourc
                         sources.append(Source(name, path) if path.is_file() else spool(name, stream))
             except OSError as error:
                 cause = "no such file or folder" if error.errno == errno.ENOENT else error.strerror
+                if name.startswith(("lichess:", "chesscom:")):
+                    cause = f"this command reads files only; `elometer fetch {name} -o games.pgn` makes one"
                 raise InputError(f"{name}: {cause}") from None
         yield sources
 
@@ -79,7 +81,7 @@ def _wildcard(pattern: str) -> list[Source]:
 def _folder(folder: Path) -> list[Source]:
     files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
     visible = [path for path in files if not _hidden(path.relative_to(folder).parts)]
-    found = [path for path in visible if _named_pgn(path.name) or path.suffix.lower() in (".zip", *_PACKED)]
+    found = [path for path in visible if _named_pgn(path.name) or path.suffix.lower() in (".zip", *PACKED)]
     found = found or [path for path in visible if path.suffix.lower() == ".txt"]
     if not found:
         raise InputError(f"{folder}: the folder holds no PGN file")
@@ -91,7 +93,7 @@ def _hidden(parts: Sequence[str]) -> bool:
 
 
 def _named_pgn(name: str) -> bool:
-    return name.lower().endswith(tuple(".pgn" + ending for ending in ("", ".txt", *_PACKED)))
+    return name.lower().endswith(tuple(".pgn" + ending for ending in ("", ".txt", *PACKED)))
 
 
 def streams(source: Source) -> Iterator[tuple[str, Iterator[bytes]]]:

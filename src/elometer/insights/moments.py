@@ -1,6 +1,6 @@
 """What to go back to: the costliest moves, and the losses to weaker opponents."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import chess
@@ -28,17 +28,17 @@ def suspects(games: Sequence[Studied], wanted: int) -> list[tuple[Studied, int]]
     return [(own, move.ply) for own, move in found[: _SPARE * wanted]]
 
 
-def with_checked(own: Studied, deep: MoveLoss) -> Studied:
-    """The game with a deep search in place of the quick one."""
-    quick = own.review.moves if own.review else ()
-    moves = [replace(deep, excluded=move.excluded) if move.ply == deep.ply else move for move in quick]
+def with_checked(own: Studied, checked: Sequence[MoveLoss]) -> Studied:
+    """The game with these deep searches in place of the quick ones."""
+    if own.review is None or not checked:
+        return own
+    deep = {move.ply: move for move in checked}
+    moves = [replace(deep.get(move.ply, move), excluded=move.excluded) for move in own.review.moves]
     return replace(own, review=review_of(moves, own.course))
 
 
-def mistakes(games: Sequence[Studied], checked: Collection[tuple[int, int]], wanted: int) -> tuple[Mistake, ...]:
-    pairs = [
-        (own, move) for own in games if own.review for move in own.review.moves if (own.number, move.ply) in checked
-    ]
+def mistakes(games: Sequence[Studied], checked: Mapping[int, Sequence[MoveLoss]], wanted: int) -> tuple[Mistake, ...]:
+    pairs = [(games[number - 1], move) for number, moves in checked.items() for move in moves]
     return tuple(filter(None, (_mistake(*pair) for pair in sorted(pairs, key=lambda pair: _rank(*pair)))))[:wanted]
 
 

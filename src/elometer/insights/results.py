@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from elometer.engine.accuracy import Label, Score
+from elometer.engine.losses import MoveLoss
 from elometer.games.model import Skipped
 from elometer.insights.encounters import Studied
 from elometer.insights.filters import Filters
@@ -155,7 +156,7 @@ class SecondOpinion:
 
 @dataclass(frozen=True)
 class Insights:
-    """`checked` has the game and ply of each move whose scores come from a deep search."""
+    """`checked` has the deep searches by game. No figure counts them, or it would depend on how many were made."""
 
     player: str
     names: tuple[str, ...]
@@ -175,7 +176,7 @@ class Insights:
     mistakes: tuple[Mistake, ...]
     upsets: tuple[int, ...]
     games: tuple[Studied, ...]
-    checked: frozenset[tuple[int, int]]
+    checked: dict[int, list[MoveLoss]]
     engine: str | None
     depths: dict[str, int]
     notes: tuple[str, ...]

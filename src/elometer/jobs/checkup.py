@@ -56,4 +56,4 @@ def _engine(given: str | None) -> Check:
         remarks = " ".join(engines.footing(engine.name, "best", None).warnings)
     except ElometerError as error:
         return Check("engine", False, str(error), how_to_install())
-    return Check("engine", True, f"{engine.name} at {found.path} (found by {found.origin})", remarks or None)
+    return Check("engine", True, f"{engine.name} at {found.path} (from {found.origin})", remarks or None)

@@ -11,7 +11,7 @@ from typing import Any
 
 from elometer.engine.losses import DEFAULT_DEPTH, KIND
 from elometer.engine.store import Key, Store
-from elometer.errors import EngineError, InputError, UsageError
+from elometer.errors import INSTALL_CLUSTER, EngineError, InputError, UsageError
 from elometer.jobs import batches, remote
 from elometer.jobs.judge import Recipe
 from elometer.jobs.workers import Result, Task, in_order
@@ -27,13 +27,13 @@ def connect(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'elometer[cluster]'") from None
-    if not address.strip():
-        raise UsageError("the scheduler's address is empty; it looks like tcp://127.0.0.1:8786")
+        raise InputError(f"--scheduler needs Dask: {INSTALL_CLUSTER}") from None
+    if not address.strip() or address.lower().startswith(("http:", "https:")):  # the latter is its dashboard's
+        raise UsageError(f"{address!r} is no address of a scheduler, like tcp://127.0.0.1:8786")
     with ExitStack() as stack:
-        logger = logging.getLogger("distributed")
-        stack.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL + 1)
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):  # each has a level of its own
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
         try:
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (ValueError, TypeError, RuntimeError) as error:

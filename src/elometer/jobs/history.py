@@ -32,7 +32,7 @@ class Played:
 
     @property
     def date(self) -> datetime.date | None:
-        return self.outcome.when[0]
+        return self.outcome.date
 
     @property
     def opponent_name(self) -> str | None:

@@ -27,7 +27,7 @@ class Stored:
 def stored() -> Stored:
     warnings: list[str] = []
     searches: int | None = 0
-    if store.parts():
+    if store.parts() or home().is_file():
         with closing(store.Store(warnings.append)) as opened:
             searches = opened.count()
     analysis, games = _size(store.parts()), _size(_fetched())

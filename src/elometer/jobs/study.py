@@ -94,13 +94,12 @@ class Study:
         if not games:
             raise nothing_left(log)
 
-        by_loss, checked = self._second_opinion(name, games), set()  # the curve knows only the quick search
-        for (game, ply), deep in run(self._check, moments.suspects(games, wanted)):
+        checked: dict[int, list[MoveLoss]] = {}
+        for (game, _), deep in run(self._check, moments.suspects(games, wanted)):
             if isinstance(deep, EngineError):
                 log.warnings.append(game.game.skip("engine-failed", f"a mistake could not be checked: {deep}").message)
             else:
-                checked.add((game.number, ply))
-                games[game.number - 1] = moments.with_checked(games[game.number - 1], deep)
+                checked.setdefault(game.number, []).append(deep)
         if progress:
             progress(total, total)
 
@@ -115,7 +114,7 @@ class Study:
             filters=chosen.filters,
             filtered_out=chosen.filtered_out,
             estimate=estimate,
-            second_opinion=by_loss,
+            second_opinion=self._second_opinion(name, games),
             overall=breakdowns.cell("All games", games, gauge),
             findings=claims,
             looked_at=looked_at,
@@ -128,7 +127,7 @@ class Study:
             mistakes=moments.mistakes(games, checked, wanted),
             upsets=moments.upsets(games),
             games=tuple(games),
-            checked=frozenset(checked),
+            checked=checked,
             engine=self._judge.engine,
             depths=self._depths,
             notes=tuple(_notes(games, len(used), split is not None)),

@@ -7,6 +7,7 @@ import chess
 
 from elometer.engine.accuracy import Score, label
 from elometer.insights.encounters import Studied
+from elometer.insights.moments import with_checked
 from elometer.insights.results import Insights
 from elometer.ratings import conversion
 from elometer.ratings.planning import LEVELS
@@ -43,15 +44,16 @@ def _game(own: Studied, found: Insights) -> dict[str, object]:
     `judged` has, for each of the player's plies, the engine's move in UCI and SAN if it differs, the label, why
     the move is not counted, and whether the search was deep.
     """
-    game, board = own.game, own.game.board()
-    losses = {move.ply: move for move in own.review.moves} if own.review else {}
+    game, board, deep = own.game, own.game.board(), found.checked.get(own.number, ())
+    review = with_checked(own, deep).review
+    losses = {move.ply: move for move in review.moves} if review else {}
     start = {"fen": board.board_fen(), "firstPly": board.ply()}
     jumps, judged = {}, {}
     for ply, move in enumerate(map(chess.Move.from_uci, game.moves), 1):
         if loss := losses.get(ply):
             best = "" if loss.best == loss.played else loss.best
             san = best and board.san(chess.Move.from_uci(best))
-            facts = [best, san, label(loss) or "", loss.excluded or "", int((own.number, ply) in found.checked)]
+            facts = [best, san, label(loss) or "", loss.excluded or "", int(ply in (move.ply for move in deep))]
             while facts and not facts[-1]:
                 facts.pop()
             judged[ply] = facts
@@ -72,9 +74,7 @@ def _game(own: Studied, found: Insights) -> dict[str, object]:
         "uci": " ".join(game.moves),
         "san": " ".join(own.course.san),
         "clocks": game.clocks and [None if clock is None else int(clock) for clock in game.clocks],
-        "scores": [
-            _short(score if own.white else score.turned()) for score in (own.review.scores if own.review else ())
-        ],
+        "scores": [_short(score if own.white else score.turned()) for score in (review.scores if review else ())],
         "jumps": jumps,
         "judged": judged,
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from elometer import __version__
-from elometer.errors import InputError, UsageError
+from elometer.errors import INSTALL_CLUSTER, InputError, UsageError
 from elometer.events.sheets import write_sheet
 from elometer.files import whole_file
 from elometer.ratings.scales import Scale
@@ -58,7 +58,7 @@ def _parquet(file: IO[bytes]) -> Iterator[Writer]:
         import pyarrow
         from pyarrow.parquet import ParquetWriter
     except ImportError:
-        raise InputError("Parquet needs pyarrow: pip install 'elometer[cluster]'. CSV needs nothing") from None
+        raise InputError(f"CSV needs nothing, but Parquet needs pyarrow: {INSTALL_CLUSTER}") from None
     schema = pyarrow.schema(COLUMNS.items(), {"elometer": __version__})
     held: list[Row] = []
 

@@ -30,6 +30,7 @@ class Row:
     accuracy: Span | None = None
     lately: str | None = None
     findings: tuple[Finding, ...] = ()
+    looked_at: int = 0
     findings_note: str | None = None
     before_and_after: BeforeAndAfter | None = None
     report: str | None = None
@@ -49,6 +50,7 @@ def row_of(pupil: Coached, report: str | None) -> Row:
         **{name: getattr(found.overall, name) for name in _SPANS},
         lately=None if history.verdict == "unknown" else history.verdict,
         findings=found.findings,
+        looked_at=found.looked_at,
         findings_note=found.findings_note,
         before_and_after=found.before_and_after,
         report=report,
