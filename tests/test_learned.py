@@ -160,3 +160,9 @@ def test_a_packed_verdict_keeps_its_values_and_their_order_through_pickling():
     own = copy.evidence.verdict
     assert copy == record and (own.levels, own.precisions, own.moves, own.habits, own.marks) == values
     assert Verdict((-0.2, 9, 9, 9, 9), *values[1:]) < own < Verdict((0.1, 0, 0, 0, 0), *values[1:])
+
+
+def test_sides_read_together_get_the_verdicts_that_they_get_alone():
+    losses = [made_up_losses(side) if side.white else None for side in SIDES]
+    alone = [READER.read(side, own, Factors()) for side, own in zip(SIDES, losses, strict=True)]
+    assert READER.read_each(SIDES, losses, Factors()) == alone

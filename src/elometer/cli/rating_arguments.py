@@ -38,9 +38,7 @@ def _add_event(parser: argparse.ArgumentParser) -> None:
         "--players", metavar="CSV", help="facts that the games lack: K, birth year, sex, federation, title"
     )
     parser.add_argument("--rounds", type=int, metavar="N", help="rounds in the whole event, if it is still going on")
-    parser.add_argument(
-        "--event", metavar="TEXT", help="part of the event's name, if the PGN holds several; the heading of typed games"
-    )
+    parser.add_argument("--event", metavar="TEXT", help="which of a PGN's events; the heading of typed games")
     parser.add_argument("--format", help="swiss, round-robin, double-round-robin, team-championship or world-cup")
     parser.add_argument("--host", metavar="FED", help="the registering federation")
     parser.add_argument(

@@ -25,6 +25,7 @@ Place = tuple[str, int, int, bool, datetime.date | None, bool]  # a `Record` but
 Player = tuple[str, list[bytes]]  # a name, and that player's packed records
 
 SIDES = 400  # in one batch, where nothing is searched
+_AT_ONCE = 50  # sides whose arrays are held together
 
 
 class Task(NamedTuple):
@@ -63,16 +64,21 @@ def judge_batch(
 ) -> list[tuple[bytes | EngineError, list[MoveLoss] | None]]:
     """For each task its packed record, and the searches that had to be made for it."""
 
-    def judge(task: Task) -> tuple[bytes | EngineError, list[MoveLoss] | None]:
-        new = None
-        if search and task.losses is None and (depth := recipe.depth_for(task.side)):
-            try:
-                new = search(task.side, depth)
-            except EngineError as error:
-                return error, None
-        return pack(task.place, recipe.evidence(task.side, new or task.losses)), new
+    def searched(task: Task) -> list[MoveLoss] | EngineError | None:
+        try:
+            depth = recipe.depth_for(task.side)
+            return search(task.side, depth) if search and depth and task.losses is None else None
+        except EngineError as error:
+            return error
 
-    return list(map(judge, tasks))
+    def judge(some: list[Task]) -> Iterator[tuple[bytes | EngineError, list[MoveLoss] | None]]:
+        new = list(map(searched, some))
+        losses = [own if isinstance(own, list) else task.losses for task, own in zip(some, new, strict=True)]
+        found = recipe.evidence_of_each([task.side for task in some], losses)
+        for task, own, evidence in zip(some, new, found, strict=True):
+            yield (own, None) if isinstance(own, EngineError) else (pack(task.place, evidence), own)
+
+    return [outcome for some in batched(tasks, _AT_ONCE) for outcome in judge(some)]
 
 
 def conclude_batch(

@@ -15,7 +15,7 @@ from elometer.jobs.workers import Workers
 from elometer.strength import engines, fitted
 from elometer.strength.acpl import Curve
 from elometer.strength.calibration import Calibration
-from elometer.strength.evidence import Evidence, gather
+from elometer.strength.evidence import NO_VERDICT, Evidence, Verdict, gather
 from elometer.strength.methods import Method, acpl_method, learned_method
 
 if TYPE_CHECKING:
@@ -55,9 +55,15 @@ class Recipe:
         return self.depth if _has_play(side) else None
 
     def evidence(self, side: Side, losses: Sequence[MoveLoss] | None) -> Evidence:
-        if self.name == "acpl" or not _has_play(side):
-            return gather(side, losses)
-        return gather(side, losses, _reader(self.name, fitted.path_of("")).read(side, losses, self.factors))
+        return self.evidence_of_each([side], [losses])[0]
+
+    def evidence_of_each(self, sides: Sequence[Side], losses: Sequence[Sequence[MoveLoss] | None]) -> list[Evidence]:
+        verdicts: dict[int, Verdict] = {}
+        if read := [place for place, side in enumerate(sides) if self.name != "acpl" and _has_play(side)]:
+            chosen = [sides[place] for place in read], [losses[place] for place in read]
+            found = _reader(self.name, fitted.path_of("")).read_each(*chosen, self.factors)
+            verdicts = dict(zip(read, found, strict=True))
+        return [gather(side, losses[place], verdicts.get(place, NO_VERDICT)) for place, side in enumerate(sides)]
 
 
 class Judge:

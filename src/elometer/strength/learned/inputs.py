@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from elometer.engine.losses import MoveLoss
 from elometer.games.bitboards import compiled, write
-from elometer.games.model import Side
+from elometer.games.model import Side, TimeControl
 from elometer.ratings.scales import Scale
 from elometer.strength import levels
 from elometer.strength.engines import Factors
@@ -42,9 +42,24 @@ class Inputs(NamedTuple):
 
 def inputs_of(side: Side, weights: Weights) -> Inputs:
     """For a side with at least one move."""
-    control = None if side.pool in _UNTIMED else side.time_control
-    pace, plies = levels.pace(control, side.pool), side.plies
-    moves = candidates.describe(positions_of(side))
+    return inputs_of_each([side], weights)[0]
+
+
+def inputs_of_each(sides: Sequence[Side], weights: Weights) -> list[Inputs]:
+    """A step for all the sides before the next step, so that its code and weights stay in the processor's cache."""
+    positions = list(map(positions_of, sides))
+    moves = list(map(candidates.describe, positions))
+    paces = [levels.pace(_control(side), side.pool) for side in sides]
+    choices = [policy.judge(weights, own, pace) for own, pace in zip(moves, paces, strict=True)]
+    return list(map(_put_together, sides, moves, choices, paces))
+
+
+def _control(side: Side) -> TimeControl | None:
+    return None if side.pool in _UNTIMED else side.time_control
+
+
+def _put_together(side: Side, moves: candidates.Candidates, choice: Singles, pace: float) -> Inputs:
+    control, plies = _control(side), side.plies
     increment = 40 * control.increment / control.duration if control else 0
     has_last_word = plies[-1] == len(side.moves) - 1
     game = (pace / 2, increment, control is not None, has_last_word, math.log(min(len(plies), 120) / 30))
@@ -54,7 +69,7 @@ def inputs_of(side: Side, weights: Weights) -> Inputs:
         traits=np.concatenate([moves.traits.take(moves.played, axis=0), moves.position], axis=1),
         squares=moves.squares.take(moves.played, axis=0).astype(np.int16),
         phase=phase,
-        choice=policy.judge(weights, moves, pace).astype(np.float16),
+        choice=choice.astype(np.float16),
         clock=_clock_inputs(side, len(phase), 600 * math.exp(pace)),
         game=np.array(game, np.float32),
     )

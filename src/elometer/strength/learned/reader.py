@@ -15,7 +15,7 @@ from elometer.strength.calibration import Calibration, Mix
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Verdict
 from elometer.strength.learned import network, policy
-from elometer.strength.learned.inputs import PHASES, Inputs, engine_inputs, inputs_of
+from elometer.strength.learned.inputs import PHASES, Inputs, engine_inputs, inputs_of_each
 from elometer.strength.learned.layers import Singles, Weights
 from elometer.strength.learned.tallies import tally
 
@@ -40,14 +40,26 @@ class Reader:
         return cls(*ready, Calibration.shipped(method).mix)
 
     def read(self, side: Side, losses: Sequence[MoveLoss] | None, factors: Factors) -> Verdict:
-        """One side at a time, so that no rounding can depend on what else is being rated."""
-        inputs = inputs_of(side, self.policy)
-        return self.verdict(inputs, engine_inputs(losses, len(inputs.phase), factors), side.pool)
+        return self.read_each([side], [losses], factors)[0]
+
+    def read_each(
+        self, sides: Sequence[Side], losses: Sequence[Sequence[MoveLoss] | None], factors: Factors
+    ) -> list[Verdict]:
+        """No array holds two sides, so that no rounding can depend on what else is being rated."""
+        given = [
+            (inputs, engine_inputs(own, len(inputs.phase), factors), side.pool)
+            for side, own, inputs in zip(sides, losses, inputs_of_each(sides, self.policy), strict=True)
+        ]
+        outputs = [self._outputs(*own) for own in given]
+        return [verdict_of(*found, self.mix, *own) for found, own in zip(outputs, given, strict=True)]
 
     def verdict(self, inputs: Inputs, engine: NDArray[np.float16], pool: Scale) -> Verdict:
+        return verdict_of(*self._outputs(inputs, engine, pool), self.mix, inputs, engine, pool)
+
+    def _outputs(self, inputs: Inputs, engine: NDArray[np.float16], pool: Scale) -> tuple[Singles, Singles, Singles]:
         whole, phases = network.read(self.networks, inputs, engine, pool)
         plain = network.read(self.networks, inputs, np.zeros_like(engine), pool)[0] if engine[0, 0] else whole
-        return verdict_of(whole, phases, plain, self.mix, inputs, engine, pool)
+        return whole, phases, plain
 
 
 def verdict_of(
