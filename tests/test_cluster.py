@@ -177,6 +177,7 @@ def test_no_scheduler_or_no_dask_is_one_clear_message(cli, monkeypatch):
         unheard.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unheard.getsockname()[1]}"
         replies = [cli("estimate", EXAMPLE, "--scheduler", given) for given in (address, f"web://{address}", "")]
+        assert "no address of a scheduler" in cli("estimate", EXAMPLE, "--scheduler", f"http://{address}").err
         monkeypatch.setitem(sys.modules, "distributed", None)
         replies.append(cli("estimate", EXAMPLE, "--scheduler", address))
     assert [(reply.status, reply.err.count("\n")) for reply in replies] == [(1, 1), (2, 1), (2, 1), (1, 1)]

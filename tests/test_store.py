@@ -21,6 +21,7 @@ from elometer.engine.losses import MoveLoss
 from elometer.engine.store import Key, Store
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
+from elometer.jobs import workers
 from elometer.ratings.scales import Scale
 
 GAMES = example_games()
@@ -230,3 +231,11 @@ def test_fetched_games_go_only_when_asked(ask, sites, home):  # noqa: F811
     found = ask("cache --clear-games")
     assert (found["games_bytes"], found["searches"]) == (0, 200) and own.exists()
     assert not list(home.rglob("*ann*"))
+
+
+def test_a_few_games_do_not_start_an_engine_for_each_core(monkeypatch, write, stockfish):
+    started = []
+    monkeypatch.setattr(workers, "ALONE_SECONDS", 60)
+    monkeypatch.setattr(workers, "Engine", lambda *given: started.append(Engine(*given)) or started[-1])
+    (player,) = estimate(write("".join(example_games()[:3])), method="acpl", jobs=4).players
+    assert (player.games, len(started)) == (3, 1)

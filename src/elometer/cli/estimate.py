@@ -1,5 +1,6 @@
 """`elometer estimate`."""
 
+import gc
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -29,6 +30,7 @@ _DETAILS: dict[str, Any] = {"equivalents": {}, "conversions": (), "phases": (), 
 def run(args: Namespace) -> None:
     flags = {field.name: getattr(args, field.name) for field in fields(Request) if field.name != "cache"}
     request = Request(cache=not args.no_cache, **flags)
+    gc.set_threshold(50_000)  # reading makes many objects and no cycles
     if args.json:
         _print_json(args, request)
     elif args.output is not None:

@@ -5,6 +5,7 @@ Threads are enough while engines do the work. Many games without an engine go to
 
 import os
 import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +24,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 ATTEMPTS = 3
+ALONE_SECONDS = 1.0  # the first engine gets no company before this: starting one costs as much as several games
 # After this many tasks in a row have used up their attempts, the engine is at fault and not the games.
 FAILURES_IN_A_ROW = 3
 
@@ -44,6 +46,7 @@ class Workers:
         self._path, self._engine_key = engine, ""
         self._idle: SimpleQueue[Engine] = SimpleQueue()
         self._running: set[Engine] = set()
+        self._alone_until: float | None = None
         self._closing = False
         self._lock = threading.Lock()
 
@@ -90,10 +93,7 @@ class Workers:
         """Do the work on an idle engine. One that dies or hangs is replaced, and the work begun again."""
         engine = None
         try:
-            try:
-                engine = self._idle.get_nowait()
-            except Empty:
-                engine = Engine(self._path, self._register)
+            engine = self._take_engine()
             result = work(engine)
         except EngineError:
             if engine is not None:
@@ -116,6 +116,15 @@ class Workers:
         # One long game must not leave the other engines idle while it holds up the head of the line.
         futures = in_order(lambda task: self._threads.submit(outcome, task), tasks, lambda: 16 * self.jobs)
         return give_up_if_hopeless((task, future.result()) for task, future in futures)
+
+    def _take_engine(self) -> Engine:
+        with self._lock:
+            wait = max(0.0, (self._alone_until or 0) - time.monotonic())
+            self._alone_until = self._alone_until or time.monotonic() + ALONE_SECONDS
+        try:
+            return self._idle.get(timeout=wait)
+        except Empty:
+            return Engine(self._path, self._register)
 
     def _register(self, engine: Engine) -> None:
         with self._lock:
