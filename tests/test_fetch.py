@@ -740,3 +740,19 @@ def test_estimate_rates_only_the_account_even_in_a_single_game(sites, cli):
     assert [player["name"] for player in reply.json["players"]] == ["Ann"]
     reply = cli("estimate", "lichess:bo", "--method", "instant")
     assert (reply.status, reply.err) == (1, "elometer: lichess:bo: Lichess has no such account, or it is closed\n")
+
+
+def test_two_accounts_are_one_player_in_a_report(sites, cli, tmp_path):
+    sites.add_lichess("Ann", 2)
+    sites.add_chesscom("AnnLee", 3)
+    page = tmp_path / "report.html"
+    reply = cli("report", "lichess:ann", "chesscom:annlee", "-o", page, "--method", "instant", "--json").json
+    assert (reply["names"], reply["overall"]["games"]) == (["Ann", "AnnLee"], 5) and "Ann" in page.read_text()
+
+
+def test_pupils_may_be_accounts_and_a_closed_one_stops_nobody(sites, cli, write):
+    sites.add_lichess("Ann", 2)
+    sites.add_chesscom("AnnLee", 3)
+    pupils = write('name,same_as\nlichess:gone,\n"Lee, Ann",lichess:ann; chesscom:annlee\n', "pupils.csv")
+    gone, ann = cli("insights", "--pupils", pupils, "--method", "instant", "--json").json["pupils"]
+    assert "no such account" in gone["note"] and (ann["name"], ann["games"]) == ("Lee, Ann", 5)

@@ -16,7 +16,6 @@ from elometer.games.reader import Log, read
 from elometer.games.sources import Source, open_sources
 from elometer.jobs import batches, fetching, ledger
 from elometer.jobs.batches import Player, Shown, Task, batched
-from elometer.jobs.batches import conclude as conclude
 from elometer.jobs.cluster import Cluster, connect
 from elometer.jobs.judge import Judge, Recipe
 from elometer.jobs.options import METHODS, Paths, Progress, check_limits, listed, nothing_left

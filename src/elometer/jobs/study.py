@@ -18,7 +18,7 @@ from elometer.insights.history import history
 from elometer.insights.results import Insights, SecondOpinion
 from elometer.insights.review import review_of
 from elometer.insights.second_opinion import second_opinion
-from elometer.jobs.estimation import conclude
+from elometer.jobs.batches import conclude
 from elometer.jobs.judge import Judge
 from elometer.jobs.options import Progress, check_limits, nothing_left
 from elometer.jobs.selection import Selection
