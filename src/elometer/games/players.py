@@ -71,7 +71,11 @@ class Census:
         """Both sides of one game, or the player who is in nearly all the games, or else everybody."""
         if self.games == 1 or not self.played:
             return {*self.played, *_UNNAMED.values()}
-        return {key for key, count in self.played.items() if count >= NEARLY_ALL * self.games} or set(self.played)
+        return self.regulars() or set(self.played)
+
+    def regulars(self) -> set[str]:
+        """Those who are in nearly all the games."""
+        return {key for key, count in self.played.items() if count >= NEARLY_ALL * self.games}
 
 
 def sides_of(game: Game, players: set[str]) -> list[tuple[str, bool]]:

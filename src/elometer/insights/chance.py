@@ -3,17 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist, fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from elometer.insights.results import Rate, Span
+from elometer.ratings import elo
 from elometer.ratings.conversion import Z90
 from elometer.strength.levels import Floats
 
 Mask = NDArray[np.bool]
-MOST_SURPLUS = 800  # what FIDE's table gives for 100%
+MOST_SURPLUS = 800.0  # what FIDE's table gives for 100%
 
 
 def below(errors: float) -> float:
@@ -50,11 +52,8 @@ def expected(leads: Floats) -> Floats:
 
 def surplus(leads: Floats, share: float) -> float:
     """The points that the player would need on top of each lead to expect this share."""
-    low, high = -float(MOST_SURPLUS), float(MOST_SURPLUS)
-    for _ in range(20):
-        middle = (low + high) / 2
-        low, high = (low, middle) if expected(leads + middle).sum() >= share * len(leads) else (middle, high)
-    return high
+    wanted = share * len(leads)
+    return elo.solve(lambda more: expected(leads + more).sum(), wanted, -MOST_SURPLUS, MOST_SURPLUS, halvings=20)
 
 
 def surplus_span(leads: Floats, scores: Floats) -> Span | None:
@@ -73,7 +72,7 @@ class Results:
     def only(self, mask: Mask) -> "Results":
         return Results(self.scores[mask], self.leads[mask], self.days[mask])
 
-    @property
+    @cached_property
     def surplus(self) -> float:
         return surplus(self.leads, float(self.scores.mean()))
 

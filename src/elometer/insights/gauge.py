@@ -8,7 +8,6 @@ import numpy as np
 from elometer.insights.results import Span
 from elometer.ratings import conversion
 from elometer.ratings.conversion import Z90
-from elometer.ratings.scales import POOLS
 from elometer.strength import explanations, levels
 from elometer.strength.calibration import Calibration
 from elometer.strength.estimator import on_scale
@@ -35,19 +34,19 @@ class Gauge:
         self._rows = {number: row for row, number in enumerate(evidence)}
         self._calibration = calibration
         self._misses, self._weights = explanations.residuals(list(evidence.values()), at, calibration)
-        half = float(levels.UNIT[POOLS.index(home)]) / 2
+        half = levels.unit(home) / 2
         low, high = (conversion.translate(own[home] + step, home, scale) for step in (-half, half))
         self._points_a_level = high - low
+        self._everything = self._level(self._rows)
 
     def strength(self, numbers: Iterable[int]) -> Span | None:
         """Few games are drawn towards the estimate. The range holds the estimate's own."""
         gap, whole = self._level(numbers), self.estimate
         if gap is NO_GAP or whole.rating is None or whole.low is None or whole.high is None:
             return None
-        everything = self._level(self._rows)
-        variance = max(0.0, gap.variance - everything.variance)
+        variance = max(0.0, gap.variance - self._everything.variance)
         lasting = _USUAL_DIFFERENCE**2 / (_USUAL_DIFFERENCE**2 + variance)
-        middle = whole.rating + lasting * (gap.size - everything.size) * self._points_a_level
+        middle = whole.rating + lasting * (gap.size - self._everything.size) * self._points_a_level
         doubt = Z90 * math.sqrt(lasting * variance) * self._points_a_level
         low, high = (math.hypot(end - whole.rating, doubt) for end in (whole.low, whole.high))
         return Span(*(on_scale(value, whole.scale, whole.scale) for value in (middle, middle - low, middle + high)))

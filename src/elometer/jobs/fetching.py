@@ -54,10 +54,8 @@ class Fetched:
     complete: bool
 
 
-def resolve(
-    paths: Sequence[str | os.PathLike[str]], warn: Warn, progress: Progress | None = None, most: int | None = None
-) -> Resolved:
-    """Replace each account by a file of its `most` recent games (default 300). A file of that name comes first.
+def resolve(paths: Sequence[str | os.PathLike[str]], warn: Warn, progress: Progress | None = None) -> Resolved:
+    """Replace each account by a file of its `RECENT` latest games. A file of that name comes first.
 
     `progress` gets the number of games received so far, also during waits, and may raise to cancel.
     """
@@ -70,7 +68,7 @@ def resolve(
 
     if wanted and progress:
         progress(0)
-    fetched = dict(zip(wanted, fetch(wanted, tell, progress, RECENT if most is None else most), strict=True))
+    fetched = dict(zip(wanted, fetch(wanted, tell, progress, RECENT), strict=True))
     for account, got in fetched.items():
         if got.older:
             warn(
@@ -106,7 +104,7 @@ def fetch(
 
 def usual_file(account: Account) -> str:
     """Where `elometer fetch` writes the games unless it is told another place."""
-    return str(_folder() / f"{account.site}-{account.name}.pgn")
+    return str(games_folder() / f"{account.site}-{account.name}.pgn")
 
 
 def _fetch(account: Account, most: int | None, first: int, warn: Warn, progress: Progress) -> Fetched:
@@ -130,12 +128,12 @@ def _fetch(account: Account, most: int | None, first: int, warn: Warn, progress:
         return Fetched(str(account), player, str(file), games, store.added, stored, older, complete)
 
 
-def _folder() -> Path:
+def games_folder() -> Path:
     return home() / "games"
 
 
 def _store_file(account: Account) -> Path:
-    return _folder() / f"{account.site}-{account.name}.sqlite"
+    return games_folder() / f"{account.site}-{account.name}.sqlite"
 
 
 @contextmanager
@@ -150,7 +148,7 @@ def _store(account: Account, warn: Warn, progress: Progress) -> Iterator["Store"
         progress(0)
 
     with (
-        turn(_folder() / f"{account.site}.lock", waiting),
+        turn(games_folder() / f"{account.site}.lock", waiting),
         open_store(_store_file(account)) as store,
     ):
         yield store
@@ -161,7 +159,7 @@ def _download(account: Account, store: "Store", wanted: "Wanted", warn: Warn, be
     from elometer.sites.client import Client, GoneError
 
     download = lichess.download if account.site == "lichess" else chesscom.download
-    pause_file = _folder() / f"{account.site}.pause"
+    pause_file = games_folder() / f"{account.site}.pause"
     if "gone" not in store.state:
         try:
             with closing(Client(account.site, f"elometer/{__version__}", pause_file, warn, beat)) as client:
@@ -174,7 +172,7 @@ def _download(account: Account, store: "Store", wanted: "Wanted", warn: Warn, be
 
 def _copy(account: Account, store: "Store", wanted: "Wanted", warn: Warn) -> tuple[Path, int, str]:
     """A PGN file that is named for its contents, so that no later download changes it under a reader."""
-    folder = _folder() / "pgn"
+    folder = games_folder() / "pgn"
     folder.mkdir(exist_ok=True)
     for old in folder.iterdir():
         with suppress(OSError):

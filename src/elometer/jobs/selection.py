@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from elometer.errors import InputError
 from elometer.games.model import Game
-from elometer.games.players import NEARLY_ALL, Census, sides_of
+from elometer.games.players import Census, sides_of
 from elometer.games.reader import Log
 from elometer.insights.encounters import Encounter, encounters
 from elometer.insights.filters import Filters
@@ -27,17 +27,16 @@ def keys_of(census: Census, names: Sequence[str]) -> list[str]:
     """Without names, the one player who is in nearly all the games."""
     if names:
         return list(dict.fromkeys(key for name in names for key in census.find(name)))
-    regulars = [key for key, count in census.played.items() if count >= NEARLY_ALL * census.games]
-    if len(regulars) == 1:
-        return regulars
+    if len(regulars := census.regulars()) == 1:
+        return list(regulars)
     busiest = "; ".join(census.names[key] for key, _ in census.played.most_common(5)) or "White; Black"
     raise InputError(f"these games are not plainly one player's; say whose with --player NAME. Among them: {busiest}")
 
 
 def select(games: Sequence[Game], census: Census, keys: Sequence[str], filters: Filters, log: Log) -> Selection:
-    names, sides = tuple(census.names[key] for key in keys), []
+    names, players, sides = tuple(census.names[key] for key in keys), set(keys), []
     for game in games:
-        own = sides_of(game, set(keys))
+        own = sides_of(game, players)
         if len(own) == 2:
             log.skipped.append(game.skip("same-player", f"both sides are {names[0]}"))
         elif own and len(game.moves) < 2:

@@ -9,6 +9,7 @@ from pathlib import Path
 from elometer.engine import store
 from elometer.errors import InputError
 from elometer.files import home
+from elometer.jobs.fetching import games_folder
 from elometer.sites.accounts import SITES
 
 
@@ -31,7 +32,7 @@ def stored() -> Stored:
         with closing(store.Store(warnings.append)) as opened:
             searches = opened.count()
     analysis, games = _size(store.parts()), _size(_fetched())
-    return Stored(str(store.location()), analysis, searches, str(home() / "games"), games, tuple(warnings))
+    return Stored(str(store.location()), analysis, searches, str(games_folder()), games, tuple(warnings))
 
 
 def clear(analysis: bool, games: bool) -> int:
@@ -48,7 +49,7 @@ def clear(analysis: bool, games: bool) -> int:
 
 def _fetched() -> list[Path]:
     """By their names, as the home may be a folder with games of the user's own. A site's lock and pause stay."""
-    folder = home() / "games"
+    folder = games_folder()
     stores = [file for site in SITES for file in folder.glob(f"{site}-*.sqlite")]
     copies = [file for site in SITES for file in folder.glob(f"pgn/{site}-*.*.pgn")]
     return [*copies, *(file for own in stores for file in folder.glob(f"{glob.escape(own.stem)}.*"))]

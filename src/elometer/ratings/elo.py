@@ -40,9 +40,9 @@ def play(rating: Number, results: Sequence[Result], k: Number, new_games: int | 
     return Change("elo", rating, k, score, expected, now - float(rating), half_up(now), tuple(steps))
 
 
-def solve(rising: Callable[[float], float], target: float, low: float, high: float) -> float:
+def solve(rising: Callable[[float], float], target: float, low: float, high: float, halvings: int = 60) -> float:
     """The least point at which a function that never falls reaches the target."""
-    for _ in range(60):
+    for _ in range(halvings):
         middle = (low + high) / 2
         low, high = (low, middle) if rising(middle) >= target else (middle, high)
     return high
