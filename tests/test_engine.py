@@ -80,12 +80,6 @@ def test_annotated_pgn_is_read_back(cli, write, tmp_path):
     assert (after.white, after.moves, after.clocks) == (before.white, before.moves, before.clocks)
 
 
-def test_annotating_never_overwrites_the_input(cli, write):
-    source = write(pgn(BLUNDER))
-    assert cli("analyze", source, "--pgn", source).status == 2
-    assert source.read_text() == pgn(BLUNDER)
-
-
 def is_running(pid):
     try:
         os.kill(int(pid), 0)

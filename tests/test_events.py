@@ -130,6 +130,7 @@ def test_players_file_goes_out_and_comes_back(cli, write, tmp_path):
     assert (
         figures(event, players=template) == figures(event) and tournament(event, players=template).players[0].k_guessed
     )
+    template.write_bytes(template.read_bytes() + b"Eve\r\n")
     assert cli("tournament", event, "--write-players", template).status == 2
     found = tournament(event, date=DAY, players=write("Name;K;Born\nbo;40;\nCy;;2012\nDii;20;\n", "mine.csv"))
     assert [(player.k, player.k_guessed) for player in found.players] == [

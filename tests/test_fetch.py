@@ -24,7 +24,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from elometer import __version__
-from elometer.cli import fetch as command
 from elometer.cli.watching import watching
 from elometer.errors import InputError, UsageError
 from elometer.games.reader import Log
@@ -669,20 +668,56 @@ def test_a_bad_account_does_not_hold_up_the_others(sites, cli, tmp_path):
     assert numbers(tmp_path / "a.pgn") == [1, 2] and len(reply.json["accounts"]) == 1
 
 
-def test_only_an_earlier_download_is_replaced_without_force(sites, cli, write):
+def test_a_download_renews_its_own_file(sites, cli, write):
     sites.add_lichess("Ann", 2), sites.add_chesscom("Bo", 1)
     file = write("my notes")
     assert (cli("fetch", "lichess:ann", "-o", file).status, file.read_text(), sites.requests) == (2, "my notes", [])
-    assert cli("fetch", "lichess:ann", "-o", file, "--force").status == 0
-    for accounts in (["lichess:ann", "chesscom:bo"], ["chesscom:bo", "lichess:ann"]):
-        assert cli("fetch", *accounts, "-o", file).status == 0
-    assert "--force" in cli("fetch", "chesscom:bo", "-o", file).err and len(numbers(file)) == 3
+    assert cli("fetch", "lichess:ann", "chesscom:bo", "-o", file, "--force").status == 0
+    sites.add_lichess("Ann", 1)
+    assert cli("fetch", "chesscom:Bo", "https://lichess.org/@/Ann", "-o", file).status == 0
+    assert len(numbers(file)) == 4
 
 
-def test_a_terminal_gets_no_control_characters(capsys, write, monkeypatch):
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    command._join([str(write("1. e4 {\x1b[2J} *\n"))], "-")
-    assert capsys.readouterr().out == "1. e4 {\ufffd[2J} *\n"
+@pytest.mark.parametrize(
+    "words", ["chesscom:ann", "lichess:ann chesscom:ann", "lichess:ann --max 1", "lichess:ann --since 2026-01-02"]
+)
+def test_other_accounts_or_another_selection_do_not_replace_a_download(sites, cli, tmp_path, words):
+    sites.add_lichess("Ann", 3), sites.add_chesscom("Ann", 1)
+    cli("fetch", "lichess:ann", "-o", file := tmp_path / "a.pgn")
+    sites.requests.clear()
+    reply = cli("fetch", *words.split(), "-o", file)
+    assert (reply.status, numbers(file), sites.requests) == (2, [1, 2, 3], [])
+    assert "holds the games of `fetch lichess:ann`, not" in reply.err
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_download_that_was_annotated_is_kept(sites, cli, home, tmp_path, named):
+    sites.add_lichess("Ann", 2)
+    call = ("fetch", "lichess:ann", *(("-o", tmp_path / "a.pgn") if named else ()))
+    file = Path(cli(*call, "--json").json["accounts"][0]["file"])
+    assert cli(*call).status == 0
+    file.write_text(mine := file.read_text().replace("1. ", "{my plan} 1. ", 1))
+    assert (cli(*call).status, file.read_text()) == (2, mine)
+
+
+def test_a_failed_account_takes_no_games_out_of_the_file(sites, cli, tmp_path):
+    sites.add_lichess("Ann", 2)
+    call = ("fetch", "chesscom:bo", "lichess:ann", "-o", file := tmp_path / "a.pgn")
+    assert (cli(*call).status, numbers(file)) == (1, [1, 2])
+    sites.add_lichess("Ann", 1)
+    assert (cli(*call).status, numbers(file)) == (1, [1, 2, 3])
+    sites.add_chesscom("Bo", 1)
+    assert (cli(*call).status, numbers(file)) == (0, [4, 1, 2, 3])
+    cli("cache", "--clear-games")
+    sites.faults.append({"status": 404})
+    reply = cli(*call)
+    assert (reply.status, numbers(file)) == (1, [4, 1, 2, 3]) and "is left as it is" in reply.err
+
+
+def test_a_terminal_gets_no_control_characters(sites, cli):
+    sites.add_chesscom("Ann", pgn='[White "Ann"]\n[Black "Bo"]\n\n1. e4 {\x1b[2J} *\n')
+    printed = cli("fetch", "chesscom:ann", "-o", "-").out
+    assert "[2J}" in printed and "\x1b" not in printed
 
 
 def test_the_reason_for_a_wait_is_shown_while_it_lasts(sites, monkeypatch):
@@ -714,7 +749,7 @@ def test_the_command_says_where_the_games_are(sites, cli, home):
         ("-o - --json", 2, "standard output"),
         ("-o a.pgn.ZST", 2, "not packed"),
         ("-o .", 2, "name of a file"),
-        ("-o nowhere/a.pgn", 1, "folder does not exist"),
+        ("-o nowhere/a.pgn", 1, "no such folder"),
     ],
 )
 def test_a_wrong_call_fails_before_any_request(flags, status, message, sites, cli):

@@ -158,7 +158,7 @@ def test_a_broken_run_leaves_the_old_file(cli, write, tmp_path, monkeypatch, nam
     monkeypatch.setattr(batches, "SIDES", 7)
     monkeypatch.setattr("elometer.cli.estimate.row_of", row_of)
     path, target = write(CROWD), write("old", name)
-    assert cli("estimate", path, "--method", "instant", "--all-players", "-o", target).status == 130
+    assert cli("estimate", path, "--method", "instant", "--all-players", "-o", target, "--force").status == 130
     assert target.read_text() == "old" and set(tmp_path.iterdir()) == {path, target}
 
 

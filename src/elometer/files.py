@@ -1,12 +1,13 @@
 """Where the program keeps things, and writing files whole or not at all."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from elometer.errors import InputError, UsageError
+from elometer.errors import InputError
 
 HOME_VARIABLE = "ELOMETER_HOME"
 
@@ -22,13 +23,18 @@ def home() -> Path:
 
 @contextmanager
 def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """A stream whose contents take the place of `path` only if the block ends without an error."""
+    """A stream whose contents take the place of `path` only if the block ends without an error.
+
+    This asks nothing about what it replaces. For a name that a user gave, see `cli.writing`.
+    """
     target = Path(path)
     special = target.exists() and not target.is_file()  # a device or a pipe must not be replaced
     target = target if special else target.resolve()
-    draft = target if special else target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
+    draft = target if special else target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
     try:
         with draft.open("wb") as stream:
+            if target.is_file():
+                _inherit(draft, target.stat())
             yield stream
             if not special:  # or a power cut could leave the new name on an empty file
                 stream.flush()
@@ -42,27 +48,9 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
             draft.unlink()
 
 
-def write_whole(path: str | os.PathLike[str], content: bytes, inputs: Iterable[str | None] = ()) -> None:
-    refuse_overwrite(path, inputs)
-    with whole_file(path) as file:
-        file.write(content)
-
-
-def check_outputs(outputs: Iterable[str | None], inputs: Sequence[str | None]) -> None:
-    """Whether these files can be written, asked before work that may take minutes. `-` is standard output."""
-    named = [name for name in outputs if name is not None]
-    if len({Path(name).resolve() for name in named}) < len(named):
-        raise UsageError("two outputs have the same name")
-    for name in named:
-        target = Path(name)
-        if name != "-" and (target.is_dir() or not target.parent.is_dir()):
-            raise InputError(f"{name}: cannot be written: {'it is a folder' if target.is_dir() else 'no such folder'}")
-        refuse_overwrite(name, inputs)
-
-
-def refuse_overwrite(path: str | os.PathLike[str], inputs: Iterable[str | None]) -> None:
-    """An output must not take the place of an input file, or of one in an input folder."""
-    target = Path(path).resolve()
-    games_in_folder = target.parents if target.suffix.lower() == ".pgn" else ()
-    if target.is_file() and any(Path(name).resolve() in (target, *games_in_folder) for name in inputs if name):
-        raise UsageError(f"{os.fspath(path)} is among the input, and would be lost; choose another name")
+def _inherit(draft: Path, old: os.stat_result) -> None:
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # the group may not be ours to give
+            os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+    if draft.stat().st_mode != old.st_mode:  # a disk without modes may refuse the call
+        draft.chmod(stat.S_IMODE(old.st_mode))

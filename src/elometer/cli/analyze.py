@@ -8,11 +8,11 @@ import chess
 
 from elometer.cli import output
 from elometer.cli.watching import watching
+from elometer.cli.writing import STDOUT, Output, Outputs
 from elometer.engine.accuracy import label
 from elometer.engine.annotation import annotated_pgn
 from elometer.engine.losses import LOSS_CAP, MoveLoss
 from elometer.errors import UsageError
-from elometer.files import check_outputs, whole_file
 from elometer.jobs.analysis import AnalysedGame, Analysis, analyze
 from elometer.words import plural
 
@@ -22,7 +22,7 @@ STUDY_DEPTH = 12  # the depth that rates a player well would mark sound sacrific
 def run(args: Namespace) -> None:
     if args.pgn is not None and args.json:
         raise UsageError("choose --json or --pgn, not both")
-    check_outputs([args.pgn], args.files)
+    target = Outputs(args.files, args.force, args.json).optional(args.pgn, "annotated games")
     with watching("Analysing") as signs:
         analysis = analyze(
             args.files,
@@ -31,14 +31,15 @@ def run(args: Namespace) -> None:
             jobs=args.jobs,
             engine=args.engine,
             search_decided=bool(args.pgn),
+            commentary=bool(args.pgn),
             cache=not args.no_cache,
             **signs,
         )
     output.warn(analysis.warnings)
     if args.json:
         output.print_json({**vars(analysis), "games": [_fields(game) for game in analysis.games]})
-    elif args.pgn:
-        _write_pgn(analysis, args.pgn)
+    elif target:
+        _write_pgn(analysis, target)
     else:
         for game in analysis.games:
             _show(game)
@@ -51,17 +52,15 @@ def run(args: Namespace) -> None:
         output.list_skipped(analysis.skipped)
 
 
-def _write_pgn(analysis: Analysis, target: str) -> None:
+def _write_pgn(analysis: Analysis, target: Output) -> None:
     annotator = f"elometer with {analysis.engine} at depth {analysis.depth}"
-    texts = (annotated_pgn(game.game, game.moves, annotator) for game in analysis.games)
-    if target == "-":
-        output.write_utf8("".join(texts))
+    texts = (annotated_pgn(game.game, game.written, game.moves, annotator) for game in analysis.games)
+    target.write(text.encode(errors="replace") for text in texts)
+    if target.name == STDOUT:
         output.warn([skipped.message for skipped in analysis.skipped])
-        return
-    with whole_file(target) as file:
-        file.writelines(text.encode() for text in texts)
-    output.say(f"Wrote {plural(len(analysis.games), 'game')} to {target}.")
-    output.list_skipped(analysis.skipped)
+    else:
+        output.say(f"Wrote {plural(len(analysis.games), 'game')} to {target.name}.")
+        output.list_skipped(analysis.skipped)
 
 
 def _fields(analysed: AnalysedGame) -> dict[str, object]:

@@ -6,7 +6,7 @@ from typing import Any
 from elometer import __version__
 from elometer.cli.fetch_arguments import add_fetch_command
 from elometer.cli.insight_arguments import FILES, FILES_OR_ACCOUNTS, add_insight_commands
-from elometer.cli.rating_arguments import add_rating_commands
+from elometer.cli.rating_arguments import add_force_flag, add_rating_commands
 from elometer.cli.serve_arguments import add_serve_flags
 from elometer.ratings.scales import Scale
 
@@ -60,10 +60,12 @@ def build_parser() -> argparse.ArgumentParser:
     _add_search_flags(estimate, "search depth (default: 6; 7 for acpl with Stockfish 15.1)")
     estimate.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
     estimate.add_argument("-o", "--output", metavar="OUT", help="write a row for each player to OUT.csv or OUT.parquet")
+    add_force_flag(estimate)
 
     analyze = command("analyze", "show what each move lost", FILES_OR_ACCOUNTS)
     analyze.add_argument("--player", metavar="NAME", help="only this player's moves (default: both sides)")
     analyze.add_argument("--pgn", metavar="OUT", help="write the games with evaluations and better moves; - to print")
+    add_force_flag(analyze)
     _add_search_flags(analyze, "search depth (default: 7; 12 with --pgn)")
 
     command("games", "show what is read from PGN files", FILES)

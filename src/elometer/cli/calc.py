@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from elometer.cli import output
 from elometer.cli.performance import show_figures
 from elometer.errors import UsageError
-from elometer.files import write_whole
 from elometer.jobs.calculation import SYSTEM_NAMES, calculate
 from elometer.ratings import performances
 from elometer.ratings.changes import Change
@@ -22,15 +21,22 @@ MOST_TYPED_ROWS = 30
 
 
 def run(args: Namespace) -> None:
+    chart = None
+    if args.chart is not None:
+        from elometer.cli.writing import Outputs
+
+        chart = Outputs(args.games, args.force, args.json).claim(args.chart, "a chart of a rating")
     are_files = args.player or any(name == "-" or os.path.exists(name) or ".pgn" in name.lower() for name in args.games)
     found = calculate(vars(args), files=args.games) if are_files else calculate(vars(args), typed=args.games)
     change, performance, career, path = found.change, found.performance, found.career, found.path
-    if args.chart:
+    if chart:
         if not change.games:
             raise UsageError("there is no path to draw: no game changed a rating")
         who = f"{career.player}: " if career else ""
         title = f"{who}{figure(change.rating)} to {change.new_rating} ({SYSTEM_NAMES[change.system]})"
-        write_whole(args.chart, charts.path_in_svg(path, title), args.games)
+        chart.write(charts.path_in_svg(path, title))
+        if args.chart == "-":
+            return
 
     if args.json:
         output.print_json(found.summary())

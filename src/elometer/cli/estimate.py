@@ -11,7 +11,7 @@ from typing import Any
 from elometer.cli import convert, output
 from elometer.cli.output import say
 from elometer.cli.watching import watching
-from elometer.files import refuse_overwrite
+from elometer.cli.writing import Outputs
 from elometer.jobs.batches import batched
 from elometer.jobs.estimation import Estimates, Request, estimate_each, strongest_first
 from elometer.report.json_text import to_json
@@ -52,8 +52,8 @@ def _run(
     with ExitStack() as stack:
         write = None
         if args.output is not None:
-            refuse_overwrite(args.output, args.files)
-            write = stack.enter_context(table_file(args.output))
+            target = Outputs(args.files, args.force, args.json).claim(args.output, "a table of estimates")
+            write = stack.enter_context(table_file(args.output, stack.enter_context(target.open())))
 
         def take_both(found: list[tuple[float, list[Any]]]) -> None:
             if write:

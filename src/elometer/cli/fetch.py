@@ -4,32 +4,25 @@ import dataclasses
 import datetime
 import logging
 import os
-import re
-import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
 from elometer.cli import output
+from elometer.cli.writing import STDOUT, Output, Outputs, make_folder
 from elometer.errors import InputError, UsageError
-from elometer.files import whole_file
 from elometer.games.sources import PACKED
-from elometer.jobs.fetching import NEWS, Fetched, Progress, fetch, usual_file
+from elometer.jobs.fetching import NEWS, Fetched, Progress, fetch, games_folder, usual_file
 from elometer.sites.accounts import HOW_TO_WRITE, Account, parse_account
 from elometer.words import plural
-
-_PLAYER = re.compile(rb'\[(White|Black) "(.*)"\]')
 
 
 def run(args: Namespace) -> int:
     accounts = list(dict.fromkeys(map(_account, args.accounts)))
-    _check_output(args.output, args.json)
-    if args.output not in (None, "-") and not args.force and _holds_other_games(args.output, accounts):
-        raise UsageError(
-            f"{args.output} is not an earlier download of these games; choose another name, or give --force"
-        )
+    since = _day(args.since)
+    targets = _claim(args, accounts, since)
     warnings: list[str] = []
 
     def warn(message: str) -> None:
@@ -41,19 +34,25 @@ def run(args: Namespace) -> int:
     with download_counter() as progress:
         for account in accounts:
             try:
-                [found[account]] = fetch([account], warn, progress, args.max, _day(args.since))
+                [found[account]] = fetch([account], warn, progress, args.max, since)
             except InputError as error:
                 failures[account] = str(error)
     if not found:
         raise InputError("; ".join(dict.fromkeys(failures.values())))
-    files = {account: args.output or usual_file(account) for account in found}
-    for file in dict.fromkeys(files.values()):
-        _join([got.file for account, got in found.items() if files[account] == file], file)
+    for target, own in targets.items():
+        parts = [Path(found[account].file) for account in own if account in found]
+        missing = [str(account) for account in own if account not in found or not found[account].complete]
+        if parts and missing and not args.force and _would_lose_games(target, parts):
+            cause = f"it holds games that would be lost, as the download of {', '.join(missing)} failed"
+            raise InputError("; ".join([f"{target.name} is left as it is: {cause}", *failures.values()]))
+        if parts:
+            target.write(part.read_bytes() for part in parts)
+    files = {account: target.name for target, own in targets.items() for account in own}
     fetched = [dataclasses.replace(got, file=files[account]) for account, got in found.items()]
     if args.json:
         failed = [{"account": str(account), "error": error} for account, error in failures.items()]
         output.print_json({"accounts": fetched, "failures": failed, "warnings": warnings})
-    elif args.output != "-":
+    elif args.output != STDOUT:
         _show(fetched)
     for message in failures.values():
         output.tell(message)
@@ -104,37 +103,29 @@ def _day(text: str | None) -> datetime.date | None:
         raise UsageError(f"--since: {text!r} is not a date; write it as YYYY-MM-DD") from None
 
 
-def _check_output(path: str | None, as_json: bool) -> None:
-    """Before a download that may take long."""
-    if path == "-" and as_json:
-        raise UsageError("-o - and --json both want standard output; give -o a file")
-    if path is not None and (not path or os.path.isdir(path)):
-        raise UsageError(f"-o needs the name of a file, not {path!r}")
-    if path and not os.path.isdir(os.path.dirname(path) or "."):
-        raise InputError(f"{path}: cannot be written: its folder does not exist")
-    if path and path.lower().endswith((*PACKED, ".zip", ".7z")):
-        raise UsageError(f"{path}: the games are written as plain PGN, not packed; end the name in .pgn")
+def _claim(args: Namespace, accounts: list[Account], since: datetime.date | None) -> dict[Output, list[Account]]:
+    """Each output, with the accounts whose games go there."""
+    if args.output is None:
+        make_folder(games_folder())
+        files = {usual_file(account): [account] for account in accounts}
+    elif args.output.lower().endswith((*PACKED, ".zip", ".7z")):
+        raise UsageError(f"{args.output}: the games are written as plain PGN, not packed; end the name in .pgn")
+    else:
+        files = {args.output: accounts}
+    outputs = Outputs((), args.force, args.json)
+    selection = f" --max {args.max}" * (args.max is not None) + f" --since {since}" * (since is not None)
+    return {
+        outputs.claim(name, f"the games of `fetch {' '.join(sorted(map(str, own)))}{selection}`"): own
+        for name, own in files.items()
+    }
 
 
-def _holds_other_games(path: str, accounts: list[Account]) -> bool:
-    """Whether a file has anything in it but games that one of the accounts played."""
-    if not os.path.isfile(path) or not os.path.getsize(path):
+def _would_lose_games(target: Output, parts: list[Path]) -> bool:
+    """A game is always written the same way, so one that is missing leaves a line without its match."""
+    if target.name == STDOUT or not os.path.isfile(target.name):
         return False
-    with open(path, "rb") as file:
-        players = [match[2].lower() for match in map(_PLAYER.match, file) if match]
-    names = {account.name.encode() for account in accounts}
-    return not players or any(names.isdisjoint(players[at : at + 2]) for at in range(0, len(players), 2))
-
-
-def _join(parts: list[str], file: str) -> None:
-    if file == "-" and sys.stdout.isatty():
-        for part in parts:
-            output.write_utf8(Path(part).read_text("utf-8"))
-        return
-    with nullcontext(sys.stdout.buffer) if file == "-" else whole_file(file) as target:
-        for part in parts:
-            with open(part, "rb") as source:
-                shutil.copyfileobj(source, target)
+    lines = {line for part in parts for line in part.read_bytes().splitlines()}
+    return not lines.issuperset(Path(target.name).read_bytes().splitlines())
 
 
 def _show(fetched: list[Fetched]) -> None:

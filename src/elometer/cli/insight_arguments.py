@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from elometer.cli.rating_arguments import DAY, Command
+from elometer.cli.rating_arguments import DAY, Command, add_force_flag
 
 FILES = "PGN, plain or compressed; a folder; or - for standard input"
 FILES_OR_ACCOUNTS = f"{FILES}; or an account, lichess:NAME or chesscom:NAME"
@@ -29,6 +29,7 @@ def add_insight_commands(command: Command, add_search_flags: Callable[[argparse.
         parser.add_argument("--prepare", action="store_true", help="advise the player's opponent instead")
         parser.add_argument("--split", type=DAY, metavar="YYYY-MM-DD", help="compare games before and from this day")
         parser.add_argument("--retry", metavar="OUT.pgn", help="write the costliest mistakes as positions to retry")
+        add_force_flag(parser)
         parser.add_argument("--mistakes", type=int, default=12, metavar="N", help="how many to find (default: 12)")
         parser.add_argument("--method", choices=("best", "instant"), default="best", help="instant: no engine")
         parser.add_argument("--scale", metavar="SCALE", help="give strengths on this scale")

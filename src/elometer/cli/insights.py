@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from elometer.cli import output, studying
 from elometer.cli.output import heading, say
+from elometer.cli.writing import Outputs
 from elometer.errors import UsageError
 from elometer.insights.breakdowns import WAYS
 from elometer.insights.results import Cell, Insights
@@ -28,9 +29,11 @@ def run(args: Namespace) -> None:
         raise UsageError("give a file of games, or an account such as lichess:NAME")
     if args.reports:
         raise UsageError("--reports goes with --pupils; for one player, use `elometer report`")
-    found = studying.study(args, args.csv)
-    if args.csv:
-        output.deliver(args.csv, breakdowns_csv(found))
+    outputs = Outputs(args.files, args.force, args.json)
+    table = outputs.optional(args.csv, "a table of breakdowns")
+    found = studying.study(args, outputs)
+    if table:
+        table.write(breakdowns_csv(found))
     if args.json:
         output.print_json(summary(found))
     elif "-" in (args.csv, args.retry):

@@ -4,8 +4,8 @@ import os
 from argparse import Namespace
 
 from elometer.cli import output
+from elometer.cli.writing import STDOUT, Outputs
 from elometer.errors import UsageError
-from elometer.files import write_whole
 from elometer.jobs.norm_checks import NormTable, check_event, check_typed, norm_table
 from elometer.ratings import norm_rules
 from elometer.ratings.norm_tests import Person
@@ -19,14 +19,16 @@ def run(args: Namespace) -> None:
     if not args.inputs:
         _show_table(norm_table(args.rounds, args.date), args)
         return
+    page = Outputs([*args.inputs, args.players], args.force, args.json).optional(args.html, "a norm sheet")
     typed = all(
         (":" in word or word.lower() == "bye") and "\\" not in word and not os.path.exists(word) for word in args.inputs
     )
     found = check_typed(args.inputs, vars(args)) if typed else check_event(args.inputs, vars(args), output.warn)
     output.warn(found.warnings)
-    if args.html:
-        sheet = norm_sheet_html(found.event, found.date, found.player, found.sheets)
-        write_whole(args.html, sheet, [*args.inputs, args.players])
+    if page:
+        page.write(norm_sheet_html(found.event, found.date, found.player, found.sheets))
+    if args.html == STDOUT:
+        return
     if args.json:
         output.print_json(found.summary())
         return

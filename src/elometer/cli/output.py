@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
-from elometer.files import write_whole
 from elometer.report.json_text import CONTROL, to_json
 
 if TYPE_CHECKING:
@@ -52,14 +51,6 @@ def write_utf8(text: str) -> None:
     """Whatever the terminal's own encoding is. Of the control characters, only line ends and tabs get through."""
     sys.stdout.flush()
     sys.stdout.buffer.write(_CONTROL_IN_LINES.sub("\ufffd", text).encode(errors="backslashreplace"))
-
-
-def deliver(target: str, content: bytes, inputs: Iterable[str | None] = ()) -> None:
-    """To a file, or for `-` to standard output."""
-    if target == "-":
-        write_utf8(content.decode("utf-8-sig"))
-    else:
-        write_whole(target, content, inputs)
 
 
 def print_json(content: object) -> None:

@@ -5,7 +5,7 @@ import re
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.files import write_whole
+from elometer.cli.writing import STDOUT, Outputs
 from elometer.jobs.plans import EventsPlan, GoalPlan, OpponentsPlan, Section, plan_events, plan_goal, plan_opponents
 from elometer.ratings.rounding import Number
 from elometer.report import charts
@@ -17,10 +17,14 @@ from elometer.words import plural
 def run(args: Namespace) -> None:
     found: EventsPlan | GoalPlan | OpponentsPlan
     if args.question == "event":
-        found = plan_events(list(map(_section, args.field or ())), vars(args))
-        if args.chart:
-            inputs = [text.rpartition("=")[2] for text in args.field]
-            write_whole(args.chart, charts.plans_in_svg(found.events, float(args.rating)), inputs)
+        sections = list(map(_section, args.field or ()))
+        inputs = [section.source for section in sections if section.is_file]
+        chart = Outputs(inputs, args.force, args.json).optional(args.chart, "a chart of a plan")
+        found = plan_events(sections, vars(args))
+        if chart:
+            chart.write(charts.plans_in_svg(found.events, float(args.rating)))
+        if args.chart == STDOUT:
+            return
     else:
         found = plan_goal(vars(args)) if args.question == "goal" else plan_opponents(args.games or (), vars(args))
     if args.json:

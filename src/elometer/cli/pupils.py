@@ -2,42 +2,40 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from elometer.cli import output, studying
+from elometer.cli.writing import Output, Outputs, make_folder
 from elometer.errors import InputError, UsageError
-from elometer.files import check_outputs, write_whole
 from elometer.games.reader import Log
 from elometer.insights.findings import LEAST_GAMES
 from elometer.jobs.coaching import coach
-from elometer.jobs.pupils import read_pupils
+from elometer.jobs.pupils import Pupil, read_pupils
 from elometer.report.insight_words import ranged, value
 from elometer.report.page import report_html
 from elometer.report.pupil_table import Row, file_name, pupils_csv, row_of
+from elometer.sites.accounts import parse_account
 
 
 def run(args: Namespace) -> None:
     if args.player or args.retry:
         raise UsageError("--player and --retry are for one player; each pupil's report offers their positions to retry")
-    if args.json and args.csv == "-":
-        raise UsageError("--json takes standard output; write the rest to files")
-    log, rows, taken = Log(), [], set[str]()
+    log, rows = Log(), []
+    outputs = Outputs([*args.files, args.pupils], args.force, args.json)
     pupils = read_pupils(args.pupils, log.warnings.append)
-    if args.reports:
-        Path(args.reports).mkdir(parents=True, exist_ok=True)
-    check_outputs([args.csv], [*args.files, args.pupils])
+    reports = _claim_reports(outputs, Path(args.reports), pupils) if args.reports else [None] * len(pupils)
+    table = outputs.optional(args.csv, "a table of pupils")
     with studying.job_flags(args) as flags:
-        for pupil in coach(args.files, pupils, log, **flags):
-            report = None
-            if args.reports and pupil.insights:
-                report = str(Path(args.reports) / file_name(pupil.name, taken))
-                write_whole(report, report_html(pupil.insights, args.prepare), args.files)
-            rows.append(row_of(pupil, report))
+        for pupil, report in zip(coach(args.files, pupils, log, **flags), reports, strict=True):
+            if report and pupil.insights:
+                report.write(report_html(pupil.insights, args.prepare))
+            rows.append(row_of(pupil, report.name if report else None))
     output.warn(log.warnings)
     if not any(row.games for row in rows):
         raise InputError(f"no pupil has a game to study. {rows[0].name}: {rows[0].note}")
-    if args.csv:
-        output.deliver(args.csv, pupils_csv(rows))
+    if table:
+        table.write(pupils_csv(rows))
     if args.json:
         output.print_json({"pupils": rows, "skipped": log.in_order(), "warnings": log.warnings})
     elif args.csv == "-":
@@ -47,6 +45,20 @@ def run(args: Namespace) -> None:
         output.list_skipped(log.in_order())
         written = f"The reports are in {args.reports}." if args.reports else "--reports FOLDER writes their reports."
         output.notes([f"Brackets hold 90% ranges. {written}"])
+
+
+def _claim_reports(outputs: Outputs, folder: Path, pupils: Sequence[Pupil]) -> list[Output | None]:
+    """Named from the list, so that every file is known before any game is read."""
+    make_folder(folder)
+    taken: set[str] = set()
+    return [outputs.claim(str(folder / file_name(_name(pupil), taken)), studying.REPORT) for pupil in pupils]
+
+
+def _name(pupil: Pupil) -> str:
+    with suppress(UsageError):  # the pupil's row will say what is wrong with the account
+        if account := parse_account(pupil.names[0]):
+            return account.name
+    return pupil.names[0]
 
 
 def _rating(row: Row) -> str | None:

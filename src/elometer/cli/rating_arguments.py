@@ -21,6 +21,12 @@ def _reads(name: str, *extra: str) -> Callable[[str], Any]:
 _RATING, DAY = _reads("rating"), _reads("day")
 
 
+def add_force_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--force", action="store_true", help="let an output replace any file that is neither input nor read-only"
+    )
+
+
 def _add_rules(parser: argparse.ArgumentParser, systems: str, default: str) -> None:
     parser.add_argument("--system", default=default, choices=systems.split(), help=f"default: {default}")
     parser.add_argument("--k", type=_reads("amount", "K"), metavar="K", help="the K factor (default: chosen and shown)")
@@ -45,6 +51,7 @@ def _add_event(parser: argparse.ArgumentParser) -> None:
         "--exemption", help="from the federation tests: national, zonal or none (default: a large Swiss's)"
     )
     parser.add_argument("--html", metavar="OUT", help="write a page to print")
+    add_force_flag(parser)
 
 
 def add_rating_commands(command: Command) -> None:
@@ -97,6 +104,7 @@ def _add_calc(calc: argparse.ArgumentParser) -> None:
     calc.add_argument("--speed", help="fide: standard, rapid or blitz; lichess: bullet, blitz, rapid or classical")
     calc.add_argument("--all-performances", action="store_true", help="show all four performance figures")
     calc.add_argument("--chart", metavar="OUT.svg", help="write the rating's path as a picture")
+    add_force_flag(calc)
     files = calc.add_argument_group("with PGN files")
     files.add_argument("--player", metavar="NAME", help="whose games (default: worked out from the file)")
     files.add_argument("--pool", help="which pool's games, such as lichess-blitz (default: the largest)")
@@ -128,6 +136,7 @@ def _add_plan(plan: argparse.ArgumentParser) -> None:
     _add_rules(plan, "fide elo", "fide, or elo for a rating below FIDE's floor")
     plan.set_defaults(system=None)
     _add_history(plan)
+    add_force_flag(plan)
     event = plan.add_argument_group("event")
     event.add_argument(
         "--field",

@@ -3,14 +3,17 @@
 from argparse import Namespace
 
 from elometer.cli import output, studying
+from elometer.cli.writing import Outputs
 from elometer.report.insight_sheets import summary
 from elometer.report.page import report_html
 from elometer.words import plural
 
 
 def run(args: Namespace) -> None:
-    found = studying.study(args, args.output)
-    output.deliver(args.output, report_html(found, args.prepare))
+    outputs = Outputs(args.files, args.force, args.json)
+    page = outputs.claim(args.output, studying.REPORT)
+    found = studying.study(args, outputs)
+    page.write(report_html(found, args.prepare))
     if args.json:
         output.print_json({"report": args.output, **summary(found)})
     elif "-" not in (args.output, args.retry):

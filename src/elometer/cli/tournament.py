@@ -1,10 +1,9 @@
 """`elometer tournament`."""
 
-import os
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.errors import UsageError
+from elometer.cli.writing import STDOUT, Outputs
 from elometer.jobs.tournaments import Tournament, summary, tournament
 from elometer.report import event_pages
 from elometer.report.formats import figure, points, signed
@@ -13,27 +12,25 @@ from elometer.words import plural
 
 
 def run(args: Namespace) -> None:
-    if args.write_players and os.path.isfile(args.write_players):
-        raise UsageError(f"{args.write_players} exists, and may hold your own entries; choose another name")
-    if args.json + [args.html, args.csv, args.write_players].count("-") > 1:
-        raise UsageError("only one output can go to standard output; write the rest to files")
-    flags = ("k", "date", "players", "event", "rounds", "format", "host", "exemption", "speed", "system", "bonus")
-    event, inputs = tournament(args.files, **{flag: getattr(args, flag) for flag in flags}), [*args.files, args.players]
-    output.warn(event.warnings)
+    outputs = Outputs([*args.files, args.players], args.force, args.json)
     pages = (
-        (args.html, event_pages.crosstable_html),
-        (args.csv, event_pages.crosstable_csv),
-        (args.write_players, event_pages.players_csv),
+        (args.html, "a crosstable page", event_pages.crosstable_html),
+        (args.csv, "a crosstable in CSV", event_pages.crosstable_csv),
+        (args.write_players, "a players' file", event_pages.players_csv),
     )
-    written = [(path, page) for path, page in pages if path]
-    for path, page in written:
-        output.deliver(path, page(event), inputs)
+    written = [(outputs.claim(name, kind), page) for name, kind, page in pages if name is not None]
+    flags = ("k", "date", "players", "event", "rounds", "format", "host", "exemption", "speed", "system", "bonus")
+    event = tournament(args.files, **{flag: getattr(args, flag) for flag in flags})
+    output.warn(event.warnings)
+    for target, page in written:
+        target.write(page(event))
+    names = [target.name for target, _ in written]
     if args.json:
         output.print_json(summary(event))
-    elif any(path == "-" for path, _ in written):
+    elif STDOUT in names:
         output.warn([skipped.message for skipped in event.skipped])
     elif written:
-        output.say(f"Wrote {', '.join(path for path, _ in written)}: {plural(len(event.players), 'player')}.")
+        output.say(f"Wrote {', '.join(names)}: {plural(len(event.players), 'player')}.")
         output.list_skipped(event.skipped)
     else:
         _show(event)

@@ -9,7 +9,7 @@ A game ends at its result, or where the next one plainly begins, so that no faul
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from elometer.games import limits, regular, tokens
@@ -47,7 +47,7 @@ class RawGame:
 
 
 def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[RawGame]:
-    return _Parser(iter(lines)).games()
+    return Parser(iter(lines)).games()
 
 
 def _is_title(line: str) -> bool:
@@ -62,9 +62,12 @@ def _past(limit: int, what: str) -> str:
     return f"more than {limit:,} {what}, which is the limit"
 
 
-class _Parser:
+class Parser:
+    _new_game = RawGame
+
     def __init__(self, lines: Iterator[tuple[int, str]]) -> None:
         self._lines = lines
+        self._next_token: Callable[[str, int], re.Match[str] | None] = tokens.TOKEN.match
         self._unread: deque[tuple[int, str]] = deque()
         self._finished: list[RawGame] = []
         self._game: RawGame | None = None
@@ -100,7 +103,7 @@ class _Parser:
         if tag := regular.tag(line):
             key, name, value = tag
             if game is None:
-                game = self._game = RawGame(number)
+                game = self._game = self._new_game(number)
             elif key in game.tags or game.faults or game.refusal or len(game.tags) >= limits.TAGS:
                 return False
             game.tags[key], game.spellings[key] = value, name
@@ -139,7 +142,7 @@ class _Parser:
             self._paragraph, self._after_blank = {}, True
         elif line == OVERLONG:
             if not self._in_remains:
-                self._game = self._game or RawGame(number)
+                self._game = self._game or self._new_game(number)
                 self._refuse(number, OVERLONG_CAUSE)
         elif not line.startswith("%"):
             self._in_remains &= not (self._after_blank and _FIRST_MOVE.match(line))
@@ -182,7 +185,7 @@ class _Parser:
         return end.end() if end[0] == "}" else self._begin(number, end.start(), before)
 
     def _begin(self, number: int, position: int, before: str) -> int:
-        self._game, self._in_stray_comment = RawGame(number), False
+        self._game, self._in_stray_comment = self._new_game(number), False
         self._in_sentence = bool(re.sub(r"\{[^{}]*\}|[\s>*`]|^.*:\s*$", "", before[-500:]))
         return position
 
@@ -197,7 +200,7 @@ class _Parser:
         game = self._game
         assert game is not None
         first_on_line = position == 0 and game.line != number
-        while token := tokens.TOKEN.match(line, position):
+        while token := self._next_token(line, position):
             kind = token.lastgroup or ""
             text, position = token[kind], token.end()
             if kind == "comment":
@@ -360,7 +363,7 @@ class _Parser:
             if not tags and len(self._game.moves) < _TITLE_PLIES:
                 self._game.moves.clear()
             self._finish()
-            self._game = RawGame(number, carried)
+            self._game = self._new_game(number, carried)
         self._variations.clear()
         game = self._game
         if max(len(name), len(value)) > limits.TAG:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import chess
 
@@ -68,6 +69,25 @@ def replay(start: chess.Board | None, written: Sequence[str]) -> list[str]:
                 if len(error.played) > len(failure.played):
                     failure = error
     raise failure
+
+
+def language_of(start: chess.Board, written: Sequence[str]) -> str:
+    """The piece letters in which `replay` read these moves."""
+    for language in _LANGUAGES:
+        with suppress(MoveError):
+            _replay(start.copy(), written, language)
+            return language
+    return _ENGLISH
+
+
+def move_in(board: chess.Board, text: str, language: str) -> chess.Move | None:
+    """One move of a variation, which may be a null move. None if it cannot be played."""
+    if text in _NULL_MOVES:
+        return None if board.is_check() else chess.Move.null()
+    try:
+        return chess.Move.from_uci(_replay(board.copy(stack=False), [text], language)[0])
+    except MoveError:
+        return None
 
 
 def could_be_cut(board: chess.Board, text: str) -> bool:

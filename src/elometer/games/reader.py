@@ -34,6 +34,8 @@ _IDENTIFYING_TAGS = (
 _MANY_GAMES = 500_000  # bytes
 _PLACE = struct.Struct("<II")
 
+Split = Callable[[Iterator[tuple[int, str]]], Iterator[RawGame]]
+
 
 @dataclass
 class Log:
@@ -75,20 +77,27 @@ class Repeats:
 
 def read(sources: Sequence[Source], log: Log) -> Iterator[Game]:
     """Every legal game, once. Raises `InputError` at the end if the sources hold no game at all."""
+    return (game for game, _ in read_as_written(sources, log))
+
+
+def read_as_written(sources: Sequence[Source], log: Log, split: Split = split_games) -> Iterator[tuple[Game, RawGame]]:
+    """The games of `read`, each beside what `split` made of its text."""
     if sum(source.size for source in sources) > _MANY_GAMES:
         notation.expect_many_games()
     repeats = Repeats()
-    for file, index, raw in scan(sources, log.skipped.append):
+    for file, index, raw in scan(sources, log.skipped.append, split):
         game = validate(raw, file, index, log.warnings.append)
         if isinstance(game, Skipped):
             log.skipped.append(game)
         elif cause := repeats.of(file, index, raw, game.moves):
             log.skipped.append(game.skip("duplicate", cause))
         else:
-            yield game
+            yield game, raw
 
 
-def scan(sources: Sequence[Source], skip: Callable[[Skipped], None]) -> Iterator[tuple[str, int, RawGame]]:
+def scan(
+    sources: Sequence[Source], skip: Callable[[Skipped], None], split: Split = split_games
+) -> Iterator[tuple[str, int, RawGame]]:
     """Each game as written, with its file and index: the cheap pass, which replays nothing."""
     problems: list[str] = []
     found = False
@@ -96,7 +105,7 @@ def scan(sources: Sequence[Source], skip: Callable[[Skipped], None]) -> Iterator
         for file, chunks in streams(source):
             stream = _Stream(chunks)
             index = line = 0
-            for index, raw in enumerate(split_games(decode_lines(stream)), 1):
+            for index, raw in enumerate(split(decode_lines(stream)), 1):
                 line = raw.line
                 if raw.refusal is None:
                     found = True

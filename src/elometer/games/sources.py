@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -17,7 +17,7 @@ from elometer.games import archives
 from elometer.games.packing import DamagedError as DamagedError
 from elometer.games.packing import Gauge, unpack
 
-STDIN = "-"
+STDIN, _STDIN_DESCRIPTOR = "-", 0
 PACKED = (".gz", ".bz2", ".xz", ".zst")
 
 
@@ -56,9 +56,7 @@ def open_sources(paths: Sequence[str | os.PathLike[str]]) -> Iterator[list[Sourc
                     sources.append(spool(name, sys.stdin.buffer))
                 elif not name:
                     raise InputError("a file name is empty")
-                elif path.is_dir():
-                    sources += _folder(path)
-                elif not path.exists() and (matches := _wildcard(name)):
+                elif matches := _expand(name):
                     sources += matches
                 else:
                     with path.open("rb") as stream:
@@ -69,6 +67,27 @@ def open_sources(paths: Sequence[str | os.PathLike[str]]) -> Iterator[list[Sourc
                     cause = f"this command reads files only; `elometer fetch {name} -o games.pgn` makes one"
                 raise InputError(f"{name}: {cause}") from None
         yield sources
+
+
+def is_among(file: str, paths: Sequence[str]) -> bool:
+    """Whether `open_sources` would read this file, under any name or link."""
+    if not os.path.isfile(file):
+        return False
+    wanted, read = os.stat(file), list[Path | int]()
+    for name in paths:
+        with suppress(InputError, OSError):  # reading will say what is wrong
+            read += [_STDIN_DESCRIPTOR] if name == STDIN else [source.path for source in _expand(name)] or [Path(name)]
+    for source in read:
+        with suppress(OSError):
+            if os.path.samestat(wanted, os.stat(source)):
+                return True
+    return False
+
+
+def _expand(name: str) -> list[Source]:
+    """The files of a folder or a pattern, and none for any other name."""
+    path = Path(name)
+    return _folder(path) if path.is_dir() else [] if path.exists() else _wildcard(name)
 
 
 def _wildcard(pattern: str) -> list[Source]:

@@ -1,12 +1,14 @@
 """The job behind `elometer analyze`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from elometer.engine.losses import KIND, STEADY_DEPTH, MoveLoss, analyse_side
 from elometer.errors import EngineError
+from elometer.games.commentary import CommentedGame, split_commented
+from elometer.games.grammar import RawGame, split_games
 from elometer.games.model import Game, Skipped
 from elometer.games.players import Census, sides_of
-from elometer.games.reader import Log, read
+from elometer.games.reader import Log, read_as_written
 from elometer.games.sources import open_sources
 from elometer.jobs import fetching
 from elometer.jobs.options import Paths, Progress, check_limits, listed, nothing_left, required_engine
@@ -17,6 +19,7 @@ from elometer.jobs.workers import Workers
 class AnalysedGame:
     game: Game
     moves: tuple[MoveLoss, ...]
+    written: CommentedGame | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ def analyze(
     jobs: int | None = None,
     engine: str | None = None,
     search_decided: bool = False,
+    commentary: bool = False,
     cache: bool = True,
     progress: Progress | None = None,
     downloading: fetching.Progress | None = None,
@@ -43,6 +47,7 @@ def analyze(
     """Each move's two searches, for both sides unless `player` or an account is given.
 
     With `search_decided`, moves in decided positions are scored too, though they stay excluded.
+    With `commentary`, each game's comments and variations are kept in `written`.
     """
     check_limits(depth, jobs)
     limit, log = depth or STEADY_DEPTH, Log()
@@ -55,23 +60,25 @@ def analyze(
         total = 2 * census.games if players is None else sum(census.played[key] or census.games for key in players)
         name = workers.use_engine(required_engine(engine))
 
-        def work(task: tuple[int, Game, bool]) -> list[MoveLoss]:
+        def work(task: tuple[int, Game, bool, RawGame]) -> list[MoveLoss]:
             side = task[1].side(task[2])
             return workers.search(kind, side, limit, lambda engine: analyse_side(engine, side, limit, search_decided))
 
+        split = split_commented if commentary else split_games
         tasks = (
-            (number, game, white)
-            for number, game in enumerate(read(sources, log))
+            (number, game, white, raw)
+            for number, (game, raw) in enumerate(read_as_written(sources, log, split))
             for white in ((True, False) if players is None else [white for _, white in sides_of(game, players)])
         )
         found: dict[int, AnalysedGame] = {}
         failed: dict[int, Skipped] = {}
-        for done, ((number, game, _), losses) in enumerate(workers.map(work, tasks), 1):
+        for done, ((number, game, _, raw), losses) in enumerate(workers.map(work, tasks), 1):
             if isinstance(losses, EngineError):
                 failed[number] = game.skip("engine-failed", str(losses))
             else:
                 earlier = found[number].moves if number in found else ()
-                found[number] = AnalysedGame(game, tuple(sorted([*earlier, *losses], key=lambda move: move.ply)))
+                moves = tuple(sorted([*earlier, *losses], key=lambda move: move.ply))
+                found[number] = AnalysedGame(game, moves, raw if isinstance(raw, CommentedGame) else None)
             if progress:
                 progress(done, total)
     log.skipped += failed.values()

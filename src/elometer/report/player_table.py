@@ -1,7 +1,6 @@
 """Estimates as rows, streamed to CSV or Parquet."""
 
 import codecs
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import IO
 from elometer import __version__
 from elometer.errors import INSTALL_CLUSTER, InputError, UsageError
 from elometer.events.sheets import write_sheet
-from elometer.files import whole_file
 from elometer.ratings.scales import Scale
 from elometer.strength.results import Estimate
 
@@ -36,14 +34,12 @@ def row_of(player: Estimate) -> Row:
     return (*fields.values(), *(ratings.get(scale.value) for scale in Scale))
 
 
-@contextmanager
-def table_file(path: str | os.PathLike[str]) -> Iterator[Writer]:
-    """Takes rows, some at a time. The file appears when the block ends well, and not otherwise."""
+def table_file(name: str, file: IO[bytes]) -> AbstractContextManager[Writer]:
+    """Takes rows, some at a time, and writes them to `file` in the format that `name` asks for."""
     kinds: dict[str, Callable[[IO[bytes]], AbstractContextManager[Writer]]] = {".csv": _csv, ".parquet": _parquet}
-    if (kind := kinds.get(Path(path).suffix.lower())) is None:
-        raise UsageError(f"{os.fspath(path)}: the name must end in {' or '.join(kinds)}")
-    with whole_file(path) as file, kind(file) as write:
-        yield write
+    if (kind := kinds.get(Path(name).suffix.lower())) is None:
+        raise UsageError(f"{name}: the name must end in {' or '.join(kinds)}")
+    return kind(file)
 
 
 @contextmanager
