@@ -1,16 +1,18 @@
-"""The model card's tables and plot: python benchmarks/accuracy.py FOLDER docs/calibration.png
+"""The model card's tables and plot: PYTHONPATH=. python benchmarks/accuracy.py FOLDER --work WORK --plot OUT.png
 
 FOLDER holds test sets, each a NAME.pgn.zst without ratings and a NAME.csv of `name`, `scale` and `rating`.
+WORK is the folder of the training run, whose held-out accounts have the long histories.
 """
 
+import argparse
 import csv
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import ordinary_files
 from numpy.typing import NDArray
 
 import elometer
@@ -34,9 +36,13 @@ class Scored:
         return np.asarray((self.answers[method][:, 1] <= self.truth) & (self.truth <= self.answers[method][:, 2]))
 
 
-def score(labels: Path) -> Scored:
+def rows_of(labels: Path) -> list[dict[str, str]]:
     with labels.open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
+        return list(csv.DictReader(file))
+
+
+def score(labels: Path) -> Scored:
+    rows = rows_of(labels)
     truth, scales = np.array([float(row["rating"]) for row in rows]), np.array([row["scale"] for row in rows])
     mean_guess = np.array([truth[scales == scale].mean() for scale in scales])
     answers = {}
@@ -106,7 +112,33 @@ def plot(sets: dict[str, Scored], target: str) -> None:
     figure.savefig(target, dpi=90)
 
 
+def report_ordinary_files(labels: Path, method: str) -> None:
+    known = {row["name"]: (elometer.Scale(row["scale"]), float(row["rating"])) for row in rows_of(labels)}
+    games = labels.with_suffix(".pgn.zst")
+    table([labels.stem, "error", "bias", "held", "width", "`high`"], ordinary_files.rows(games, known, method))
+    if sum(rating < ordinary_files.BEGINNER for _, rating in known.values()) >= 10:
+        print(ordinary_files.beginners_on_board(games, known, method), end="\n\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--work", type=Path)
+    parser.add_argument("--plot", metavar="OUT.png")
+    parser.add_argument("--method", default="instant", help="for the files as users bring them")
+    args = parser.parse_args()
+    sets = sorted(args.folder.glob("*.csv"))
+    report(scored := {path.stem: score(path) for path in sets})
+    if args.plot:
+        plot(scored, args.plot)
+    for path in sets:
+        if path.stem.endswith(("-20", "-events")):
+            report_ordinary_files(path, args.method)
+    if args.work:
+        import long_histories  # needs `training`
+
+        table(["histories", "cases", "error", "held", "slope", "claims a change"], long_histories.rows(args.work))
+
+
 if __name__ == "__main__":
-    scored = {path.stem: score(path) for path in sorted(Path(sys.argv[1]).glob("*.csv"))}
-    report(scored)
-    plot(scored, sys.argv[2])
+    main()

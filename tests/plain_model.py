@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from elometer.ratings.scales import POOLS
 from elometer.strength.learned.candidates import MOVE, MOVE_SIZES, PIECE_SQUARES
 from elometer.strength.learned.inputs import TRAIT_SIZES
-from elometer.strength.learned.network import POOL_MARKS
 from elometer.strength.learned.policy import LEVELS, NARROW, facts_of
 
 COMPARED = (
@@ -45,20 +43,20 @@ def judge(weights, moves, pace):
         )
 
 
-def read(weights, inputs, engine, pool):
+def read(weights, inputs):
     """One member's outputs: the whole game's, then each phase's."""
-    context = np.hstack([POOL_MARKS[POOLS.index(pool)], 0, inputs.game[:3]])
-    moves = np.hstack([inputs.traits / TRAIT_SIZES, inputs.choice, inputs.clock, engine])
-    squares = weights["squares.weight"][inputs.squares + np.array([0, PIECE_SQUARES])].sum(axis=1)
+    own, context = inputs.moves, inputs.context
+    book = np.pad(inputs.book, ((0, len(own.phase) - len(inputs.book)), (0, 0)))
+    moves = np.hstack([own.traits / TRAIT_SIZES, own.choice, inputs.clock, book])
+    squares = weights["squares.weight"][own.squares + np.array([0, PIECE_SQUARES])].sum(axis=1)
     wide = relu(linear(weights, "move", moves) + linear(weights, "context", context) + squares)
     memory = np.pad(linear(weights, "memory", wide), ((1, 1), (0, 0)))
     narrow = relu(linear(weights, "narrow", wide) + linear(weights, "neighbours", np.hstack([memory[:-2], memory[2:]])))
 
-    member = inputs.phase == np.arange(3)[:, None]
+    member = own.phase == np.arange(3)[:, None]
     sums, counts = member @ narrow, member.sum(axis=1, keepdims=True)
     summary = np.hstack([sums.ravel() / 12, 2 * narrow.sum(axis=0) / (len(narrow) + 2)])
-    facts = (*inputs.game[3:], inputs.clock[:, 0].any(), engine[0, 0])
-    hidden = relu(linear(weights, "whole", np.hstack([summary, context, facts])))
+    hidden = relu(linear(weights, "whole", np.hstack([summary, context, inputs.ending])))
     phases = np.hstack([sums / 12, 2 * sums / (counts + 2), np.eye(3), np.log1p(counts) / 2, [context] * 3])
     return np.hstack(
         [

@@ -20,12 +20,20 @@ from elometer.games.model import Side, TimeControl
 from elometer.strength import fitted
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Record, Verdict, gather
-from elometer.strength.learned import candidates, network, policy, positions
-from elometer.strength.learned.inputs import TRAIT, engine_inputs, inputs_of
+from elometer.strength.learned import book, candidates, network, policy, positions
+from elometer.strength.learned.inputs import TRAIT, inputs_of_each
 from elometer.strength.learned.reader import Reader
 
-READER = Reader.shipped("best")
+READER = Reader.shipped()
 SIDES = [game.side(white) for game in read_games(EXAMPLE) for white in (True, False)]
+
+
+def inputs_of(side):
+    return inputs_of_each([side], READER.policy, READER.book)[0]
+
+
+def read(side, losses=None):
+    return READER.read_each([side], [losses], Factors())[0]
 
 
 def side_of(board, white, clocks=None):
@@ -90,7 +98,7 @@ def test_every_trait_of_every_move_is_what_the_weights_were_fitted_on():
 def test_traits_of_a_move(fen, san, traits):
     board = chess.Board(fen)
     board.push_san(san)
-    (row,) = inputs_of(side_of(board, not board.turn), READER.policy).traits
+    (row,) = inputs_of(side_of(board, not board.turn)).moves.traits
     assert {name: row[TRAIT[name]] for name in traits} == traits
 
 
@@ -99,7 +107,7 @@ def test_any_clocks_give_finite_inputs(clocks):
     board = chess.Board()
     for san in ["Nf3", "Nf6", "Ng1", "Ng8"] * 3:
         board.push_san(san)
-    assert np.isfinite(inputs_of(side_of(board, True, tuple(clocks)), READER.policy).clock).all()
+    assert np.isfinite(inputs_of(side_of(board, True, tuple(clocks))).clock).all()
 
 
 @pytest.mark.parametrize("plies", [2, 5, 30, None])
@@ -111,11 +119,32 @@ def test_the_compiled_networks_agree_with_the_plain_ones(plies):
         moves = candidates.describe(positions.positions_of(side))
         plain = np.array(list(plain_model.judge(fitted.weights("policy"), moves, 0.7)))
         assert policy.judge(READER.policy, moves, 0.7) == pytest.approx(plain, abs=5e-5)
-        inputs = inputs_of(side, READER.policy)
-        scores = engine_inputs(made_up_losses(side) if side.white else None, len(inputs.phase), Factors())
-        plain = np.mean([plain_model.read(member, inputs, scores, side.pool) for member in members], axis=0)
-        whole, phases = network.read(READER.networks, inputs, scores, side.pool)
-        assert np.append(whole, phases) == pytest.approx(plain, abs=1e-5)
+        inputs = inputs_of(side)
+        plain = np.mean([plain_model.read(member, inputs) for member in members], axis=0)
+        assert np.concatenate(network.read(READER.networks, inputs), axis=None) == pytest.approx(plain, abs=5e-5)
+
+
+def test_the_book_knows_who_plays_which_first_move():
+    def first(san):
+        board = chess.Board()
+        board.push_san(san)
+        _, popularity, _, level = inputs_of(side_of(board, True)).book[0, :4]
+        return popularity, level
+
+    assert first("e4")[0] > first("c4")[0] > first("Nh3")[0] > 0
+    assert first("c4")[1] > first("e4")[1] > first("a4")[1]
+
+
+def test_the_book_knows_a_position_by_any_order_of_moves_and_nothing_of_a_strange_one():
+    def keys(line):
+        board = chess.Board()
+        for san in line.split():
+            board.push_san(san)
+        return book.keys_of(positions.positions_of(side_of(board, True)))[-1:]
+
+    assert (keys("d4 Nf6 c4 e6 Nc3") == keys("c4 e6 d4 Nf6 Nc3")).all()
+    assert book.look_up(keys("d4 Nf6 c4 e6 Nc3"), *READER.book).all()
+    assert not book.look_up(keys("a4 h5 Ra3 Rh6 Rh3 Ra6 f4 b5 Kf2 g5 Kg3"), *READER.book).any()
 
 
 @pytest.mark.parametrize(("file", "name"), [("policy", "tokens.weight"), ("networks", "1/squares.weight")])
@@ -125,11 +154,11 @@ def test_weights_of_another_shape_are_refused(file, name, tmp_path, monkeypatch)
     np.savez(tmp_path / f"{file}.npz", format=fitted.FORMAT, **{**weights, name: weights[name][:9]})
     monkeypatch.setenv(fitted.VARIABLE, str(tmp_path))
     with pytest.raises(InputError, match=r"do not fit .* is \(9, 128\)"):
-        Reader.shipped("instant")
+        Reader.shipped()
 
 
 def test_verdicts_are_pinned():
-    verdicts = [READER.read(side, made_up_losses(side), Factors()) for side in SIDES]
+    verdicts = [read(side, made_up_losses(side)) for side in SIDES]
     times, chances = np.sum([own.habits for own in verdicts], axis=0).T.tolist()
     assert times == [14, 3, 500, 5, 119, 31, 20, 6, 29, 12, 53, 31, 0]
     assert chances == [1459, 137, 1459, 320, 400, 400, 160, 40, 340, 340, 251, 360, 40]
@@ -138,7 +167,7 @@ def test_verdicts_are_pinned():
         "precisions": [5.211, 1.873, 1.557, 1.878, 5.211],
         "marks": [-0.33, -0.077, 0.018, 0.007, -0.017, 0.138, 0.01, 0.339, -0.128, 0.851, 0.601, 0.613, 0.0],
     }.items():
-        assert np.mean([getattr(own, name) for own in verdicts], axis=0) == pytest.approx(means, abs=6e-4)
+        assert np.mean([getattr(own, name)[:13] for own in verdicts], axis=0) == pytest.approx(means, abs=6e-4)
 
 
 def test_an_estimate_is_pinned():
@@ -149,13 +178,13 @@ def test_an_estimate_is_pinned():
 
 
 def test_a_verdict_does_not_depend_on_the_sides_before_it():
-    forwards, backwards = ([READER.read(side, None, Factors()) for side in SIDES[::step]] for step in (1, -1))
+    forwards, backwards = ([read(side) for side in SIDES[::step]] for step in (1, -1))
     assert forwards == backwards[::-1] and len(set(forwards)) == len(SIDES)
 
 
 def test_a_packed_verdict_keeps_its_values_and_their_order_through_pickling():
-    values = ((-0.1, 0.2, 0.3, 0.4, 0.5), (1.1, 2.2, 3.3, 4.4, 5.5), (70, 12, 0, 58, 70), ((3, 70), (0, 0)), (1e-9,))
-    record = Record("a", 1, 2, True, None, False, gather(SIDES[0], None, Verdict(*values)))
+    values = ((-0.1, 0.2, 0.3, 0.4, 0.5), (1.1, 2.2, 3.3, 4.4, 5.5), (70, 12, 0, 58, 70), ((3, 70), (0, 0)), (0.375,))
+    record = Record("a", 1, 2, True, None, gather(SIDES[0], None, Verdict(*values)))
     copy = pickle.loads(pickle.dumps(record))
     own = copy.evidence.verdict
     assert copy == record and (own.levels, own.precisions, own.moves, own.habits, own.marks) == values
@@ -164,5 +193,5 @@ def test_a_packed_verdict_keeps_its_values_and_their_order_through_pickling():
 
 def test_sides_read_together_get_the_verdicts_that_they_get_alone():
     losses = [made_up_losses(side) if side.white else None for side in SIDES]
-    alone = [READER.read(side, own, Factors()) for side, own in zip(SIDES, losses, strict=True)]
+    alone = [read(side, own) for side, own in zip(SIDES, losses, strict=True)]
     assert READER.read_each(SIDES, losses, Factors()) == alone

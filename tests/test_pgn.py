@@ -254,7 +254,7 @@ def test_no_time_is_no_time_control(text):
 )
 def test_pools(known, control, venue, pool):
     assert pools.venue_of(known) == venue
-    assert pools.pool_of(known, venue, control and TimeControl(*control)) == pool
+    assert pools.pools_of(known, venue, control and TimeControl(*control))[0] == pool
 
 
 def test_only_an_exact_repeat_is_a_duplicate(write):

@@ -1,7 +1,6 @@
 """The arithmetic from evidence to an estimate, on made-up evidence whose truth is known."""
 
 import csv
-import datetime
 import math
 from itertools import pairwise
 
@@ -10,30 +9,23 @@ import pytest
 from conftest import SHARED, needs_shared
 from hypothesis import given
 from hypothesis import strategies as st
+from simulated import RAPID, dated, game, rate
 
 from elometer import InputError, Scale, UsageError, convert
 from elometer.ratings import conversion
-from elometer.ratings.scales import POOLS
-from elometer.strength import engines, estimator, explanations, fitted, levels
+from elometer.strength import engines, fitted, levels
 from elometer.strength.acpl import Curve
-from elometer.strength.calibration import Calibration
-from elometer.strength.evidence import CHANNELS, NO_VERDICT, Evidence, Record, Verdict
-from elometer.strength.learned.tallies import HABITS
-from elometer.strength.methods import acpl_method, learned_method
-
-RAPID = Scale.CHESSCOM_RAPID
-
-
-def rate(games, method, scale=RAPID):
-    day = datetime.date(2025, 1, 1)
-    records = [Record("a", i, 1, True, day + datetime.timedelta(3 * i), True, game) for i, game in enumerate(games)]
-    return estimator.estimate("Ann", records, method, scale)
+from elometer.strength.evidence import NO_VERDICT, Evidence, Timing
+from elometer.strength.methods import acpl_method
 
 
 def by_acpl(averages, pool=RAPID, pace=None):
     pace = levels.pace(None, pool) if pace is None else pace
-    games = [Evidence(pool, pace, False, 30, 30 * average, NO_VERDICT) for average in averages]
-    return rate(games, acpl_method(Curve.shipped()))
+    games = [
+        Evidence((pool,), pace, Timing.CONTROL, False, 30, 30 * average, NO_VERDICT, number)
+        for number, average in enumerate(averages)
+    ]
+    return rate(dated(games, 1), acpl_method(Curve.shipped()))
 
 
 def test_curve_falls_and_so_does_the_rating():
@@ -57,24 +49,9 @@ def test_the_same_quality_in_less_time_means_a_stronger_player():
     assert by_acpl([46] * 20).rating > by_acpl([46] * 20, pace=math.log(3)).rating
 
 
-def simulate(rating, count, dice, pool=RAPID, endgame=0.0, gain=0.0, habit=None):
-    """Games as the calibration expects them, but for the planted endgame, gain and habit."""
-    calibration = Calibration.shipped("instant")
-    precisions = np.array([1.5, 0.6, 0.8, 0.4, 1.5])
-    games = []
-    for i in range(count):
-        level = levels.level_in(pool, rating + gain * (i / count - 0.5))
-        means = [calibration.responses[c].at(level + endgame * (c == "endgame"), pool) for c in CHANNELS]
-        shared = dice.normal() * math.sqrt(calibration.noise / precisions[0])
-        outputs = np.array(means) + shared + dice.normal(size=5) * np.sqrt(1 / precisions - 1 / precisions[0])
-        terms = explanations.habit_terms(np.array([level]), np.zeros(1), [POOLS.index(pool)])
-        habits = [(0, 0)] * len(HABITS)
-        for name, fit in calibration.habits.items():
-            usual = explanations.usual_rates(terms, fit["coefficients"])[0]
-            habits[fit["column"]] = (dice.binomial(8, min(1, usual * (4 if name == habit else 1))), 8)
-        verdict = Verdict(tuple(outputs), tuple(precisions), (40, 12, 18, 10, 40), tuple(habits))
-        games.append(Evidence(pool, 0.0, False, 0, 0, verdict))
-    return rate(games, learned_method("instant", calibration), pool)
+def simulate(rating, count, dice, pool=RAPID, gain=0.0, **planted):
+    ratings = rating + gain * (np.arange(count) / count - 0.5)
+    return rate(dated([game(own, dice, pool, **planted) for own in ratings], 3), scale=pool)
 
 
 @pytest.mark.parametrize("rating", [600, 1500, 2600])
@@ -99,7 +76,7 @@ def test_thin_data_widens_the_range_and_says_so():
 def test_planted_traits_are_found():
     player = simulate(1300, 150, np.random.default_rng(1), endgame=-1.0, gain=500, habit="early-queen")
     assert [phase.stands_out for phase in player.phases if phase.phase == "endgame"] == ["weaker"]
-    assert player.trend.direction == "rising" and player.trend.low < 500 < player.trend.high
+    assert player.trend.direction == "rising" and 200 < player.trend.change < 600
     assert (player.habits[0].habit, player.habits[0].like) == ("early-queen", "weaker")
 
 
@@ -119,19 +96,19 @@ def test_released_stockfish_is_known(version):
     ("name", "depth"), [("Lc0 v0.31", 6), ("Stockfish 11", 6), ("Stockfish dev-2026", 6), ("Stockfish 17", 30)]
 )
 def test_unknown_engine_or_depth_gets_a_warning(name, depth):
-    assert "may be off" in engines.footing(name, "acpl", depth).warnings[0]
+    assert "range is wider" in engines.footing(name, "acpl", depth).warnings[0]
 
 
 def test_the_reference_engine_needs_no_correction_where_it_was_fitted():
     best, acpl = (engines.footing("Stockfish 15.1", method, None) for method in ("best", "acpl"))
-    assert (best.depth, acpl.depth) == (6, 7)
+    assert (best.depth, acpl.depth) == (7, 7)
     assert (*best.factors, *best.correction, *acpl.correction) == pytest.approx((1, 1, 0, 0, 0, 0), abs=1e-6)
 
 
 def test_fitted_data_of_another_format_is_refused(tmp_path, monkeypatch):
     (tmp_path / "acpl.json").write_text('{"format": 99}')
     monkeypatch.setenv(fitted.VARIABLE, str(tmp_path))
-    with pytest.raises(InputError, match="format 99"):
+    with pytest.raises(InputError, match=r"format 99.*train it again"):
         Curve.shipped()
 
 
@@ -164,3 +141,9 @@ def test_conversion_reproduces_the_survey():
                     int(row["chesscom_blitz"]), "chesscom-blitz", column.replace("_", "-").replace("uschess", "uscf")
                 )
                 assert abs(found.rating - int(value)) <= 5 if value else found.extrapolated
+
+
+def test_fide_goes_on_below_its_floor_as_us_chess_converts_it():
+    for rating in (500, 700):
+        uscf, fide = (conversion.translate(rating, Scale.CHESSCOM_BLITZ, scale) for scale in (Scale.USCF, Scale.FIDE))
+        assert fide == pytest.approx((uscf + 1073) / 1.5667, abs=35)

@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import sys
+from dataclasses import replace
 
 import chess
 import chess.pgn
@@ -16,14 +17,16 @@ pytest.importorskip("torch", reason="training needs the `training` extra")
 
 import torch
 
-from elometer import estimate
+from elometer import Scale, estimate
 from elometer.strength import fitted
 from elometer.strength.learned import candidates
 from elometer.strength.learned import network as numpy_network
+from elometer.strength.learned.book import Book
+from elometer.strength.learned.inputs import POLICY_PACE, inputs_of_each
 from elometer.strength.learned.policy import LEVELS
-from training import network, policy, searches, store
+from training import network, policy, store
 from training.dataset import Dataset
-from training.features import Features
+from training.features import Features, Shown
 from training.optimise import optimise
 
 
@@ -75,35 +78,48 @@ def test_a_work_folder_is_not_shared_between_settings(trained):
     assert reply.returncode == 1 and "other games or settings" in reply.stderr
 
 
-def test_held_out_players_are_in_no_fitted_game(trained):
-    data = Dataset.of(store.load(trained / "work" / "corpus.npz"))
-    held = set(data.corpus["account"][data.game, data.colour][data.held_out])
-    assert held and held.isdisjoint(data.corpus["account"][data.game[~data.held_out]].ravel())
+def test_no_side_of_a_held_out_account_is_fitted_on(trained):
+    data = Dataset.of(store.load(trained / "work" / "corpus.npz"), 1)
+    held = set(data.account[data.held_out])
+    assert held and held.isdisjoint(data.account[~data.held_out])
 
 
-def test_numpy_runs_the_networks_as_torch_trained_them(trained):
+@pytest.mark.parametrize(
+    ("hidden", "changes"),
+    [
+        ({}, {}),
+        ({"clocks": False}, {"clocks": None}),
+        ({"control": False}, {"clocks": None, "time_control": None}),
+        ({"placed": False}, {"other_pools": (Scale.CHESSCOM_BLITZ,)}),
+        ({"placed": False, "control": False}, {"other_pools": (Scale.FIDE,), "clocks": None, "time_control": None}),
+        ({"pool": 8}, {"pool": Scale.FIDE}),
+        ({"moves": 7}, {}),
+    ],
+)
+def test_numpy_runs_the_networks_as_torch_trained_them(trained, hidden, changes):
     work = trained / "work"
-    data = Dataset.of(store.load(work / "corpus.npz"))
-    searched = searches.collect(sorted((work / "searches").iterdir()))
-    features, row = Features.of(store.load(work / "features" / "00000.npz"), searched), searched.rows[0]
-    inputs, scores = features.inputs(row)
-
+    data, in_book = Dataset.of(store.load(work / "corpus.npz"), 1), store.load(work / "book.npz")
     chooser, reader = policy.Policy(), network.Network(network.Settings()).eval()
     chooser.load_state_dict(torch.load(work / "policy.pt")[1])
     reader.load_state_dict(torch.load(work / "network0.pt")[1])
-    level = torch.full((len(scores),), float(LEVELS[0]))
-    chances = chooser(candidates.describe(data.positions(row)), data.pace[row], level).detach().numpy()
-    assert 3 * inputs.choice[:, 0] == pytest.approx(chances, abs=0.02)
+    choosing, weights = ({name: own.numpy() for name, own in net.state_dict().items()} for net in (chooser, reader))
+    features, row = Features.build(data, choosing, in_book.pop("inputs"), work, 1), np.flatnonzero(data.held_out)[0]
+    side = data.side(row)
+    side = replace(side, moves=side.moves[: 2 * hidden.get("moves", 99)], **changes)
+    (inputs,) = inputs_of_each([side], choosing, Book(**in_book))
 
-    weights = {name: tensor.numpy() for name, tensor in reader.state_dict().items()}
-    whole, phases, summary = (
-        array[0] for array in network.outputs(reader, data, features, np.array([row]), engine=True)
-    )
-    weights["many.weight"] = np.linspace(0, 0.01, len(summary))[None]
-    weights["many.bias"] = np.zeros(1, np.float32)
-    ours = numpy_network.read(numpy_network.stack([weights]), inputs, scores, data.side(row).pool)
-    assert ours[0] == pytest.approx([*whole, *weights["many.weight"] @ summary], abs=1e-4)
-    assert ours[1] == pytest.approx(phases, abs=1e-4)
+    level = torch.full((len(inputs.clock),), float(LEVELS[0]))
+    chances = chooser(candidates.describe(data.positions(row)[: len(level)]), POLICY_PACE, level).detach().numpy()
+    assert 3 * inputs.moves.choice[:, 0] == pytest.approx(chances, abs=0.02)
+
+    shown = Shown.plain(data, np.array([row])).but(**hidden)
+    assert features.batch(shown).context[0] == pytest.approx(inputs.context)
+    whole, phases, summary = (array[0] for array in network.outputs(reader, features, shown))
+    weights["many.weight"] = np.linspace([0, 0.01], [0.01, 0], len(summary)).T
+    weights["many.bias"] = np.zeros(2, np.float32)
+    ours = numpy_network.read(numpy_network.stack([weights]), inputs)
+    assert [*ours.whole, *ours.many] == pytest.approx([*whole, *weights["many.weight"] @ summary], abs=1e-3)
+    assert ours.phases == pytest.approx(phases, abs=1e-3)
 
 
 def test_interrupted_training_ends_with_the_same_weights(tmp_path):

@@ -1,118 +1,187 @@
 """Measures on the held-out players what the networks' outputs mean, and how far to trust them."""
 
-from collections.abc import Container
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 
 from elometer.ratings.scales import POOLS
-from elometer.strength import calibration, levels
-from elometer.strength.calibration import KNOTS, STYLE_LEVELS, Calibration, Mix, Response
-from elometer.strength.evidence import CHANNELS, Evidence
-from elometer.strength.posterior import believe
-from training.curve import fit_spread
-from training.dataset import FAMILIES, FAMILY_OF_POOL, MISMATCH, Dataset, mismatch_weight
+from elometer.strength import calibration
+from elometer.strength.calibration import KNOTS, STYLE_LEVELS, USUAL_PRECISION, Calibration, Response, Setting, Speed
+from elometer.strength.evidence import CHANNELS
+from elometer.strength.posterior import many_share
+from training import coverage
+from training.curve import fit_spread, surprise
+from training.dataset import FAMILIES, FAMILY_OF_POOL, counts, mismatch_weight
+from training.samples import POOL_COLUMNS, Sample, pooled
 from training.store import Array
 
-# The opponent's pull on an estimate, as a share of the player's own, in games between unequal players.
-OPPONENT_PULL = 0.12
+Samples = Mapping[str, Sequence[Sample]]  # by setting
+MOST_SINGLES = 20_000  # of a sample, for the variances
+RAREST = 0.004  # the share of a pool's games that show more than one game is believed to
+_OTHER_VIEWS = 0.3  # the weight of a setting's further samples
 
 
-def lead_weight(data: Dataset, rows: Array, whole: Array) -> float:
-    """The positions betray the opponent's strength. Adding this much of the player's lead cancels most of that."""
-    apart = np.abs(data.rating[rows] - data.opponent[rows]) >= MISMATCH
-    apart &= FAMILY_OF_POOL[data.pool[rows]] == FAMILIES.index("lichess")
-    if apart.sum() < 100:
-        return 0.0
-    rows, whole, pool = rows[apart], whole[apart], data.pool[rows[apart]]
-    root = np.sqrt(data.account_weight[rows])[:, None]
-    ratings = np.column_stack([data.rating[rows], data.opponent[rows], np.ones(len(rows))])
-    outputs = np.column_stack([levels.CENTRE[pool] + levels.UNIT[pool] * 2 * whole[:, 0], 400 * whole[:, 2]])
-    own, opponent, _ = np.linalg.lstsq(ratings * root, outputs * root)[0]
-    excess = opponent - OPPONENT_PULL * own
-    return float(np.clip(-excess[0] / excess[1], 0, 1))
+class Groups(NamedTuple):
+    """Single games and bags, pooled as the product pools them."""
+
+    pool: Array
+    games: Array
+    level: Array
+    mean: Array
+    precision: Array
+    scatter: Array
+    weight: Array
 
 
-def engine_weight(data: Dataset, rows: Array, whole: Array, plain: Array) -> float:
-    """How much more than in one game the engine's part should count in many."""
-    place = {row: i for i, row in enumerate(rows.tolist())}
-    bags = [[place[row] for row in bag] for bag in bags_among(data, place)]
-    if len(bags) < 100:
-        return 0.0
-    values = np.column_stack([2 * whole[:, 0] + plain[:, 3], 2 * (whole[:, 0] - plain[:, 0]), data.level[rows]])
-    means = np.array([np.average(values[bag], axis=0, weights=np.exp(whole[bag, 1])) for bag in bags])
-    pools = np.eye(len(POOLS))[data.pool[rows[[bag[0] for bag in bags]]]]
-    slope, extra, *_ = np.linalg.lstsq(np.hstack([means[:, :2], pools]), means[:, 2])[0]
-    return float(np.clip(extra / slope, -1, 1))
+def fit(samples: Samples) -> Calibration:
+    """Phases and habits are left to `training.explain`."""
+    settings, thinness, spread = {}, None, 200.0
+    for name, own in samples.items():
+        responses = {channel: _response(own, column) for column, channel in enumerate(CHANNELS)}
+        groups = Groups(*map(np.concatenate, zip(*(_groups(each, i) for i, each in enumerate(own)), strict=True)))
+        noise, style, thinness = _variances(groups, responses, thinness)
+        settings[name] = Setting(responses, noise, style, _reach(own[0]))
+        if name == "placed":
+            bags, many = groups.games > 1, np.array([noise[pool.family][1] for pool in POOLS])[groups.pool]
+            spread = fit_spread((groups.scatter / many)[bags].tolist(), (groups.games[bags] - 1).tolist())
+    return Calibration(settings, _speed(samples["untimed"][0]), thinness or 0.0, spread, {}, {})
 
 
-def fit(data: Dataset, evidence: dict[int, Evidence], mix: Mix) -> Calibration:
-    """`evidence` is by row, for held-out sides. Phases and habits are left to `training.explain`."""
-    rows = np.array(sorted(evidence))
-    responses = {name: _response(data, rows, evidence, column) for column, name in enumerate(CHANNELS)}
-    found = Calibration(responses, 1.0, 1.0, {}, 200.0, mix, {}, {})
-    groups = [[row] for row in rows] + bags_among(data, evidence)
-    mean, precision, scatter = np.array([calibration.pooled([evidence[row] for row in own]) for own in groups]).T
-    pool, count = data.pool[[own[0] for own in groups]], np.array([len(own) for own in groups])
-    expected = [found.expected(data.level[own].mean(), POOLS[data.pool[own[0]]], len(own)) for own in groups]
-    weight = np.where(count == 1, data.account_weight[[own[0] for own in groups]] / 10, 1)
-    # As in training, games between unequal players weigh more: the range must hold for them too.
-    gap = np.array([data.rating[own[0]] - data.opponent[own[0]] for own in groups])
-    weight = np.where(count == 1, weight * mismatch_weight(gap), weight)
-    many_noise = float((scatter.sum() + 1) / ((count - 1).sum() + 1))
+def moved(whole: Calibration, before: Calibration, after: Calibration) -> Calibration:
+    """Few sides are searched. So `best` has the calibration of `instant` on all the sides, moved as the engine
+    moves it on those.
+    """
 
-    def loss(logs: Array) -> float:
-        low, high = np.exp(logs[1:]).reshape(-1, 2)[FAMILY_OF_POOL[pool]].T
-        style = (low + (high - low) * np.interp(mean, STYLE_LEVELS, (0, 1))) ** 2
-        variance = np.where(count == 1, np.exp(logs[0]), many_noise) / precision + style
-        # Student's t with twelve degrees: a few labels are far off, as those of new accounts are.
-        misfit = weight @ (6.5 * np.log1p((mean - expected) ** 2 / variance / 10) + np.log(variance) / 2)
-        return float((misfit + 20 * np.var(logs[1:]) + (logs[1:].mean() + 1.4) ** 2) / weight.sum())
+    def each(how: Callable[[Array, Array, Array], Array], *tables: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: how(*(np.array(table[key]) for table in tables)).tolist() for key in tables[0]}
 
-    noise, *styles = np.exp(
-        minimize(loss, np.array([0] + [-1.4] * 2 * len(FAMILIES)), method="BFGS", tol=1e-8).x
-    ).tolist()
-    spread = fit_spread((scatter[count > 1] / many_noise).tolist(), (count[count > 1] - 1).tolist())
-    style = {family: styles[2 * i : 2 * i + 2] for i, family in enumerate(FAMILIES)}
-    return replace(found, noise=noise, many_noise=many_noise, style=style, spread_games=spread)
+    def add(a: Array, b: Array, c: Array) -> Array:
+        return np.asarray(a + c - b)
+
+    def scale(a: Array, b: Array, c: Array) -> Array:
+        return np.asarray(a * np.mean(c / b))
+
+    def setting(*three: Setting) -> Setting:
+        responses, noise, style, reach = zip(*three, strict=True)
+        lines = {
+            channel: Response(
+                *(each(add, *(getattr(r[channel], part) for r in responses)) for part in ("bends", "pools"))
+            )
+            for channel in CHANNELS
+        }
+        return Setting(lines, each(lambda a, b, c: a * c / b, *noise), each(scale, *style), each(add, *reach))
+
+    fits = (whole, before, after)
+    return replace(whole, settings={name: setting(*(own.settings[name] for own in fits)) for name in whole.settings})
 
 
-def accuracy(data: Dataset, evidence: dict[int, Evidence], found: Calibration) -> dict[str, dict[str, float]]:
-    """Error and coverage on the held-out players, by family and number of games, to compare settings by."""
-    results: dict[str, list[tuple[float, bool]]] = {}
-    for bag in bags_among(data, evidence):
-        for label, rows in (("1", bag[:1]), ("4", bag[:4]), ("8 to 20", bag)):
-            pool, truth = POOLS[data.pool[bag[0]]], data.rating[rows].mean()
-            belief = believe([found.reading([evidence[row] for row in rows])], pool)
-            results.setdefault(
-                f"{pool.family} {'amateurs' if data.level[bag].mean() < 0.8 else 'masters'}, {label}", []
-            ).append((belief.rating - truth, belief.low <= truth <= belief.high))
-    return {
-        name: {"players": len(own), "error": fmean(abs(e) for e, _ in own), "coverage": fmean(c for _, c in own)}
-        for name, own in sorted(results.items())
-    }
-
-
-def bags_among(data: Dataset, known: Container[int], least: int = 8) -> list[list[int]]:
-    return [own for bag in data.bags if len(own := [row for row in bag.tolist() if row in known]) >= least]
-
-
-def _response(data: Dataset, rows: Array, evidence: dict[int, Evidence], column: int) -> Response:
+def _response(samples: Sequence[Sample], column: int) -> Response:
     """Least squares, each game weighted by its precision as it will be when games are pooled."""
-    verdicts = [evidence[row].verdict for row in rows]
-    output, precision, moves = np.array([(v.levels[column], v.precisions[column], v.moves[column]) for v in verdicts]).T
-    level, pool = data.level[rows], data.pool[rows]
-    hats = np.column_stack([np.interp(level, KNOTS, unit) for unit in np.eye(len(KNOTS))])
-    own, family = np.eye(len(POOLS))[pool], np.eye(len(FAMILIES))[FAMILY_OF_POOL[pool]]
-    blocks = [hats, family, family * level[:, None], own, own * level[:, None]]
-    # A pool needs many players to pull away from its family, as the players of one source resemble each other.
-    restraint = np.concatenate(
-        [np.full(block.shape[1], r) for block, r in zip(blocks, (30, 30, 100, 300, 600), strict=True)]
+    level, pool = (np.concatenate([getattr(own.shown, name) for own in samples]) for name in ("level", "pool"))
+    whole, output = np.concatenate([own.levels[:, [0, column]] for own in samples]).T
+    weight = np.concatenate(
+        [
+            own.precisions[:, column] * (own.moves[:, column] > 0) * own.weight * (_OTHER_VIEWS if place else 1)
+            for place, own in enumerate(samples)
+        ]
     )
-    terms, weight = np.hstack(blocks), precision * (moves > 0) * data.weight[rows].clip(0, 3)
-    solution = np.linalg.solve(terms.T * weight @ terms + np.diag(restraint), terms.T * weight @ (output - level))
-    bend, *rest = np.split(solution, np.cumsum([block.shape[1] for block in blocks])[:-1])
+    hats = np.column_stack([np.interp(level, KNOTS, unit) for unit in np.eye(len(KNOTS))])
+    own, family = POOL_COLUMNS[pool], np.eye(len(FAMILIES))[FAMILY_OF_POOL[pool]]
+    bends = [(marks[:, :, None] * hats[:, None]).reshape(len(level), -1) for marks in (family, own)]
+    blocks = [*bends, family, family * level[:, None], own, own * level[:, None]]
+    sizes, terms = [block.shape[1] for block in blocks], np.hstack(blocks)
+    kinks = np.kron(np.eye(len(FAMILIES) + len(POOLS)), np.diff(np.eye(len(KNOTS)), 2, axis=0))
+    kinks = np.pad(kinks, ((0, 0), (0, sum(sizes[2:]))))
+    normal = terms.T * weight @ terms + 40 * kinks.T @ kinks
+
+    def solve(target: Array, restraints: Sequence[float]) -> Array:
+        return np.linalg.solve(normal + np.diag(np.repeat(restraints, sizes)), terms.T * weight @ target)
+
+    # A pool needs many players to pull away from its family, as the players of one source resemble each other.
+    # How a channel differs from the whole game's is far surer.
+    solution = solve(whole - level, (6, 40, 10, 30, 100, 300)) + solve(output - whole, (10, 40, 1, 3, 3, 60))
+    shared, bend, *rest = np.split(solution, np.cumsum(sizes)[:-1])
+    bend = bend.reshape(len(POOLS), -1) + shared.reshape(len(FAMILIES), -1)[FAMILY_OF_POOL]
     offsets, slopes = rest[0][FAMILY_OF_POOL] + rest[2], 1 + rest[1][FAMILY_OF_POOL] + rest[3]
-    return Response(bend.tolist(), {p.value: [float(offsets[i]), float(slopes[i])] for i, p in enumerate(POOLS)})
+    return Response(
+        {p.value: bend[i].tolist() for i, p in enumerate(POOLS)},
+        {p.value: [float(offsets[i]), float(slopes[i])] for i, p in enumerate(POOLS)},
+    )
+
+
+def _groups(own: Sample, place: int) -> Groups:
+    data, rows = own.data, own.shown.rows
+    singles = np.random.default_rng(0).permutation(len(rows))[:MOST_SINGLES]
+    groups = [*singles[:, None], *own.bags]
+    first, games = np.array([group[0] for group in groups]), np.array(list(map(len, groups)))
+    share = np.array(list(map(many_share, games.tolist())))
+    alone, many = own.levels[:, 0], own.levels[:, -1]
+    a, b, aa, ab, bb = pooled(own, np.column_stack([alone, many, alone**2, alone * many, many**2]), groups).T
+    mean = (1 - share) * a + share * b
+    square = (1 - share) ** 2 * aa + 2 * share * (1 - share) * ab + share**2 * bb
+    level, precision = np.array([(own.shown.level[g].mean(), own.precisions[g, 0].sum()) for g in groups]).T
+    # As in training, games between unequal players weigh more: the range must hold for them too.
+    weight = own.weight[first] * mismatch_weight(data.rating - data.opponent)[rows[first]] / 10
+    weight[games > 1] = data.recency[rows[first[games > 1]]] * counts(data.player[rows[first[games > 1]]]) ** -0.7
+    weight *= _OTHER_VIEWS if place else 1
+    return Groups(own.shown.pool[first], games, level, mean, precision, precision * (square - mean**2), weight)
+
+
+def _variances(
+    groups: Groups, responses: dict[str, Response], thinness: float | None
+) -> tuple[dict[str, list[float]], dict[str, list[float]], float]:
+    """The noise and the style of each family, and the thinness unless it is given."""
+    family, share = FAMILY_OF_POOL[groups.pool], np.array(list(map(many_share, groups.games.tolist())))
+    miss = groups.mean.copy()
+    for i, pool in enumerate(POOLS):
+        own = groups.pool == i
+        miss[own] -= calibration.expected(responses, groups.level[own], pool, share[own])
+    scatter, freedom = (np.bincount(family, groups.weight * own, 3) for own in (groups.scatter, groups.games - 1))
+    many = (scatter + 1) / (freedom + 1)
+    hats = np.column_stack([np.interp(groups.mean, STYLE_LEVELS, unit) for unit in np.eye(len(STYLE_LEVELS))])
+    thin = USUAL_PRECISION * groups.games / groups.precision
+
+    def loss(numbers: Array) -> float:
+        logs, power = numbers[:-1].reshape(len(FAMILIES), -1), numbers[-1] if thinness is None else thinness
+        alone, style = np.exp(logs[:, 0])[family], (np.exp(logs[:, 1:])[family] * hats).sum(axis=1) * thin**power
+        variance = (alone + share * (many[family] - alone)) / groups.precision + style**2
+        misfit = groups.weight @ surprise(miss, variance)
+        restraint = 15 * np.sum(np.diff(logs[:, 1:]) ** 2) + np.sum((logs[:, 1:] + 1.4) ** 2) + np.sum(logs[:, 0] ** 2)
+        return float((misfit + restraint + 10 * numbers[-1] ** 2) / groups.weight.sum())
+
+    start = np.array([0, *[-1.4] * len(STYLE_LEVELS)] * len(FAMILIES) + [0])
+    *logs, power = minimize(loss, start, method="BFGS", tol=1e-6).x
+    found = np.exp(logs).reshape(len(FAMILIES), -1).tolist()
+    noise = {name: [found[i][0], float(many[i])] for i, name in enumerate(FAMILIES)}
+    return (
+        noise,
+        {name: found[i][1:] for i, name in enumerate(FAMILIES)},
+        float(power) if thinness is None else thinness,
+    )
+
+
+def _reach(own: Sample) -> dict[str, float]:
+    def most(among: Array) -> float:
+        weight = coverage.as_prior(own.rating[among], own.shown.pool[among], own.weight[among])
+        return float(np.quantile(own.levels[among, 0], 1 - RAREST, weights=weight, method="inverted_cdf"))
+
+    everybody = np.ones(len(own.shown), bool)
+    members = {pool.value: own.shown.pool == i for i, pool in enumerate(POOLS)}
+    return {pool: most(among if among.sum() > 0.5 / RAREST else everybody) for pool, among in members.items()}
+
+
+def _speed(own: Sample) -> Speed:
+    usual = own.data.pace[own.shown.rows].mean()
+    terms = np.column_stack([POOL_COLUMNS[own.shown.pool], own.levels[:, -1]])
+    fit = np.linalg.solve(
+        terms.T * own.weight @ terms + np.eye(terms.shape[1]), terms.T * own.weight @ (own.pace - usual)
+    )
+    misses = own.pace - usual - terms @ fit
+    noise = np.mean([misses[bag].var(ddof=1) for bag in own.bags] or [misses.var()])
+    style = np.sqrt(max(0.01, np.average(misses**2, weights=own.weight) - noise))
+    return Speed(
+        dict(zip(map(str, POOLS), (fit[:-1] + usual).tolist(), strict=True)), *map(float, (fit[-1], style, noise))
+    )

@@ -11,16 +11,19 @@ from elometer.ratings.scales import POOLS, REFERENCE
 from elometer.strength import acpl, levels
 from elometer.strength.acpl import Curve
 from elometer.strength.evidence import Evidence
-from training.dataset import Dataset
+from training.dataset import FAMILIES, FAMILY_OF_POOL, Dataset, counts
 from training.store import Array
 
 ANCHORS = (400, 800, 1200, 1600, 2000, 2400, 2800)
+# Chess.com's beginners lose nearly alike whatever their rating, and the few with many games in the corpus understate
+# how far others lie from the curve. A judgement.
+_BEGINNERS_MARGIN = 1.3
 _HOME = POOLS.index(REFERENCE)
 
 
 def fit(data: Dataset, evidence: dict[int, Evidence]) -> Curve:
     """`evidence` is by row of `data`."""
-    usable = {row for row, game in evidence.items() if game.counted and not data.old[row] and not data.held_out[row]}
+    usable = {row for row, game in evidence.items() if game.counted}
     bags = [own for bag in data.bags if len(own := [row for row in bag if row in usable]) >= 4]
     groups = [[row] for row in sorted(usable)] + bags
     games = [[evidence[row] for row in rows] for rows in groups]
@@ -29,10 +32,18 @@ def fit(data: Dataset, evidence: dict[int, Evidence]) -> Curve:
     value = np.array([acpl.value_of(own) for own in games])
     moves = np.array([sum(game.counted for game in own) for own in games])
     count = np.array([acpl.effective_games([game.counted for game in own]) for own in games])
+    wildness = np.interp(np.exp(value) - acpl.PAD, acpl.STYLE_ACPL, (0, 1))
+    wildness[: len(usable)] = 0.5  # one game's is luck
     usual_pace = np.array([levels.pace(None, scale) for scale in POOLS])
     pace = np.array([data.pace[rows].mean() for rows in groups])
     # A bag counts as a few single games, so that the curve is right for many games as well as for one.
-    weight = np.array([data.account_weight[rows[0]] if len(rows) == 1 else len(rows) / 3 for rows in groups])
+    weight = np.concatenate(
+        [
+            data.worth(np.array(sorted(usable))),
+            np.array([data.recency[rows[0]] * len(rows) / 3 for rows in bags])
+            / counts(data.player[[b[0] for b in bags]]),
+        ]
+    )
 
     def loss(numbers: Array) -> float:
         curve = _curve(numbers)
@@ -40,19 +51,26 @@ def fit(data: Dataset, evidence: dict[int, Evidence]) -> Curve:
         noise = curve.variance(count, moves)
         shift = curve.worth(pace) - curve.worth(usual_pace[pool])
         expected = curve.expected(offset[pool] + stretch[pool] * level + shift)
-        variance = noise + curve.style**2
-        misfit = weight @ ((value + curve.few_games_dip * noise - expected) ** 2 / variance + np.log(variance)) / 2
+        tidy, wild = np.array(list(curve.style.values()))[FAMILY_OF_POOL[pool]].T
+        variance = noise + (tidy + (wild - tidy) * wildness) ** 2
+        misfit = weight @ surprise(value + curve.few_games_dip * noise - expected, variance)
         steps, offsets, stretches = numbers[1:7], numbers[7:16], numbers[16:25]
         # Pools with few games keep near the reference's stretch, and the curve keeps smooth.
         restraint = 5 * np.sum(np.diff(steps) ** 2) + 0.5 * np.sum(offsets**2) + 20 * np.sum(stretches**2)
-        restraint += (numbers[26] + 1) ** 2
+        restraint += (numbers[26] + 1) ** 2 + 30 * np.var(numbers[30:])
         return float((misfit + restraint) / weight.sum())
 
-    start = np.array([4.6, *[-2.0] * 6, *[0.0] * 18, 0.5, -1.0, -3.0, 0.0, 0.5, -2.5])
+    start = np.array([4.6, *[-2.0] * 6, *[0.0] * 18, 0.5, -1.0, -3.0, 0.0, 0.5, *[-2.5] * 2 * len(FAMILIES)])
     curve = _curve(minimize(loss, start, method="BFGS", options={"gtol": 1e-6}).x)
     in_bags = games[len(usable) :]
     spread = fit_spread([curve.scatter(own) for own in in_bags], [len(own) - 1 for own in in_bags])
-    return replace(curve, spread_games=spread)
+    tidy, wild = curve.style["chesscom"]
+    return replace(curve, spread_games=spread, style={**curve.style, "chesscom": [tidy, wild * _BEGINNERS_MARGIN]})
+
+
+def surprise(miss: Array, variance: Array) -> Array:
+    """By Student's t with twelve degrees: a few labels are far off, as those of new accounts are."""
+    return np.asarray(6.5 * np.log1p(miss**2 / variance / 10) + np.log(variance) / 2)
 
 
 def fit_spread(scatters: Sequence[float], freedoms: Sequence[int]) -> float:
@@ -73,7 +91,7 @@ def _curve(numbers: Array) -> Curve:
     free = np.arange(len(POOLS)) != _HOME
     offsets = levels.CENTRE[_HOME] + 400 * numbers[7:16] * free
     stretches = levels.UNIT[_HOME] * np.exp(numbers[16:25] * free)
-    pace, bend, game_variance, move_variance, dip, style = numbers[25:].tolist()
+    pace, bend, game_variance, move_variance, dip, *styles = numbers[25:].tolist()
     return Curve(
         anchors={"ratings": list(ANCHORS), "acpl": (np.exp(values) - acpl.PAD).tolist()},
         pools={pool.value: [float(offsets[i]), float(stretches[i])] for i, pool in enumerate(POOLS)},
@@ -82,6 +100,6 @@ def _curve(numbers: Array) -> Curve:
         game_variance=float(np.exp(game_variance)),
         move_variance=float(np.exp(move_variance)),
         few_games_dip=dip,
-        style=float(np.exp(style)),
+        style=dict(zip(FAMILIES, np.exp(styles).reshape(-1, 2).tolist(), strict=True)),
         spread_games=200.0,
     )

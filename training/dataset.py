@@ -1,4 +1,4 @@
-"""The corpus as sides of games, with the held-out slice, the weights and the bags of one player's games."""
+"""The corpus as sides of games, with the held-out accounts, the weights and the bags of one player's games."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,24 +7,29 @@ import numpy as np
 
 from elometer.games.model import Side, TimeControl
 from elometer.games.move_codes import UCI_OF
-from elometer.ratings.scales import POOLS
+from elometer.ratings.scales import POOLS, Scale
 from elometer.strength import levels
 from elometer.strength.learned.positions import STANDARD_START, replay
 from training import store
 from training.store import Array, Arrays
 
-HELD_OUT_PERCENT = 10
-# An account with more games than this is never held out: it would take all its opponents with it.
-HUB_GAMES = 400
+HELD_OUT_PERCENT, REGULARS_PERCENT = 10, 25
+HISTORY_GAMES = 100  # an account with this many games in a pool shows how strength drifts
+MASTER = 1.0  # a level
+# How many of an account's sides in a pool are kept: all up to this number, and then as the square root grows.
+FULL_GAMES, FULL_GAMES_BOARD, FULL_GAMES_OLD, FULL_GAMES_HELD_OUT = 16, 4, 2, 250
 BAG_GAMES = 20
-LEAST_BAG_GAMES = 8
-FULL_WEIGHT_GAMES = 12  # past this many games, an account's weight grows only as the square root
-MOST_AMATEUR_BAGS = 500
+LEAST_BAG_GAMES, LEAST_EVENT_GAMES = 8, 5
 BAND = 100
 FAMILIES = ("lichess", "chesscom", "fide")
 FAMILY_OF_POOL = np.array([FAMILIES.index(pool.family) for pool in POOLS])
+FIDE = POOLS.index(Scale.FIDE)
 MISMATCH = 400  # a gap in rating
+OPPONENT_PULL = 0.12  # on an estimate in such a game, as a share of the player's own
 _MISMATCH_WEIGHT = 4  # the extra weight of a game with such a gap
+_RECENT_YEARS, _OLDER_WEIGHT = 10, 0.3  # ratings drift, and the answer is wanted on today's
+# Roughly, the correlation of two sides' errors. The networks learn to know a much-met opponent by their openings.
+_SAME_PLAYER, _SAME_OPPONENT = 0.1, 0.05
 
 
 def mismatch_weight(gap: Array) -> Array:
@@ -41,14 +46,32 @@ class Dataset:
     held_out: Array
 
     @classmethod
-    def of(cls, corpus: Arrays) -> "Dataset":
-        """A held-out account is in no game that is fitted on, on either side of the board."""
-        accounts = corpus["account"]
-        held = (accounts % 100 < HELD_OUT_PERCENT) & (_counts(accounts.ravel()).reshape(-1, 2) <= HUB_GAMES)
-        fitted_games = ~(held[:, 0] | held[:, 1])
-        unseen: Array = ~np.isin(accounts, accounts[fitted_games])
-        game, colour = np.nonzero(corpus["kept"] & (fitted_games[:, None] | unseen))
-        return cls(corpus, game, colour, unseen[game, colour])
+    def whole(cls, corpus: Arrays) -> "Dataset":
+        """Both sides of every game. No side of a held-out account is fitted on, in any pool.
+
+        The range's floor for style and the rate of drift can be measured only on accounts with many games, and
+        online amateurs with many games are scarce. So all their long histories are held out, and on Chess.com
+        all their short ones too. The networks learn from their opponents.
+        """
+        game, colour = np.divmod(np.arange(2 * len(corpus["plies"])), 2)
+        every = cls(corpus, game, colour, np.zeros(len(game), bool))
+        games, lot = counts(every.player), every.account % 100
+        regular = (games >= LEAST_BAG_GAMES) & (every.pool != FIDE) & ~every.old
+        scarce = (games >= HISTORY_GAMES) | (every.family == FAMILIES.index("chesscom"))
+        chosen = regular & ((lot < REGULARS_PERCENT) | (scarce & (means(every.player, every.level) < MASTER)))
+        held = (lot < HELD_OUT_PERCENT) | np.isin(every.account, every.account[chosen])
+        return cls(corpus, game, colour, held)
+
+    @classmethod
+    def of(cls, corpus: Arrays, seed: int) -> "Dataset":
+        """With the accounts thinned out that would dominate."""
+        every = cls.whole(corpus)
+        game, colour, held, games = every.game, every.colour, every.held_out, counts(every.player)
+        full = np.select(
+            [every.old, held, every.pool == FIDE], [FULL_GAMES_OLD, FULL_GAMES_HELD_OUT, FULL_GAMES_BOARD], FULL_GAMES
+        )
+        kept = (np.random.default_rng(seed).random(len(game)) ** 2 * games < full) & ~(held & every.old)
+        return cls(corpus, game[kept], colour[kept], held[kept])
 
     def __len__(self) -> int:
         return len(self.game)
@@ -66,14 +89,31 @@ class Dataset:
         return np.asarray(self.corpus["pool"][self.game], np.int64)
 
     @cached_property
+    def family(self) -> Array:
+        return np.asarray(FAMILY_OF_POOL[self.pool])
+
+    @cached_property
     def old(self) -> Array:
         """Lichess games from before today's pools, whose ratings are on another footing."""
         return np.asarray(self.corpus["old"][self.game])
 
     @cached_property
+    def day(self) -> Array:
+        """0 where the date is not known."""
+        return np.asarray(self.corpus["day"][self.game])
+
+    @cached_property
+    def account(self) -> Array:
+        return np.asarray(self.corpus["account"][self.game, self.colour])
+
+    @cached_property
+    def opponent_account(self) -> Array:
+        return np.asarray(self.corpus["account"][self.game, 1 - self.colour])
+
+    @cached_property
     def player(self) -> Array:
         """One number for each account in each pool."""
-        return np.asarray((self.corpus["account"][self.game, self.colour] * 16 + self.pool) * 2 + self.old)
+        return np.asarray((self.account * 16 + self.pool) * 2 + self.old)
 
     @cached_property
     def offsets(self) -> Array:
@@ -81,7 +121,9 @@ class Dataset:
 
     @cached_property
     def account_weight(self) -> Array:
-        return np.asarray(np.minimum(1.0, np.sqrt(FULL_WEIGHT_GAMES / _counts(self.player))))
+        """Evens out accounts. Those who met one opponent are alike too, since they faced the same openings."""
+        met = counts(self.opponent_account * 16 + self.pool)
+        return np.asarray(np.minimum(1.0, np.sqrt(12 / counts(self.player))) * np.minimum(1.0, (300 / met) ** 0.25))
 
     @cached_property
     def weight(self) -> Array:
@@ -98,12 +140,16 @@ class Dataset:
 
     @cached_property
     def bags(self) -> list[Array]:
-        """Runs of one player's games in today's pools, in order of date."""
-        order = np.lexsort((self.corpus["day"][self.game], self.player))
+        """Runs of one player's games in today's pools, in order of date. Over the board, a run is one event."""
+        event = self.corpus["event"][self.game]
+        order = np.lexsort((self.day, event, self.player))
         order = order[~self.old[order]]
-        players = np.split(order, np.flatnonzero(np.diff(self.player[order])) + 1)
-        runs = (sides[at : at + BAG_GAMES] for sides in players for at in range(0, min(len(sides), 60), BAG_GAMES))
-        return [run for run in runs if len(run) >= LEAST_BAG_GAMES]
+        found = []
+        for sides in np.split(order, np.flatnonzero(np.diff(self.player[order]) | np.diff(event[order])) + 1):
+            if len(sides) >= (least := LEAST_EVENT_GAMES if event[sides[0]] else LEAST_BAG_GAMES):
+                starts = np.linspace(0, max(0, len(sides) - BAG_GAMES), np.clip(len(sides) // BAG_GAMES, 1, 4))
+                found += [run for at in starts.astype(int) if len(run := sides[at : at + BAG_GAMES]) >= least]
+        return found
 
     @cached_property
     def level(self) -> Array:
@@ -111,19 +157,18 @@ class Dataset:
 
     @cached_property
     def pace(self) -> Array:
-        return np.array([levels.pace(self.control(row), POOLS[pool]) for row, pool in enumerate(self.pool)])
+        base, increment, _ = self.corpus["control"][self.game].T
+        _, first, kind = np.unique((base * 4096.0 + increment) * 16 + self.pool, return_index=True, return_inverse=True)
+        return np.array([levels.pace(self.control(row), POOLS[self.pool[row]]) for row in first])[kind]
 
     @cached_property
-    def unseen(self) -> Array:
-        """The sides that the reading networks are not fitted on: the held-out ones, and a few more.
+    def recency(self) -> Array:
+        return np.where(self.day > self.day.max() - 365 * _RECENT_YEARS, 1, _OLDER_WEIGHT)
 
-        Nearly all held-out Chess.com players with many games are masters, since the few amateurs with many games
-        are hubs. The range's floor for style must be measured on amateurs too, so their own sides are set aside,
-        though their opponents' sides are fitted on.
-        """
-        chesscom = FAMILY_OF_POOL[self.pool] == FAMILIES.index("chesscom")
-        amateurs = [self.player[bag[0]] for bag in self.bags if chesscom[bag[0]] and self.level[bag].mean() < 0.8]
-        return np.asarray(self.held_out | np.isin(self.player, amateurs[:MOST_AMATEUR_BAGS]))
+    def worth(self, rows: Array) -> Array:
+        """For calibration: what each of these sides adds to the others of its player, and of its opponent."""
+        own, met = counts(self.player[rows]), counts(self.opponent_account[rows])
+        return np.asarray(self.recency[rows] / (1 + _SAME_PLAYER * (own - 1) + _SAME_OPPONENT * (met - 1)))
 
     def span(self, row: int) -> slice:
         """Where the side's game lies in the corpus's moves and clocks."""
@@ -148,7 +193,13 @@ class Dataset:
         )
 
 
-def _counts(values: Array) -> Array:
+def counts(values: Array) -> Array:
     """For each value, how often it occurs."""
-    _, inverse, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return counts[inverse]
+    _, inverse, found = np.unique(values, return_inverse=True, return_counts=True)
+    return found[inverse]
+
+
+def means(groups: Array, values: Array) -> Array:
+    """For each value, the mean of its group."""
+    _, inverse, found = np.unique(groups, return_inverse=True, return_counts=True)
+    return np.asarray((np.bincount(inverse, values) / found)[inverse])

@@ -1,6 +1,5 @@
 """Fits the explanations, and keeps those that agree between the odd and the even games of held-out players."""
 
-import datetime
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +8,12 @@ import numpy as np
 from elometer.ratings.scales import POOLS
 from elometer.strength import explanations
 from elometer.strength.calibration import Calibration
-from elometer.strength.evidence import Evidence, Record
+from elometer.strength.evidence import Evidence
 from elometer.strength.explanations import Gap
 from elometer.strength.learned.inputs import PHASES
 from elometer.strength.learned.tallies import HABITS
-from training.calibrate import bags_among
-from training.dataset import Dataset
+from training.coverage import bags_among
+from training.dataset import FAMILIES, Dataset
 from training.store import Array
 
 LEAST_PLAYERS = 30
@@ -27,10 +26,9 @@ HALVES = (slice(0, None, 2), slice(1, None, 2))
 def fit(data: Dataset, evidence: dict[int, Evidence], calibration: Calibration) -> tuple[Calibration, dict[str, Any]]:
     """The calibration with its phases and habits, and the outcome of every check."""
     bags = bags_among(data, evidence, least=10)
-    own_levels = [{POOLS[data.pool[bag[0]]]: float(data.level[bag].mean())} for bag in bags]
     residuals = [
-        explanations.residuals([evidence[row] for row in bag], at, calibration)
-        for bag, at in zip(bags, own_levels, strict=True)
+        explanations.residuals([evidence[row] for row in bag], [data.level[bag].mean()] * len(bag), calibration)
+        for bag in bags
     ]
     checks, phases, habits = {}, {}, {}
     for column, name in enumerate(PHASES, 1):
@@ -38,7 +36,10 @@ def fit(data: Dataset, evidence: dict[int, Evidence], calibration: Calibration) 
             [[explanations.phase_gap(m[h], w[h], column) for h in HALVES] for m, w in residuals]
         )
         if check["kept"]:
-            phases[name] = {"variance": check["variance"], "noise": check["noise"]}
+            sizes = np.array([explanations.phase_gap(m, w, column).size for m, w in residuals])
+            family = np.eye(len(FAMILIES))[data.family[[bag[0] for bag in bags]]]
+            means = dict(zip(FAMILIES, (sizes @ family / (family.sum(axis=0) + 10)).tolist(), strict=True))
+            phases[name] = {"variance": check["variance"], "noise": check["noise"], "usual": means}
 
     rows = np.array(sorted(evidence))
     terms = explanations.habit_terms(data.level[rows], data.pace[rows], data.pool[rows].tolist())
@@ -63,7 +64,6 @@ def fit(data: Dataset, evidence: dict[int, Evidence], calibration: Calibration) 
                 "dispersion": check["noise"],
             }
             habits[name] = {"column": column, "label": label, "unit": unit, "link": check["link"], **fitted}
-    checks["trend"] = _check_trend(data, evidence, calibration)
     return replace(calibration, phases=phases, habits=habits), checks
 
 
@@ -84,26 +84,6 @@ def _check(halves: list[list[Gap]]) -> dict[str, Any]:
         "noise": float(np.mean((first - second) ** 2 / variances)),
         "kept": bool(correlation * np.sqrt(len(first)) >= LEAST_ERRORS and reliability >= LEAST_RELIABILITY),
     }
-
-
-def _check_trend(data: Dataset, evidence: dict[int, Evidence], calibration: Calibration) -> dict[str, Any]:
-    """Beside the halves, the trend can be set against the change in the players' real ratings."""
-    days = data.corpus["day"][data.game]
-    players: dict[int, list[int]] = {}
-    for row in sorted(evidence, key=lambda row: days[row]):
-        if days[row]:
-            players.setdefault(data.player[row], []).append(row)
-    halves, found, real = [], [], []
-    for rows in players.values():
-        span = int(days[rows[-1]] - days[rows[0]])
-        if len(rows) >= explanations.TREND_GAMES and span >= explanations.TREND_DAYS:
-            records = [Record("", 0, 0, True, datetime.date.fromordinal(days[r]), True, evidence[r]) for r in rows]
-            at = {POOLS[data.pool[rows[0]]]: float(data.level[rows].mean())}
-            halves.append([explanations.drift(records[half], at, calibration, span) for half in HALVES])
-            found.append(explanations.drift(records, at, calibration, span).size)
-            real.append(np.polyfit((days[rows] - days[rows[0]]) / span, data.level[rows], 1)[0])
-    check = _check(halves)
-    return {**check, "with_real_change": float(np.corrcoef(found, real)[0, 1])} if "noise" in check else check
 
 
 def _logistic(terms: Array, times: Array, chances: Array, weight: Array) -> Array:

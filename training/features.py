@@ -1,66 +1,148 @@
-"""Every side's network inputs, made by the very code that the product runs."""
+"""Every side's network inputs, made by the very code that the product runs, and shown whole or in part."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from elometer.games.model import Side
-from elometer.strength.engines import Factors
-from elometer.strength.learned.inputs import ENGINE_WIDTH, Inputs, engine_inputs, inputs_of
+from elometer.games.bitboards import compiled
+from elometer.ratings import conversion
+from elometer.ratings.scales import POOLS, Scale
+from elometer.strength import levels
+from elometer.strength.learned import book, inputs
+from elometer.strength.learned.inputs import CLOCK_WIDTH, POOL_MARKS, UNPLACED, UNTIMED, Moves
+from elometer.strength.learned.positions import MOST_MOVES
 from training import store
-from training.dataset import Dataset
-from training.searches import Searches
+from training.dataset import FIDE, Dataset
 from training.store import Array, Arrays
 
 SIDES_A_SHARD = 10_000
+_AT_ONCE = 50
+_IS_TIMED = np.array([pool not in UNTIMED for pool in POOLS] + [True])
+_USUAL_PACE = np.array([levels.pace(None, pool) for pool in POOLS] + [0])
+_BOARD_INCREMENT = 30  # with the usual pace, this is 90+30
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Sides, and what the network is shown of each. `level` is the truth, in the `pool` that they are taken for."""
+
+    rows: Array
+    pool: Array
+    level: Array
+    placed: Array
+    control: Array
+    clocks: Array
+    whole_seconds: Array  # the clocks are rounded, as Lichess's are
+    moves: Array  # the game is cut after so many
+
+    @classmethod
+    def plain(cls, data: Dataset, rows: Array) -> "Shown":
+        yes = np.ones(len(rows), bool)
+        return cls(rows, data.pool[rows], data.level[rows], yes, yes, yes, ~yes, np.full(len(rows), 10_000))
+
+    def __getitem__(self, part: slice | Array) -> "Shown":
+        return Shown(*(getattr(self, field.name)[part] for field in fields(self)))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def but(self, **changes: Array | int) -> "Shown":
+        return replace(self, **{name: np.broadcast_to(value, len(self)) for name, value in changes.items()})
+
+    @staticmethod
+    def join(parts: "list[Shown]") -> "Shown":
+        return Shown(*(np.concatenate([getattr(own, field.name) for own in parts]) for field in fields(Shown)))
+
+
+def beginners_on_board(data: Dataset, among: Array) -> Shown:
+    """Online players too weak for a FIDE rating, as if they played over the board. No rated game shows such play."""
+    is_slow = (data.pool != FIDE) & (data.pace >= np.log(300 / 600)) & ~data.old
+    floors = np.array([conversion.translate(Scale.FIDE.floor, Scale.FIDE, pool) for pool in POOLS])
+    rows = np.flatnonzero(among & is_slow & (data.rating < floors[data.pool]))
+    ratings = [conversion.translate(data.rating[row], POOLS[data.pool[row]], Scale.FIDE) for row in rows]
+    return Shown.plain(data, rows).but(pool=FIDE, level=levels.level_of(np.array(ratings), FIDE))
+
+
+class Batch(NamedTuple):
+    """The fields of `Inputs` for some sides, end to end. `places` are their moves among those of all the sides."""
+
+    lengths: Array
+    places: Array
+    book: Array
+    clock: Array
+    context: Array
+    ending: Array
 
 
 @dataclass
 class Features:
-    """The fields of `Inputs` for all sides, end to end, with the engine's where a side was searched."""
-
-    arrays: Arrays
+    data: Dataset
+    moves: Moves  # of all the sides, end to end
     offsets: Array
-    searched: Array
+    book: Array
 
     @classmethod
-    def of(cls, arrays: Arrays, searches: Searches) -> "Features":
-        offsets = store.starts(arrays["lengths"])
-        arrays["engine"] = np.zeros((offsets[-1], ENGINE_WIDTH), np.float16)
-        for place, row in enumerate(searches.rows):
-            own = engine_inputs(searches.losses(place), arrays["lengths"][row], Factors())
-            arrays["engine"][offsets[row] : offsets[row + 1]] = own
-        return cls(arrays, offsets, np.isin(np.arange(len(offsets) - 1), searches.rows))
+    def build(cls, data: Dataset, policy: Arrays, in_book: Array, folder: Path, jobs: int) -> "Features":
+        batches = (range(at, min(at + SIDES_A_SHARD, len(data))) for at in range(0, len(data), SIDES_A_SHARD))
+        tasks = ((policy, [data.positions(row) for row in batch]) for batch in batches)
+        arrays = store.join(map(store.load, store.shards(folder / "features", _describe, tasks, jobs)))
+        offsets = store.starts(arrays.pop("lengths"))
+        return cls(data, Moves(**arrays), offsets, in_book)
 
-    def moves_of(self, rows: Array) -> Array:
-        """The places of these sides' moves."""
-        lengths = self.arrays["lengths"][rows]
-        return np.asarray(
-            np.repeat(self.offsets[rows] - store.starts(lengths)[:-1], lengths) + np.arange(lengths.sum())
-        )
+    def batch(self, shown: Shown) -> Batch:
+        data, rows = self.data, shown.rows
+        plies, colour = data.corpus["plies"][data.game[rows]], data.colour[rows]
+        plies = np.minimum(plies, 2 * shown.moves)
+        played = (plies - colour + 1) // 2
+        lengths = np.minimum(played, MOST_MOVES)
+        starts = store.starts(lengths)
+        number = np.arange(starts[-1]) - starts[:-1].repeat(lengths)
+        in_book = np.zeros((starts[-1], book.WIDTH), np.float16)
+        early = number < book.MOVES
+        in_book[early] = self.book[rows.repeat(lengths)[early], number[early]]
 
-    def inputs(self, row: int) -> tuple[Inputs, Array]:
-        """One side's inputs, and its engine inputs."""
-        span = slice(self.offsets[row], self.offsets[row + 1])
-        own = Inputs(*(self.arrays[name][row if name == "game" else span] for name in Inputs._fields))
-        return own, self.arrays["engine"][span]
+        pool = np.where(shown.placed, shown.pool, UNPLACED)
+        base, increment, daily = data.corpus["control"][data.game[rows]].T
+        on_board = shown.pool == FIDE
+        control = shown.control & _IS_TIMED[pool] & ((base >= 0) | on_board)
+        pace = np.where(control, np.where(on_board, _USUAL_PACE[FIDE], data.pace[rows]), _USUAL_PACE[pool])
+        increment, duration = np.where(on_board, _BOARD_INCREMENT, increment) * control, 600 * np.exp(pace)
+        clock = np.zeros((starts[-1], CLOCK_WIDTH), np.float32)
+        timed = np.flatnonzero(control & shown.clocks & (daily == 0) & ~on_board)
+        firsts = data.offsets[data.game[rows]] + colour
+        _time(data.corpus["clocks"], timed, firsts, starts, shown.whole_seconds.copy(), increment, duration, clock)
+        has_clock = np.add.reduceat(clock[:, 0], starts[:-1]) > 0
+        share = 40 * increment / np.where(on_board, duration, np.maximum(1, base + 40 * increment))
+        context = np.column_stack([POOL_MARKS[pool], data.old[rows], pace / 2, share, control, has_clock])
+        ending = np.column_stack([(plies - 1) % 2 == colour, np.log(np.minimum(played, 120) / 30)])
+        places = self.offsets[rows].repeat(lengths) + number
+        return Batch(lengths, places, in_book, clock, context.astype(np.float32), ending.astype(np.float32))
 
 
-def build(data: Dataset, policy: Arrays, folder: Path, jobs: int) -> Arrays:
-    batches = (range(at, min(at + SIDES_A_SHARD, len(data))) for at in range(0, len(data), SIDES_A_SHARD))
-    tasks = ((policy, [data.side(row) for row in batch]) for batch in batches)
-    return store.join(map(store.load, store.shards(folder / "features", _describe, tasks, jobs)))
+@compiled
+def _time(
+    clocks: Array,
+    sides: Array,
+    firsts: Array,
+    starts: Array,
+    rounded: Array,
+    increment: Array,
+    duration: Array,
+    out: Array,
+) -> None:
+    for i in sides:
+        left = clocks[firsts[i] : firsts[i] + 2 * (starts[i + 1] - starts[i]) : 2].astype(np.float64)
+        left = np.floor(left + 0.5) if rounded[i] else left
+        inputs.time_moves(left, float(increment[i]), duration[i], out[starts[i] : starts[i + 1]])
 
 
-def _describe(task: tuple[Arrays, list[Side]]) -> Arrays:
-    policy, sides = task
+def _describe(task: tuple[Arrays, list[Array]]) -> Arrays:
+    policy, positions = task
     with threadpool_limits(1):
-        found = [inputs_of(side, policy) for side in sides]
-    arrays = {name: np.concatenate([getattr(inputs, name) for inputs in found]) for name in Inputs._fields}
-    return {
-        **arrays,
-        "game": arrays["game"].reshape(len(sides), -1),
-        "lengths": np.array([len(i.phase) for i in found]),
-    }
+        parts = (positions[at : at + _AT_ONCE] for at in range(0, len(positions), _AT_ONCE))
+        found = [moves for part in parts for moves in inputs.moves_of_each(part, policy)]
+    arrays = {name: np.concatenate([getattr(moves, name) for moves in found]) for name in Moves._fields}
+    return {**arrays, "lengths": np.array(list(map(len, positions)))}

@@ -8,16 +8,17 @@ from typing import Any
 import chess
 import numpy as np
 
-from elometer.engine.losses import DEFAULT_DEPTH, analyse_side
+from elometer.engine.losses import analyse_side, default_depth
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
 from elometer.strength.calibration import Machine, reads_strong
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Evidence, Verdict
-from elometer.strength.learned.inputs import engine_inputs, inputs_of
+from elometer.strength.learned.inputs import CLOCK_WIDTH, engine_inputs, moves_of_each
+from elometer.strength.learned.positions import positions_of
 from elometer.strength.learned.tallies import tally
 from training import store
-from training.calibrate import bags_among
+from training.coverage import bags_among
 from training.dataset import Dataset
 from training.store import Array, Arrays
 
@@ -48,15 +49,16 @@ def _play(task: tuple[str, Arrays, list[Side]]) -> Arrays:
                 board.push_uci(moves[-1])
             for white in (True, False):
                 side = Side(white, tuple(moves), None, opening.time_control, opening.pool)
-                inputs = inputs_of(side, policy)
-                for method, losses in (("instant", None), ("best", analyse_side(engine, side, DEFAULT_DEPTH))):
-                    found[method].append(tally(inputs, engine_inputs(losses, len(inputs.phase), Factors()))[1])
+                (own,) = moves_of_each([positions_of(side)], policy)
+                clock, depth = np.zeros((len(own.phase), CLOCK_WIDTH), np.float32), default_depth(engine.name)
+                for method, losses in (("instant", None), ("best", analyse_side(engine, side, depth))):
+                    found[method].append(tally(own, clock, engine_inputs(losses, len(clock), Factors()))[1])
     return {method: np.array(rows) for method, rows in found.items()}
 
 
 def fit(data: Dataset, evidence: dict[int, Evidence], machines: Array) -> tuple[Machine | None, dict[str, Any]]:
     """Fisher's discriminant against bags that read strong; and how often it would flag people, and engines."""
-    bags = [[evidence[row].verdict for row in bag] for bag in bags_among(data, evidence)]
+    bags = [[evidence[row].verdict for row in bag] for bag in bags_among(data, evidence, least=8)]
     strong = [
         (np.array([v.marks for v in bag]), np.array([v.moves[0] for v in bag])) for bag in bags if reads_strong(bag)
     ]
@@ -64,7 +66,8 @@ def fit(data: Dataset, evidence: dict[int, Evidence], machines: Array) -> tuple[
         return None, {}
     means = np.array([np.average(games, axis=0, weights=moves) for games, moves in strong])
     centre = means.mean(axis=0)
-    weights = np.linalg.solve(np.cov(means.T) + 1e-6 * np.eye(len(centre)), machines.mean(axis=0) - centre)
+    spread = np.cov(means.T)
+    weights = np.linalg.solve(spread + np.diag(0.1 * spread.diagonal() + 1e-6), machines.mean(axis=0) - centre)
     within = [
         moves @ ((games - mean) @ weights) ** 2 / (len(moves) - 1)
         for (games, moves), mean in zip(strong, means, strict=True)

@@ -10,31 +10,34 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from elometer.engine.losses import DEFAULT_DEPTH, STEADY_DEPTH, MoveLoss
+from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss, default_depth, version_of
 from elometer.engine.uci import Engine
 from elometer.errors import InputError
 from elometer.files import whole_file
+from elometer.games.model import Side
 from elometer.ratings.scales import POOLS
 from elometer.strength import doubts, fitted
-from elometer.strength.calibration import Calibration, Mix
-from elometer.strength.engines import Factors, version_of
+from elometer.strength.calibration import Calibration
+from elometer.strength.engines import Factors
 from elometer.strength.evidence import Evidence, gather
-from elometer.strength.learned.inputs import engine_inputs
-from elometer.strength.learned.layers import linear
-from elometer.strength.learned.network import stack
-from elometer.strength.learned.reader import Reader, verdict_of
-from elometer.strength.methods import acpl_method, learned_method
+from elometer.strength.learned.network import Outputs, stack
+from elometer.strength.learned.reader import Reader
+from elometer.strength.methods import Method, acpl_method, learned_method
 from training import (
+    book,
     calibrate,
     corpus,
+    coverage,
     curve,
+    drift,
     engines,
     explain,
-    features,
     machines,
     many_games,
+    mix,
     network,
     policy,
+    samples,
     searches,
     store,
 )
@@ -42,6 +45,8 @@ from training.dataset import Dataset
 from training.features import Features
 from training.network import Settings
 from training.optimise import weights_of
+from training.samples import Sample
+from training.searches import Searches
 from training.store import Array, Arrays
 
 LEAST_HELD_OUT = 20
@@ -50,27 +55,20 @@ LEAST_HELD_OUT = 20
 @dataclass(frozen=True)
 class Size:
     games: int = 1_000_000  # reading stops here, to keep within about 20 GB of memory
-    searched_sides: int = 72_000
-    curve_sides: int = 6000
+    searched_sides: int = 24_000
     policy_sides: int = 640_000
     networks: int = 3
     network: Settings = Settings()  # noqa: RUF009 - frozen
-    depth_sides: int = 800
-    version_sides: int = 400
+    version_sides: int = 600
+    depth_sides: int = 240
     machine_games: int = 100
-    depths: tuple[int, ...] = (2, 4, 8, 10)
+    depths: tuple[int, ...] = (2, 4, 6, 8, 10)
 
 
 SIZES = {
     "full": Size(),
-    "large": Size(
-        searched_sides=400_000,
-        curve_sides=30_000,
-        policy_sides=3_000_000,
-        networks=4,
-        network=Settings(sides=8_000_000),
-    ),
-    "tiny": Size(2000, 300, 100, 100, 2, Settings(sides=1000), 20, 20, 2, (2,)),
+    "large": Size(searched_sides=100_000, policy_sides=3_000_000, networks=4, network=Settings(sides=8_000_000)),
+    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,)),
 }
 
 
@@ -79,80 +77,88 @@ def rebuild(
 ) -> None:
     """`paths` are the engines, the reference first."""
     torch.set_num_threads(1)  # so that a seed gives the same weights on any number of cores
-    versions = [_version(path) for path in paths]
-    _claim(work, {"games": list(games), "size": asdict(size), "seed": seed, "engine": versions[0]})
-    data = Dataset.of(corpus.build(games, work, seed, size.games, jobs))
-    rows = searches.sample(data, size.searched_sides, seed)
-    if (data.held_out & ~data.old)[rows].sum() < LEAST_HELD_OUT or data.held_out.all():
+    names = list(map(_name, paths))
+    _claim(
+        work, {"games": list(games), "size": asdict(size), "seed": seed, "engine": names[0], "format": fitted.FORMAT}
+    )
+    data = Dataset.of(corpus.build(games, work, seed, size.games, jobs), seed)
+    if data.held_out.sum() < LEAST_HELD_OUT or data.held_out.all():
         raise InputError(f"{len(data)} sides of games are too few to hold some players out; a few hundred are needed")
-    searched = searches.run(data, rows, paths[0], DEFAULT_DEPTH, work / "searches", jobs)
-    policy_weights = policy.train(data, size.policy_sides, seed, work)
-    inputs = Features.of(features.build(data, policy_weights, work, jobs), searched)
+    rows = searches.sample(data, size.searched_sides, seed)
+    searched = searches.run(data, rows, paths[0], default_depth(names[0]), work / "searches", jobs)
+    policy_weights = _halved(policy.train(data, size.policy_sides, seed, work))
+    opening_book, in_book = book.build(data, work)
+    features = Features.build(data, policy_weights, in_book, work, jobs)
     networks = [
-        network.train(data, inputs, size.network, seed + member, work / f"network{member}.pt")
+        network.train(features, size.network, seed + member, work / f"network{member}.pt")
         for member in range(size.networks)
     ]
-
     engine_play = machines.play(data, policy_weights, size.machine_games, paths[0], work, jobs)
 
     store.say("calibrating")
-    members = [weights_of(member) | many_games.fit(member, data, inputs) for member in networks]
-    tables: dict[str, dict[str, Any]] = {}
+    members = [
+        _halved(weights_of(own) | store.kept(work / f"many{i}.npz", many_games.fit, own, features))
+        for i, own in enumerate(networks)
+    ]
+    lead, instant = _samples(features, list(zip(networks, members, strict=True)), rows, work)
+    plain = {
+        name: [own.among(rows) for own in some if np.isin(own.shown.rows, rows).any()] for name, some in instant.items()
+    }
+    terms = {name: [samples.score_terms(features, own, searched) for own in some] for name, some in plain.items()}
+    scores = mix.score_weights(plain["placed"], [own for some in terms.values() for own in some])
+    best = {
+        name: [samples.with_engine(*pair, scores) for pair in zip(plain[name], terms[name], strict=True)]
+        for name in plain
+    }
+    fits = {"instant": calibrate.fit(instant)}
+    fits["best"] = calibrate.moved(fits["instant"], calibrate.fit(plain), calibrate.fit(best))
+
+    tables: dict[str, dict[str, Any]] = {"mix": {"lead": lead, "scores": scores.tolist()}, "support": _support(data)}
     checks: dict[str, Any] = {}
-    calibrations = {}
-    for method in ("instant", "best"):
-        calibrations[method], checks[method] = _calibrate(
-            data, inputs, networks, members, engine_play[method], method == "best"
-        )
-        tables[method] = asdict(calibrations[method])
-    curve_rows = searches.sample_for_curve(data, rows, size.curve_sides)
-    steady = searches.run(data, curve_rows, paths[0], STEADY_DEPTH, work / "curve", jobs)
-    losses = {row: gather(data.side(row), steady.losses(place)) for place, row in enumerate(curve_rows.tolist())}
+    for name, sample, run in (("instant", instant["placed"][0], None), ("best", best["placed"][0], searched)):
+        evidence = samples.evidence(features, sample, run)
+        fits[name], checks[name] = _explained(data, evidence, fits[name], engine_play[name])
+        tables[name], method = asdict(fits[name]), learned_method(name, fits[name])
+        if name == "instant":
+            kinds = (("online", True), ("board", False))
+            tables["drift"] = {kind: drift.fit(data, evidence, method, online)._asdict() for kind, online in kinds}
+            searched_only = {row: evidence[row] for row in rows.tolist()}
+            checks["instant, on the searched sides"] = coverage.accuracy(data, searched_only, method)
+    losses = {row: game for row in rows.tolist() if (game := gather(data.side(row), searched.of(row))).counted}
     fitted_curve = curve.fit(data, losses)
-    tables["acpl"], tables["support"] = asdict(fitted_curve), _support(data)
+    tables["acpl"], checks["acpl"] = asdict(fitted_curve), coverage.accuracy(data, losses, acpl_method(fitted_curve))
 
-    reader = Reader(policy_weights, stack(members), calibrations["best"].mix)
-
-    def evidence(row: int, moves: Sequence[MoveLoss], factors: Factors) -> Evidence:
-        own, side = inputs.inputs(row)[0], data.side(row)
-        return gather(side, moves, reader.verdict(own, engine_inputs(moves, len(own.phase), factors), side.pool))
-
-    probes = engines.probe_rows(data, rows, size.depth_sides, seed)
-    by_depth = {
-        depth: searches.run(data, probes, paths[0], depth, work / "depths" / str(depth), jobs)
-        for depth in sorted({*size.depths, DEFAULT_DEPTH, STEADY_DEPTH})
-    }
-    by_version = {
-        version: searches.run(
-            data, probes[: size.version_sides], path, DEFAULT_DEPTH, work / "versions" / version, jobs
-        )
-        for version, path in zip(versions, paths, strict=True)
-    }
-    # Each method is set against the reference engine at the depth that it was fitted at.
-    methods = {STEADY_DEPTH: acpl_method(fitted_curve), DEFAULT_DEPTH: learned_method("best", calibrations["best"])}
-    tables["engines"] = {"reference": float(versions[0]), "depths": {}, "versions": {}}
-    with threadpool_limits(1):
-        for kind, runs in (("depths", by_depth), ("versions", by_version)):
-            for key, run in runs.items():
-                factors = engines.factors(by_depth[DEFAULT_DEPTH], run)
-                entry = tables["engines"][kind][str(key)] = {"factors": list(factors)}
-                for depth, own in methods.items():
-                    entry[own.name], check = engines.compare(data, by_depth[depth], run, factors, evidence, own)
-                    checks[f"{own.name}, {kind} {key}"] = check
+    reader = Reader(opening_book, policy_weights, stack(members), lead, scores)
+    methods = (acpl_method(fitted_curve), learned_method("best", fits["best"]))
+    probes = engines.probe_rows(data, rows, size.version_sides, seed)
+    depth = default_depth(names[0])
+    runs = {("depths", str(depth)): searched.among(probes), ("versions", _version(names[0])): searched.among(probes)}
+    for other in set(size.depths) - {depth}:
+        some = probes[: size.depth_sides]
+        runs["depths", str(other)] = searches.run(data, some, paths[0], other, work / "depths" / str(other), jobs)
+    for version, path in zip(map(_version, names[1:]), paths[1:], strict=True):
+        runs["versions", version] = searches.run(data, probes, path, DEFAULT_DEPTH, work / "versions" / version, jobs)
+    tables["engines"], checks["engines"] = _footings(data, reader, methods, searched, runs)
+    tables["engines"]["reference"] = version_of(names[0])
 
     for name, table in tables.items():
         store.save_json(out / f"{name}.json", {"format": fitted.FORMAT, **table})
+    _save_weights(out / "book.npz", opening_book._asdict())
     _save_weights(out / "policy.npz", policy_weights)
     _save_weights(out / "networks.npz", {f"{i}/{k}": v for i, member in enumerate(members) for k, v in member.items()})
     store.save_json(work / "checks.json", checks)
     store.say(f"wrote the fitted data to {out}, and the checks on held-out players to {work / 'checks.json'}")
 
 
-def _version(path: str) -> str:
+def _name(path: str) -> str:
     with Engine(path) as engine:
-        if (version := version_of(engine.name)) is None:
+        if version_of(engine.name) is None:
             raise InputError(f"{path} is {engine.name!r}, not a released Stockfish")
-        return f"{version:g}"
+        return engine.name
+
+
+def _version(name: str) -> str:
+    return f"{version_of(name):g}"
 
 
 def _claim(work: Path, settings: dict[str, Any]) -> None:
@@ -163,35 +169,53 @@ def _claim(work: Path, settings: dict[str, Any]) -> None:
     store.save_json(path, settings)
 
 
-def _calibrate(
-    data: Dataset,
-    inputs: Features,
-    networks: Sequence[network.Network],
-    members: Sequence[Arrays],
-    engine_play: Array,
-    engine: bool,
+def _samples(
+    features: Features, members: Sequence[tuple[network.Network, Arrays]], probes: Array, work: Path
+) -> tuple[float, dict[str, list[Sample]]]:
+    """The weight of the lead, and the samples of each setting."""
+    views = samples.views(features.data, probes)
+    outputs = {
+        name: [
+            Outputs(**store.kept(work / "outputs" / f"{name}{i}.npz", samples.outputs, members, features, shown))
+            for i, shown in enumerate(some)
+        ]
+        for name, some in views.items()
+    }
+    lead = mix.lead_weight(features.data, views["placed"][0].rows, outputs["placed"][0].whole)
+    return lead, {
+        name: [samples.sample(features, *pair, lead) for pair in zip(views[name], outputs[name], strict=True)]
+        for name in views
+    }
+
+
+def _explained(
+    data: Dataset, evidence: dict[int, Evidence], fit: Calibration, engine_play: Array
 ) -> tuple[Calibration, dict[str, Any]]:
-    rows = np.flatnonzero(data.unseen & ~data.old & (inputs.searched | (not engine)))
-
-    def ensemble(with_engine: bool) -> list[Array]:
-        """As the product's `read` gives them, but many sides at a time."""
-        outputs = []
-        for member, weights in zip(networks, members, strict=True):
-            whole, phases, summary = network.outputs(member, data, inputs, rows, with_engine)
-            outputs.append((np.hstack([whole, linear(weights, "many", summary)]), phases))
-        return [np.mean(parts, axis=0) for parts in zip(*outputs, strict=True)]
-
-    whole, phases = ensemble(engine)
-    plain = ensemble(False)[0] if engine else whole
-    mix = Mix(calibrate.lead_weight(data, rows, whole), calibrate.engine_weight(data, rows, whole, plain) * engine)
-    evidence = {}
-    for place, row in enumerate(rows.tolist()):
-        (own, scores), side = inputs.inputs(row), data.side(row)
-        verdict = verdict_of(whole[place], phases[place], plain[place], mix, own, scores * engine, side.pool)
-        evidence[row] = gather(side, None, verdict)
-    found, checks = explain.fit(data, evidence, calibrate.fit(data, evidence, mix))
+    found, checks = explain.fit(data, evidence, fit)
     machine, checks["flagged as engine play"] = machines.fit(data, evidence, engine_play)
-    return replace(found, machine=machine), {**checks, "accuracy": calibrate.accuracy(data, evidence, found)}
+    checks["accuracy"] = coverage.accuracy(data, evidence, learned_method("", found))
+    return replace(found, machine=machine), checks
+
+
+def _footings(
+    data: Dataset, reader: Reader, methods: Sequence[Method], reference: Searches, runs: dict[tuple[str, str], Searches]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The table of other depths and versions, and how far their estimates stay from the reference's."""
+
+    def judge(sides: Sequence[Side], losses: Sequence[Sequence[MoveLoss]], factors: Factors) -> list[Evidence]:
+        return list(map(gather, sides, losses, reader.read_each(sides, losses, factors)))
+
+    table: dict[str, Any] = {"depths": {}, "versions": {}}
+    checks = {}
+    with threadpool_limits(1):
+        for (kind, key), run in sorted(runs.items()):
+            factors = engines.factors(reference, run)
+            entry = table[kind][key] = {"factors": list(factors)}
+            for own in methods:
+                entry[own.name], checks[f"{own.name}, {kind} {key}"] = engines.compare(
+                    data, reference, run, factors, judge, own
+                )
+    return table, checks
 
 
 def _support(data: Dataset) -> dict[str, list[int]]:
@@ -204,6 +228,12 @@ def _support(data: Dataset) -> dict[str, list[int]]:
     return {pool.value: accounts((data.pool == i) & ~data.old & ~data.held_out) for i, pool in enumerate(POOLS)}
 
 
+def _halved(weights: Arrays) -> Arrays:
+    """Rounded as they will be saved."""
+    return {name: array.astype(np.float16).astype(np.float32) for name, array in weights.items()}
+
+
 def _save_weights(path: Path, weights: Arrays) -> None:
+    small = {name: array.astype(np.float16) if array.dtype.kind == "f" else array for name, array in weights.items()}
     with whole_file(path) as file:
-        np.savez_compressed(file, allow_pickle=False, format=np.array(fitted.FORMAT), **weights)
+        np.savez_compressed(file, allow_pickle=False, format=np.array(fitted.FORMAT), **small)

@@ -1,6 +1,7 @@
 """Puts a sample of the sides to the engine, by the very code that the product runs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,12 @@ from elometer.engine.losses import MoveLoss, analyse_side
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
 from training import store
-from training.dataset import Dataset
+from training.dataset import FIDE, MISMATCH, Dataset, counts
 from training.store import Array, Arrays
 
 SIDES_A_SHARD = 1000
-GAMES_A_BAG = 10
 UNSEARCHED = -32768
+_SINGLES_SHARE = 0.3
 
 
 @dataclass
@@ -24,6 +25,19 @@ class Searches:
     rows: Array
     offsets: Array
     scores: Array  # a row a move: best score, played score, whether the move was the engine's
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {row: place for place, row in enumerate(self.rows.tolist())}
+
+    def among(self, rows: Array) -> "Searches":
+        parts = [
+            self.scores[self.offsets[place] : self.offsets[place + 1]] for place in map(self._places.__getitem__, rows)
+        ]
+        return Searches(rows, store.starts(np.array(list(map(len, parts)))), np.concatenate(parts))
+
+    def of(self, row: int) -> list[MoveLoss]:
+        return self.losses(self._places[row])
 
     def losses(self, place: int) -> list[MoveLoss]:
         """As the product sees them, but for the plies and the names of moves."""
@@ -39,26 +53,19 @@ class Searches:
 
 
 def sample(data: Dataset, count: int, seed: int) -> Array:
-    """The sides worth the engine's time, best first: whole bags where they calibrate, the rest by weight."""
+    """The held-out sides worth the engine's time, best first: whole bags of every kind, and single games by weight."""
     dice = np.random.default_rng(seed)
-    mismatched = np.abs(data.rating - data.opponent) >= 300
-    urgency = data.weight * np.where(data.old, 0.3, 1) * np.where(mismatched, 2, 1) * np.where(data.held_out, 1.5, 1)
-    turn = dice.exponential(size=len(data)) / urgency
-    cells = [(data.pool[bag[0]], data.rating[bag].mean() // 400) for bag in data.bags]
-    for bag, cell in zip(data.bags, cells, strict=True):
-        if data.held_out[bag[0]] or dice.random() * cells.count(cell) < 15:
-            turn[bag] = dice.random() * 0.05
-    return np.argsort(turn, kind="stable")[:count]
-
-
-def sample_for_curve(data: Dataset, searched: Array, count: int) -> Array:
-    """From sides that are fitted on: ten games each of many players, and a third as many single games."""
-    usable = searched[~data.held_out[searched] & ~data.old[searched]]
-    turn = {row: place for place, row in enumerate(usable.tolist())}
-    bags = sorted((bag[:GAMES_A_BAG] for bag in data.bags if all(row in turn for row in bag)), key=lambda b: turn[b[0]])
-    rows = [row for bag in bags for row in bag.tolist()][: 3 * count // 4]
-    in_bags = {row for bag in bags for row in bag.tolist()}
-    return np.array(rows + [row for row in turn if row not in in_bags][: count - len(rows)])
+    weight = data.weight * np.where(np.abs(data.rating - data.opponent) >= MISMATCH, 3, 1) / counts(data.player) ** 0.5
+    weight = np.where(data.held_out, weight * np.where(data.pool == FIDE, 0.3, 1), 1e-9)
+    turn = dice.exponential(size=len(data)) * weight.sum() / weight / _SINGLES_SHARE
+    bags = [bag for bag in data.bags if data.held_out[bag[0]]]
+    first = np.array([bag[0] for bag in bags], int)
+    crowd = counts(data.family[first] * 100 + (data.level[first] // 0.7).astype(int))
+    chance = crowd**-0.5 * np.where(data.pool[first] == FIDE, 2.5, 1) / counts(data.player[first]) ** 0.5
+    sides = chance @ [len(bag) for bag in bags]
+    for bag, own in zip(bags, chance, strict=True):
+        turn[bag] = dice.exponential() * sides / own / (1 - _SINGLES_SHARE)
+    return np.argsort(turn, kind="stable")[: min(count, data.held_out.sum())]
 
 
 def run(data: Dataset, rows: Array, engine: str, depth: int, folder: Path, jobs: int) -> Searches:

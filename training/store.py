@@ -34,10 +34,29 @@ def load(path: Path) -> Arrays:
         return dict(file)
 
 
+def kept(path: Path, make: Callable[..., Arrays], *arguments: Any) -> Arrays:
+    """What `make` gives, unless an earlier run has left it there."""
+    if not path.exists():
+        save(path, make(*arguments))
+        say(f"made {path}")
+    return load(path)
+
+
 def save_json(path: Path, content: object) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with whole_file(path) as file:
-        file.write(json.dumps(content, indent=1).encode() + b"\n")
+        file.write(json.dumps(_plain(content), indent=1).encode() + b"\n")
+
+
+def _plain(content: Any) -> Any:
+    """Named tuples as objects, and numbers to six digits."""
+    if hasattr(content, "_asdict"):
+        content = content._asdict()
+    if isinstance(content, dict):
+        return {key: _plain(value) for key, value in content.items()}
+    if isinstance(content, list | tuple):
+        return list(map(_plain, content))
+    return float(f"{content:.6g}") if isinstance(content, float) else content
 
 
 def join(parts: Iterable[Arrays]) -> Arrays:

@@ -5,7 +5,7 @@ from typing import Any
 
 from elometer import __version__
 from elometer.cli.fetch_arguments import add_fetch_command
-from elometer.cli.insight_arguments import FILES, FILES_OR_ACCOUNTS, add_insight_commands
+from elometer.cli.insight_arguments import DEPTH, FILES, FILES_OR_ACCOUNTS, add_game_filters, add_insight_commands
 from elometer.cli.rating_arguments import add_force_flag, add_rating_commands
 from elometer.cli.serve_arguments import add_serve_flags
 from elometer.ratings.scales import Scale
@@ -47,7 +47,13 @@ def build_parser() -> argparse.ArgumentParser:
 
     estimate = command("estimate", "estimate a rating from games", FILES_OR_ACCOUNTS)
     whose = estimate.add_mutually_exclusive_group()
-    whose.add_argument("--player", metavar="NAME", help="whose games (default: worked out from the file)")
+    whose.add_argument(
+        "--player",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="whose games (default: worked out from the file); repeat it for one player's other names",
+    )
     whose.add_argument("--all-players", action="store_true", help="rate every named player")
     estimate.add_argument("--min-games", type=int, default=1, metavar="N", help="only players with N games or more")
     estimate.add_argument(
@@ -57,7 +63,8 @@ def build_parser() -> argparse.ArgumentParser:
         help="best: the most accurate (default); acpl: the centipawn-loss curve alone; instant: no engine",
     )
     estimate.add_argument("--scale", metavar="SCALE", help=f"answer on this scale: {', '.join(Scale)}")
-    _add_search_flags(estimate, "search depth (default: 6; 7 for acpl with Stockfish 15.1)")
+    _add_search_flags(estimate, DEPTH)
+    add_game_filters(estimate)
     estimate.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
     estimate.add_argument("-o", "--output", metavar="OUT", help="write a row for each player to OUT.csv or OUT.parquet")
     add_force_flag(estimate)
@@ -66,7 +73,7 @@ def build_parser() -> argparse.ArgumentParser:
     analyze.add_argument("--player", metavar="NAME", help="only this player's moves (default: both sides)")
     analyze.add_argument("--pgn", metavar="OUT", help="write the games with evaluations and better moves; - to print")
     add_force_flag(analyze)
-    _add_search_flags(analyze, "search depth (default: 7; 12 with --pgn)")
+    _add_search_flags(analyze, f"{DEPTH}; 12 with --pgn")
 
     command("games", "show what is read from PGN files", FILES)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from elometer.cli import output
 from elometer.ratings.conversion import Conversion, convert
 from elometer.ratings.scales import Scale, parse_scale
+from elometer.report.formats import range_words
 
 
 def run(args: Namespace) -> None:
@@ -27,5 +28,5 @@ def show(conversions: Sequence[Conversion]) -> None:
             return "or below: the scale starts here"
         return "extrapolated" if found.extrapolated else None
 
-    rows = [(c.scale.label, c.rating, f"{c.low}-{c.high}", remark(c)) for c in conversions]
+    rows = [(c.scale.label, c.rating, range_words(c.low, c.high, c.scale), remark(c)) for c in conversions]
     output.table(("", ">", ">", ""), rows, indent=2)

@@ -12,8 +12,10 @@ from elometer.cli import convert, output
 from elometer.cli.output import say
 from elometer.cli.watching import watching
 from elometer.cli.writing import Outputs
+from elometer.insights.filters import Filters
 from elometer.jobs.batches import batched
 from elometer.jobs.estimation import Estimates, Request, estimate_each, strongest_first
+from elometer.report.formats import range_words, rating_words
 from elometer.report.json_text import to_json
 from elometer.report.player_table import row_of, table_file
 from elometer.strength.results import Estimate
@@ -24,12 +26,20 @@ _FINE_PRINT = (
     "points, and from one game much further off. Sites have different scales, so compare like with like."
 )
 _ACPL_FINE_PRINT = "By ACPL, solid players read a little high and wild attackers a little low."
-_DETAILS: dict[str, Any] = {"equivalents": {}, "conversions": (), "phases": (), "trend": None, "habits": ()}
+_DETAILS: dict[str, Any] = {
+    "equivalents": {},
+    "conversions": (),
+    "phases": (),
+    "trend": None,
+    "periods": (),
+    "habits": (),
+}
 
 
 def run(args: Namespace) -> None:
-    flags = {field.name: getattr(args, field.name) for field in fields(Request) if field.name != "cache"}
-    request = Request(cache=not args.no_cache, **flags)
+    flags = {field.name: getattr(args, field.name) for field in fields(Request) if field.name in args}
+    filters = Filters(args.since, args.until, pool=args.pool, played_in=args.played_in)
+    request = Request(cache=not args.no_cache, filters=filters, **flags)
     gc.set_threshold(50_000)  # reading makes many objects and no cycles
     if args.json:
         _print_json(args, request)
@@ -109,9 +119,13 @@ def _show_player(player: Estimate) -> None:
     if player.rating is None:
         say(f"{player.name}: no estimate. {player.note}")
         return
-    say(f"{player.name} plays like {player.rating} at {player.scale.label}", "bold")
+    say(f"{player.name} plays like {rating_words(player.rating, player.scale)} at {player.scale.label}", "bold")
     used = f"{plural(player.games, 'game')}, {plural(player.moves, 'move')}"
-    facts = [("90% range", f"{player.low}-{player.high}"), ("Confidence", player.confidence), ("Judged", used)]
+    facts = [
+        ("90% range", range_words(player.low, player.high, player.scale)),
+        ("Confidence", player.confidence),
+        ("Judged", used),
+    ]
     if player.acpl is not None:
         facts.append(("ACPL", f"{player.acpl} (average centipawn loss)"))
     output.table(("", ""), facts, indent=2)
@@ -145,6 +159,7 @@ def _show_explanations(player: Estimate) -> None:
         periods = [
             (f"{p.start} to {p.end}", plural(p.games, "game"), p.rating, f"{p.low}-{p.high}") for p in trend.periods
         ]
+        periods[-1] = (f"{trend.periods[-1].start} to the latest game", *periods[-1][1:])
         output.table(("", ">", ">", ">"), periods, indent=2)
     if player.habits:
         output.heading("Habits, against players of this strength")
@@ -157,8 +172,8 @@ def _show_table(found: Estimates) -> None:
     rows = [
         (
             player.name,
-            player.rating or "-",
-            player.rating and f"{player.low}-{player.high}",
+            rating_words(player.rating, player.scale) if player.rating else "-",
+            range_words(player.low, player.high, player.scale),
             player.scale.label,
             player.rating and player.confidence,
             player.games,

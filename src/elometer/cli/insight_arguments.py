@@ -4,9 +4,22 @@ import argparse
 from collections.abc import Callable
 
 from elometer.cli.rating_arguments import DAY, Command, add_force_flag
+from elometer.ratings.scales import parse_pool
 
 FILES = "PGN, plain or compressed; a folder; or - for standard input"
 FILES_OR_ACCOUNTS = f"{FILES}; or an account, lichess:NAME or chesscom:NAME"
+DEPTH = "search depth; by default 6, and 7 with Stockfish 15.1"
+
+
+def add_game_filters(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    only = parser.add_argument_group("which games")
+    only.add_argument("--since", type=DAY, metavar="YYYY-MM-DD")
+    only.add_argument("--until", type=DAY, metavar="YYYY-MM-DD")
+    only.add_argument("--pool", type=parse_pool, metavar="SCALE", help="only the games of this pool")
+    only.add_argument(
+        "--played-in", type=parse_pool, metavar="SCALE", help="their pool, where the tags do not say or are wrong"
+    )
+    return only
 
 
 def add_insight_commands(command: Command, add_search_flags: Callable[[argparse.ArgumentParser, str], None]) -> None:
@@ -33,10 +46,8 @@ def add_insight_commands(command: Command, add_search_flags: Callable[[argparse.
         parser.add_argument("--mistakes", type=int, default=12, metavar="N", help="how many to find (default: 12)")
         parser.add_argument("--method", choices=("best", "instant"), default="best", help="instant: no engine")
         parser.add_argument("--scale", metavar="SCALE", help="give strengths on this scale")
-        add_search_flags(parser, "search depth (default: 6 to rate, 7 to review with Stockfish 15.1)")
-        only = parser.add_argument_group("which games")
-        only.add_argument("--since", type=DAY, metavar="YYYY-MM-DD")
-        only.add_argument("--until", type=DAY, metavar="YYYY-MM-DD")
+        add_search_flags(parser, DEPTH)
+        only = add_game_filters(parser)
         only.add_argument("--colour", "--color", type=str.lower, choices=("white", "black"))
         only.add_argument("--time-control", metavar="TEXT", help="such as 5+3, blitz or lichess-rapid")
         only.add_argument("--opening", metavar="TEXT", help="part of its name, its first moves, or an ECO code")

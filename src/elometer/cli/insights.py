@@ -13,6 +13,7 @@ from elometer.insights.breakdowns import WAYS
 from elometer.insights.results import Cell, Insights
 from elometer.report import charts
 from elometer.report import insight_words as words
+from elometer.report.formats import range_words, rating_words
 from elometer.report.insight_sheets import breakdowns_csv, summary
 from elometer.report.insight_words import ranged
 from elometer.words import plural
@@ -47,7 +48,8 @@ def _show(found: Insights, prepare: bool, in_full: bool) -> None:
     if estimate.rating is None:
         say(f"{found.player}: no estimate. {estimate.note}", "bold")
     else:
-        answer = f"{estimate.rating} at {estimate.scale.label} (90% range {estimate.low}-{estimate.high})"
+        scale, bounds = estimate.scale, range_words(estimate.low, estimate.high, estimate.scale)
+        answer = f"{rating_words(estimate.rating, scale)} at {scale.label} (90% range {bounds})"
         say(f"{found.player} plays like {answer}", "bold")
     say(f"{words.scope(found)}. {words.lately(found)}")
     _show_findings(found, prepare)

@@ -1,5 +1,6 @@
 """The two searches that tell what a move lost."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,8 +10,8 @@ from elometer.games.model import Side
 # Stored searches are kept under these two. Raise the version with any change, here or in `study`,
 # that could move a score.
 KIND, METHOD_VERSION = "losses", 1
-DEFAULT_DEPTH = 6  # the learned model gains nothing from more
-STEADY_DEPTH = 7  # below this, the scores of Stockfish 15.1 are too noisy to be averaged or shown
+DEFAULT_DEPTH = 6
+STEADY_DEPTH = 7  # below this, Stockfish 15.1 alone cuts its lines so short that a loss is mostly noise
 MAX_DEPTH = 40
 OPENING_MOVES = 4
 DECIDED_CP = 800
@@ -36,6 +37,17 @@ class MoveLoss:
     def counted(self) -> int | None:
         """What the move adds to the average loss, or None if it is excluded."""
         return None if self.excluded or self.loss is None else min(self.loss, LOSS_CAP)
+
+
+def version_of(engine: str) -> float | None:
+    """15.1 for `Stockfish 15.1`; None for development builds and for other engines."""
+    match = re.match(r"Stockfish(?:\.js)? (\d\d?(?:\.\d)?)\b", engine)
+    return float(match[1]) if match else None
+
+
+def default_depth(engine: str) -> int:
+    """The same in every command and method, so that a set of games has one ACPL."""
+    return STEADY_DEPTH if version_of(engine) == 15.1 else DEFAULT_DEPTH
 
 
 def analyse_side(engine: Engine, side: Side, depth: int, search_decided: bool = False) -> list[MoveLoss]:

@@ -2,8 +2,8 @@
 
 import datetime
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, cast
 
 import chess
 
@@ -58,6 +58,7 @@ class Side:
     pool: Scale
     fen: str | None = None
     chess960: bool = False
+    other_pools: tuple[Scale, ...] = ()  # where else it may have been played
 
     @property
     def plies(self) -> range:
@@ -75,7 +76,11 @@ class Side:
 
 @dataclass(frozen=True, slots=True)
 class Game:
-    """A game whose main line is legal. `moves` are in UCI, and `tags` can be looked up in any letter case."""
+    """A game whose main line is legal. `moves` are in UCI, and `tags` can be looked up in any letter case.
+
+    `time_control` is the tag's, and `timing` that or else what the clocks or the event's name show.
+    `other_pools` are those that the game may be from instead of `pool`.
+    """
 
     file: str
     index: int
@@ -94,6 +99,15 @@ class Game:
     chess960: bool
     moves: tuple[str, ...]
     clocks: tuple[float | None, ...] | None
+    timing: TimeControl | None = None
+    other_pools: tuple[Scale, ...] = ()
+
+    def played_in(self, pool: Scale | None) -> "Game":
+        """The game as one of that pool, whatever its tags say."""
+        if pool is None:
+            return self
+        venue = cast(Venue, "board" if pool is Scale.FIDE else pool.family)
+        return replace(self, venue=venue, pool=pool, other_pools=())
 
     def board(self) -> chess.Board:
         """The position before the first move."""
@@ -101,7 +115,7 @@ class Game:
 
     def side(self, white: bool) -> Side:
         """The game as the estimator may see it, for one of its players."""
-        return Side(white, self.moves, self.clocks, self.time_control, self.pool, self.fen, self.chess960)
+        return Side(white, self.moves, self.clocks, self.timing, self.pool, self.fen, self.chess960, self.other_pools)
 
     def skip(self, reason: str, cause: str) -> "Skipped":
         return Skipped.at(self.file, self.index, self.line, reason, cause)

@@ -12,7 +12,7 @@ from elometer.games.grammar import RawGame
 from elometer.games.model import Skipped, Venue
 from elometer.games.reader import Log, Repeats, scan
 from elometer.games.sources import Source
-from elometer.games.time_control import parse_time_control
+from elometer.games.time_control import from_clocks, parse_time_control
 from elometer.ratings.fide import fide_speed
 from elometer.ratings.scales import Scale
 
@@ -89,7 +89,7 @@ def _outcome(raw: RawGame, file: str, index: int, chess960: bool) -> Outcome:
         date=tags.date(known),
         round=round_of(known),
         venue=venue,
-        pool=pools.pool_of(known, venue, control),
+        pool=pools.pools_of(known, venue, control or from_clocks(raw.clocks))[0],
         fide_speed=fide_speed(control.base, control.increment) if control else named[0] if named else "standard",
         chess960=chess960,
     )

@@ -1,11 +1,29 @@
 """Works out where a game was played, and so which rating pool it belongs to."""
 
+import math
 import re
 from collections.abc import Mapping
 
 from elometer.games.model import TimeControl, Venue
-from elometer.ratings.scales import REFERENCE, Scale
+from elometer.games.time_control import DAY
+from elometer.ratings.scales import Scale
 
+# Each site's pools, with the seconds for forty moves at which they end.
+_LIMITS: dict[str, dict[Scale, float]] = {
+    "chesscom": {
+        Scale.CHESSCOM_BULLET: 180,
+        Scale.CHESSCOM_BLITZ: 600,
+        Scale.CHESSCOM_RAPID: DAY / 2,
+        Scale.CHESSCOM_DAILY: math.inf,
+    },
+    "lichess": {
+        Scale.LICHESS_BULLET: 180,
+        Scale.LICHESS_BLITZ: 480,
+        Scale.LICHESS_RAPID: 1500,
+        Scale.LICHESS_CLASSICAL: math.inf,
+    },
+}
+_BOARD = (2700, DAY / 2)  # the durations at which a game from an unknown place may well be a tournament's
 _SPEED_WORD = re.compile(r"bullet|blitz|rapid|classical|correspondence|daily|let's play|titled tue")
 _TYPICAL_DURATION = {"bullet": 60, "blitz": 300, "titled tue": 220, "rapid": 900, "classical": 1800}
 _OTHER_SERVER = re.compile(r"https?:|www\.|\.(com|org|net)\b|\bint$|\b(fics|icc|iccf|online|internet|playchess)\b")
@@ -37,25 +55,31 @@ def venue_of(tags: Mapping[str, str]) -> Venue:
     return "board" if re.search(r"\b(tournament|championship|olympiad|league|congress|otb)\b", event) else "unknown"
 
 
-def pool_of(tags: Mapping[str, str], venue: Venue, control: TimeControl | None) -> Scale:
-    """By today's limits, whatever the date. A game from an unknown place is classed as Chess.com would class it."""
+def pools_of(tags: Mapping[str, str], venue: Venue, control: TimeControl | None) -> tuple[Scale, ...]:
+    """The pools that the game can be from, by today's limits whatever the date. The first is the one to name it by:
+    rapid where the speed is not known, and Chess.com's where the place is not.
+    """
     if venue == "board":
-        return Scale.FIDE
+        return (Scale.FIDE,)
     duration = _duration(tags, venue, control)
-    if venue == "lichess":
-        if duration is None:
-            return Scale.LICHESS_RAPID
-        limits = ((180, Scale.LICHESS_BULLET), (480, Scale.LICHESS_BLITZ), (1500, Scale.LICHESS_RAPID))
-        return next((scale for limit, scale in limits if duration < limit), Scale.LICHESS_CLASSICAL)
+    sites = list(_LIMITS) if venue == "unknown" else [venue]
     if duration is None:
-        return REFERENCE
-    limits = ((180, Scale.CHESSCOM_BULLET), (600, Scale.CHESSCOM_BLITZ), (43200, REFERENCE))
-    return next((scale for limit, scale in limits if duration < limit), Scale.CHESSCOM_DAILY)
+        found = [pool for site in sites for pool in sorted(_LIMITS[site], key=lambda pool: "rapid" not in pool)]
+    else:
+        found = [next(pool for pool, limit in _LIMITS[site].items() if duration < limit) for site in sites]
+    may_be_board = venue == "unknown" and (duration is None or _BOARD[0] <= duration < _BOARD[1])
+    return (*found, Scale.FIDE) if may_be_board else tuple(found)
+
+
+def named_control(tags: Mapping[str, str], venue: Venue) -> TimeControl | None:
+    """A usual one, for an event over the board whose name says that it is fast."""
+    word = re.search(r"\b(bullet|blitz|rapid)\b", tags.get("event", "").lower()) if venue == "board" else None
+    return word and TimeControl(_TYPICAL_DURATION[word[0]])
 
 
 def _duration(tags: Mapping[str, str], venue: Venue, control: TimeControl | None) -> float | None:
     if control is not None:
-        return float("inf") if control.daily else control.duration
+        return DAY if control.daily else control.duration
     if word := _SPEED_WORD.search(tags.get("event", "").lower()):
-        return _TYPICAL_DURATION.get(word[0], float("inf"))
-    return float("inf") if venue == "lichess" and tags.get("timecontrol") == "-" else None
+        return _TYPICAL_DURATION.get(word[0], DAY)
+    return DAY if venue == "lichess" and tags.get("timecontrol") == "-" else None

@@ -1,12 +1,15 @@
-"""Reads the `TimeControl` tag: the standard's forms, and those that people type."""
+"""Reads the `TimeControl` tag, in the standard's forms and those that people type, or else the clocks."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from elometer.games.model import TimeControl
 
 DAY = 86400
+_USUAL_INCREMENTS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60)
+_LONGEST_LIVE = 4 * 3600
 _UNITS = {"d": DAY, "h": 3600, "m": 60, "'": 60, "s": 1, '"': 1}
 _TIDY = str.maketrans("’′‘″”“,|", "'''\"\"\".+")
 _AMOUNT = r"(\d{1,8}(?:\.\d{1,3})?)\s*(days?|d|hours?|hrs?|h|minutes?|minutos|mins?|mn|m|seconds?|se[ckg]s?|s|\"|')?\.?"
@@ -24,6 +27,25 @@ def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) 
     if bare is not None and control is not None and _means_minutes(bare, control.increment, periods, clocks, online):
         control = TimeControl(round(bare * 60), control.increment)
     return control if control and control.duration else None
+
+
+def from_clocks(clocks: Sequence[float | None]) -> TimeControl | None:
+    """The first readings are near the base, and the quickest moves gain nearly the increment.
+
+    A gain that no other comes near is a gift of time or a new period.
+    """
+    first = max(filter(None, clocks[:4]), default=0)
+    own = [[clock for clock in clocks[side::2] if clock is not None] for side in (0, 1)]
+    if not first or all(len(set(readings)) < 2 for readings in own):  # some exports repeat one time throughout
+        return None
+    if first > _LONGEST_LIVE:
+        return TimeControl(DAY * max(1, round(first / DAY)), daily=True)
+    steps = (b - a for side in (0, 1) for a, b in pairwise(clocks[side::2]) if a is not None and b is not None)
+    *_, second, most = sorted([0.0, 0.0, *(step for step in steps if step <= _USUAL_INCREMENTS[-1])])
+    gain = most if most <= 2 * second + 2 else second
+    increment = next(usual for usual in _USUAL_INCREMENTS if usual >= gain - 0.05)
+    unit = 60 if first > 150 else 15
+    return TimeControl(max(unit, unit * round((first - increment / 2) / unit)), increment)
 
 
 @lru_cache(1024)

@@ -8,7 +8,7 @@ import chess
 from elometer.games import notation, pools, tags
 from elometer.games.grammar import RawGame
 from elometer.games.model import Game, Skipped, Tags
-from elometer.games.time_control import parse_time_control
+from elometer.games.time_control import from_clocks, parse_time_control
 
 # An engine copes with these, once the castling rights and the en passant square are cleaned.
 _HARMLESS = chess.STATUS_INVALID_CASTLING_RIGHTS | chess.STATUS_INVALID_EP_SQUARE
@@ -45,6 +45,8 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -
     clocks = tuple(raw.clocks[: len(moves)])
     venue = pools.venue_of(raw.tags)
     control = parse_time_control(raw.tags.get("timecontrol", ""), clocks, online=venue in ("lichess", "chesscom"))
+    timing = control or from_clocks(clocks) or pools.named_control(raw.tags, venue)
+    pool, *others = pools.pools_of(raw.tags, venue, timing)
     return Game(
         file=file,
         index=index,
@@ -58,11 +60,13 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -
         date=tags.date(raw.tags),
         time_control=control,
         venue=venue,
-        pool=pools.pool_of(raw.tags, venue, control),
+        pool=pool,
         fen=None if board is None else board.fen(),
         chess960=board is not None and board.chess960,
         moves=tuple(moves),
         clocks=clocks if clocks.count(None) < len(clocks) else None,
+        timing=timing,
+        other_pools=tuple(others),
     )
 
 

@@ -68,6 +68,7 @@ def sort(games: Sequence[Studied], way: Way) -> dict[str, list[Studied]]:
 
 def breakdowns(games: Sequence[Studied], gauge: Gauge) -> dict[str, tuple[Cell, ...]]:
     found = {key: tuple(cell(name, own, gauge) for name, own in sort(games, way).items()) for key, way in WAYS.items()}
+    found["month"] = tuple(map(gauge.as_period, found["month"]))
     decided = {own.name.lower(): own for own in found["phase"]}
     phases = (_by_moves(decided.get(phase) or cell(phase.title(), (), gauge), games, gauge) for phase in PHASES)
     return {**found, "phase": tuple(own for own in phases if own.games or own.accuracy)}
@@ -141,7 +142,7 @@ def before_and_after(games: Sequence[Studied], date: datetime.date, gauge: Gauge
 
     pool, chosen = max(sort(games, WAYS["pool"]).items(), key=lambda pair: min(map(len, halves(pair[1]))))
     early, late = halves(chosen)
-    before, after = cell(f"Before {date}", early, gauge), cell(f"From {date}", late, gauge)
+    before, after = map(gauge.as_period, (cell(f"Before {date}", early, gauge), cell(f"From {date}", late, gauge)))
     change = None
     if (first := before.performance) and (second := after.performance):
         size = second.value - first.value

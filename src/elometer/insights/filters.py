@@ -9,14 +9,18 @@ from functools import lru_cache
 import chess
 
 from elometer.errors import UsageError
+from elometer.games.model import Game
 from elometer.insights.encounters import Encounter
 from elometer.insights.openings import folded
 from elometer.ratings import limits
+from elometer.ratings.scales import Scale
 
 
 @dataclass(frozen=True)
 class Filters:
-    """Both dates are included. A time control is `5+3`, `300+3`, a speed or a pool;
+    """Both dates are included. `played_in` overrules the tags before any other is asked.
+
+    A time control is `5+3`, `300+3`, a speed or a pool;
     an opening is its first moves, its ECO code or part of its name.
     """
 
@@ -25,6 +29,8 @@ class Filters:
     colour: str | None = None
     time_control: str | None = None
     opening: str | None = None
+    pool: Scale | None = None
+    played_in: Scale | None = None
 
     def __post_init__(self) -> None:
         limits.one_of("colour", self.colour, ("white", "black"))
@@ -34,14 +40,20 @@ class Filters:
             raise UsageError(f"no day is both from {self.since} on and up to {self.until}")
 
     def __str__(self) -> str:
-        words = ("from {}", "up to {}", "as {}", "at {}", "in the opening “{}”")
-        return ", ".join(word.format(value) for word, value in zip(words, vars(self).values(), strict=True) if value)
+        words = ("from {}", "up to {}", "as {}", "at {}", "in the opening “{}”", "in the pool {}")
+        return ", ".join(word.format(value) for word, value in zip(words, vars(self).values(), strict=False) if value)
+
+    def allow_game(self, game: Game) -> bool:
+        """By the filters that do not ask whose game it is."""
+        return (
+            (self.since is None or (game.date is not None and game.date >= self.since))
+            and (self.until is None or (game.date is not None and game.date <= self.until))
+            and self.pool in (None, game.pool)
+        )
 
     def allow(self, own: Encounter) -> bool:
-        date = own.game.date
         return (
-            (self.since is None or (date is not None and date >= self.since))
-            and (self.until is None or (date is not None and date <= self.until))
+            self.allow_game(own.game)
             and self.colour in (None, own.colour)
             and (self.time_control is None or self.time_control.lower().replace("|", "+") in _time_words(own))
             and (self.opening is None or _is_opening(self.opening, own))

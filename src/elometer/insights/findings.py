@@ -13,7 +13,6 @@ from elometer.insights.encounters import Studied
 from elometer.insights.gauge import Gauge
 from elometer.insights.openings import main_line
 from elometer.insights.results import Finding, Skills
-from elometer.ratings.scales import Scale
 
 MOST_FINDINGS = 5
 FALSE_CLAIMS = 0.05  # the share of players without a weakness who may be told of one
@@ -208,9 +207,8 @@ def _swings(games: Sequence[Studied]) -> Iterator[Sign]:
 
 
 def _phases(gauge: Gauge) -> Iterator[Sign]:
-    """Not over the board, where the model reads the endgames of whole fields low."""
-    whole, parts = gauge.estimate.rating or 0, gauge.estimate.parts
-    for phase in gauge.estimate.phases if parts and parts[0].scale is not Scale.FIDE else ():
+    whole = gauge.estimate.rating or 0
+    for phase in gauge.estimate.phases:
         errors, games = gauge.phase(phase.phase)
         luck = chance.below(errors) if phase.stands_out == "weaker" and whole - phase.rating >= LEAST_POINTS else 1.0
         evidence = (

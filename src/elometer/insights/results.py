@@ -145,7 +145,7 @@ class BeforeAndAfter:
 
 @dataclass(frozen=True)
 class SecondOpinion:
-    """What centipawn loss alone says in the player's main pool. `curve` and `anchors` are ratings with their ACPL."""
+    """What centipawn loss alone says of all the games. `curve` and `anchors` are ratings with their ACPL."""
 
     scale: Scale
     acpl: float

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from elometer.engine.losses import KIND, STEADY_DEPTH, MoveLoss, analyse_side
+from elometer.engine.losses import KIND, MoveLoss, analyse_side, default_depth
 from elometer.errors import EngineError
 from elometer.games.commentary import CommentedGame, split_commented
 from elometer.games.grammar import RawGame, split_games
@@ -50,7 +50,7 @@ def analyze(
     With `commentary`, each game's comments and variations are kept in `written`.
     """
     check_limits(depth, jobs)
-    limit, log = depth or STEADY_DEPTH, Log()
+    log = Log()
     kind = f"{KIND}-decided" if search_decided else KIND
     resolved = fetching.resolve(listed(paths), log.warnings.append, downloading)
     names = resolved.names if player is None else (player,)
@@ -59,6 +59,7 @@ def analyze(
         players = {key for name in names for key in census.find(name)} if names else None
         total = 2 * census.games if players is None else sum(census.played[key] or census.games for key in players)
         name = workers.use_engine(required_engine(engine))
+        limit = depth or default_depth(name)
 
         def work(task: tuple[int, Game, bool, RawGame]) -> list[MoveLoss]:
             side = task[1].side(task[2])

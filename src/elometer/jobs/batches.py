@@ -21,7 +21,7 @@ from elometer.strength.results import Estimate
 
 Item = TypeVar("Item")
 Shown = TypeVar("Shown")
-Place = tuple[str, int, int, bool, datetime.date | None, bool]  # a `Record` but for its evidence
+Place = tuple[str, int, int, bool, datetime.date | None]  # a `Record` but for its evidence
 Player = tuple[str, list[bytes]]  # a name, and that player's packed records
 
 SIDES = 400  # in one batch, where nothing is searched

@@ -1,5 +1,7 @@
 """The job behind `elometer estimate`: find the players, judge each of their sides, pool the evidence."""
 
+import datetime
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -14,6 +16,7 @@ from elometer.games.model import Skipped
 from elometer.games.players import Census, sides_of
 from elometer.games.reader import Log, read
 from elometer.games.sources import Source, open_sources
+from elometer.insights.filters import Filters
 from elometer.jobs import batches, fetching, ledger
 from elometer.jobs.batches import Player, Shown, Task, batched
 from elometer.jobs.cluster import Cluster, connect
@@ -22,8 +25,9 @@ from elometer.jobs.options import METHODS, Paths, Progress, check_limits, listed
 from elometer.jobs.processes import Processes
 from elometer.jobs.workers import Workers, cores, give_up_if_hopeless
 from elometer.ratings import limits
-from elometer.ratings.scales import parse_scale
+from elometer.ratings.scales import parse_pool, parse_scale
 from elometer.strength.results import Estimate
+from elometer.words import plural
 
 MANY_SIDES = 4000  # from here on, worker processes repay their start
 MANY_BYTES = 4_000_000  # of input, which promise that many sides before they are counted
@@ -44,7 +48,7 @@ class Estimates:
 class Request:
     """The arguments of `estimate`, checked."""
 
-    player: str | None
+    player: Sequence[str]
     all_players: bool
     min_games: int
     method: str
@@ -54,11 +58,12 @@ class Request:
     engine: str | None
     cache: bool
     scheduler: str | None
+    filters: Filters
 
     def __post_init__(self) -> None:
         check_limits(self.depth, self.jobs)
         limits.one_of("method", self.method, METHODS)
-        if self.player is not None and self.all_players:
+        if self.player and self.all_players:
             raise UsageError("ask for one player or for all players, not both")
         if self.min_games < 1:
             raise UsageError(f"the least number of games must be 1 or more, not {self.min_games}")
@@ -67,11 +72,15 @@ class Request:
 def estimate(
     paths: Paths,
     *,
-    player: str | None = None,
+    player: str | Sequence[str] | None = None,
     all_players: bool = False,
     min_games: int = 1,
     method: str = "best",
     scale: str | None = None,
+    played_in: str | None = None,
+    pool: str | None = None,
+    since: datetime.date | None = None,
+    until: datetime.date | None = None,
     depth: int | None = None,
     jobs: int | None = None,
     engine: str | None = None,
@@ -81,7 +90,9 @@ def estimate(
     downloading: fetching.Progress | None = None,
 ) -> Estimates:
     """How strong the players of these games play. The arguments are the flags of `elometer estimate`."""
-    request = Request(player, all_players, min_games, method, scale, depth, jobs, engine, cache, scheduler)
+    names = [player] if isinstance(player, str) else player or ()
+    filters = Filters(since, until, pool=parse_pool(pool), played_in=parse_pool(played_in))
+    request = Request(names, all_players, min_games, method, scale, depth, jobs, engine, cache, scheduler, filters)
     ranked: list[tuple[float, Estimate]] = []
     rest = estimate_each(paths, request, _unchanged, ranked.extend, progress, downloading)
     return replace(rest, players=tuple(strongest_first(ranked)))
@@ -118,22 +129,23 @@ def estimate_each(
                 cluster.store = stack.enter_context(closing(Store(log.warnings.append)))
         resolved = fetching.resolve(listed(paths), log.warnings.append, downloading)
         sources = stack.enter_context(open_sources(resolved.paths))
-        names = () if request.all_players else resolved.names if request.player is None else (request.player,)
+        names = () if request.all_players else request.player or resolved.names
         processes = stack.enter_context(Processes(request.jobs or cores(), log.warnings.append))
         is_large = request.all_players and sum(source.size for source in sources) >= MANY_BYTES
         if is_large and request.method == "instant" and not cluster and processes.count > 1:
             processes.start_early(batches.warm_up)
         census = Census.take(sources)
         players = _chosen(census, names, request)
-        total = sum(census.played[key] for key in players) or 2 * census.games
-        tasks = _tasks(sources, players, request, log)
+        total = sum(census.played[key] for keys in players for key in keys) or 2 * census.games
+        kept: Counter[int] = Counter()
+        tasks = _tasks(sources, players, request, kept, log)
         pool = cluster or (processes if total >= MANY_SIDES and processes.count > 1 else None)
         workers = stack.enter_context(Workers(request.jobs, request.cache, log.warnings.append))
         recipe, judged = _judged(tasks, request, pool, workers, log)
 
         groups = stack.enter_context(ledger.by_player(_accounted(judged, total, log, progress)))
         work = partial(batches.conclude_batch, recipe, scale, view)
-        waiting = batched(_named(groups, players, census, request), batches.SIDES, lambda own: len(own[1]) + 2)
+        waiting = batched(_named(groups, players, census, request, kept), batches.SIDES, lambda own: len(own[1]) + 2)
         concluded = pool.map(work, waiting) if pool and len(players) > 1 else ((own, work(own)) for own in waiting)
         count = 0
         for count, (_, (found, skipped)) in enumerate(concluded, 1):
@@ -146,33 +158,49 @@ def estimate_each(
     return Estimates((), log.in_order(), tuple(log.warnings), recipe.engine, recipe.depth)
 
 
-def _chosen(census: Census, names: Sequence[str], request: Request) -> list[str]:
-    """The keys of the players, in order. From here on a player is a place in this list."""
-    if names:
-        keys = {key for name in names for key in census.find(name)}
+def _chosen(census: Census, names: Sequence[str], request: Request) -> list[tuple[str, ...]]:
+    """The keys of each player, in order. From here on a player is a place in this list."""
+    named = tuple(dict.fromkeys(key for name in names for key in census.find(name)))
+    if request.player:
+        players = [named]
     else:
-        keys = census.everyone() if request.all_players else census.obvious()
-    players = sorted(key for key in keys if census.played.get(key, census.games) >= request.min_games)
-    if not players:
+        players = [(key,) for key in named or (census.everyone() if request.all_players else census.obvious())]
+    enough = [keys for keys in players if sum(census.played.get(k, census.games) for k in keys) >= request.min_games]
+    if not enough:
         raise _too_few_games(request.min_games)
-    return players
+    return sorted(enough)
 
 
 def _too_few_games(least: int) -> InputError:
     return InputError(f"no player has {least} or more usable games")
 
 
-def _tasks(sources: Sequence[Source], players: list[str], request: Request, log: Log) -> Iterator[Task]:
-    """Games of other people are no loss to a user who chose the players; otherwise they are listed."""
-    others_expected = request.player is not None or request.all_players or request.min_games > 1
-    numbers, keys = {key: number for number, key in enumerate(players)}, set(players)
-    for game in read(sources, log):
+def _tasks(
+    sources: Sequence[Source], players: list[tuple[str, ...]], request: Request, kept: Counter[int], log: Log
+) -> Iterator[Task]:
+    """Games of other people are no loss to a user who chose the players; otherwise they are listed.
+
+    `kept` gets each player's number of games that pass the filters.
+    """
+    others_expected = bool(request.player) or request.all_players or request.min_games > 1
+    numbers = {key: number for number, keys in enumerate(players) for key in keys}
+    keys, filters, left_out = set(numbers), request.filters, 0
+    for game in (own.played_in(filters.played_in) for own in read(sources, log)):
         sides = sides_of(game, keys)
-        if not sides and not (others_expected and (game.white or game.black)):
+        if not filters.allow_game(game):
+            left_out += bool(sides)
+        elif len(sides) == 2 and len({key for key, _ in sides}) > len({numbers[key] for key, _ in sides}):
+            log.skipped.append(game.skip("same-player", "both sides are names of the one player"))
+        elif sides:
+            for key, white in sides:
+                kept[numbers[key]] += 1
+                yield Task(numbers[key], (game.file, game.index, game.line, white, game.date), game.side(white))
+        elif not (others_expected and (game.white or game.black)):
             log.skipped.append(game.skip("other-players", "neither side is a player who is being rated"))
-        for key, white in sides:
-            place = (game.file, game.index, game.line, white, game.date, game.venue != "unknown")
-            yield Task(numbers[key], place, game.side(white))
+    if left_out and not kept:
+        raise InputError(f"of {plural(left_out, 'game')}, none is {filters}")
+    if left_out:
+        log.warnings.append(f"only the games {filters} are used, which leaves out {left_out:,}")
 
 
 def _judged(
@@ -204,13 +232,18 @@ def _accounted(
 
 
 def _named(
-    groups: Iterator[tuple[int, list[bytes]]], players: list[str], census: Census, request: Request
+    groups: Iterator[tuple[int, list[bytes]]],
+    players: list[tuple[str, ...]],
+    census: Census,
+    request: Request,
+    kept: Counter[int],
 ) -> Iterator[Player]:
-    """Those with enough games. Unless a least number was asked for, one whose games were all skipped is told so."""
+    """Those with enough games. Unless some were asked to be left out, one whose games were all skipped is told so."""
     group = next(groups, None)
-    for number, key in enumerate(players):
+    for number, (key, *_) in enumerate(players):
         records: list[bytes] = []
         if group and group[0] == number:
             records, group = group[1], next(groups, None)
-        if len(records) >= request.min_games or (request.min_games == 1 and key in census.played):
+        is_expected = request.min_games == 1 and key in census.played and (kept[number] or not str(request.filters))
+        if len(records) >= request.min_games or is_expected:
             yield census.names[key], records

@@ -31,6 +31,7 @@ class Recipe:
     depth: int | None = None
     factors: engines.Factors = field(default_factory=engines.Factors)
     correction: engines.Correction = (0.0, 0.0)
+    known_engine: bool = True
 
     @classmethod
     def choose(
@@ -45,10 +46,10 @@ class Recipe:
         footing = engines.footing(engine := start(), method, depth)
         for warning in footing.warnings:
             warn(warning)
-        return cls(method, engine, footing.depth, footing.factors, footing.correction)
+        return cls(method, engine, footing.depth, footing.factors, footing.correction, not footing.warnings)
 
     def method(self) -> Method:
-        return _method(self.name, self.correction, fitted.path_of(""))
+        return _method(self.name, self.correction, self.known_engine, fitted.path_of(""))
 
     def depth_for(self, side: Side) -> int | None:
         """None for a side that needs no search."""
@@ -61,7 +62,7 @@ class Recipe:
         verdicts: dict[int, Verdict] = {}
         if read := [place for place, side in enumerate(sides) if self.name != "acpl" and _has_play(side)]:
             chosen = [sides[place] for place in read], [losses[place] for place in read]
-            found = _reader(self.name, fitted.path_of("")).read_each(*chosen, self.factors)
+            found = _reader(fitted.path_of("")).read_each(*chosen, self.factors)
             verdicts = dict(zip(read, found, strict=True))
         return [gather(side, losses[place], verdicts.get(place, NO_VERDICT)) for place, side in enumerate(sides)]
 
@@ -90,17 +91,17 @@ def _has_play(side: Side) -> bool:
 
 
 @lru_cache(8)
-def _method(name: str, correction: engines.Correction, _folder: Path) -> Method:
+def _method(name: str, correction: engines.Correction, known_engine: bool, _folder: Path) -> Method:
     if name == "acpl":
-        return acpl_method(Curve.shipped(), correction)
-    return learned_method(name, Calibration.shipped(name), correction)
+        return acpl_method(Curve.shipped(), correction, known_engine)
+    return learned_method(name, Calibration.shipped(name), correction, known_engine)
 
 
 @lru_cache(4)
-def _reader(name: str, _folder: Path) -> "Reader":
+def _reader(_folder: Path) -> "Reader":
     from elometer.strength.learned.reader import Reader  # brings Numba
 
-    return Reader.shipped(name)
+    return Reader.shipped()
 
 
 def _missing_engine() -> str | None:

@@ -42,7 +42,7 @@ def select(games: Sequence[Game], census: Census, keys: Sequence[str], filters: 
         elif own and len(game.moves) < 2:
             log.skipped.append(game.skip("unplayed", "the game ends before both sides have moved"))
         elif own:
-            sides.append((game, own[0][1]))
+            sides.append((game.played_in(filters.played_in), own[0][1]))
     if not sides:
         cause = f": {log.skipped[-1].message}" if log.skipped else ""
         raise InputError(f"no game of {names[0]} can be used{cause}")

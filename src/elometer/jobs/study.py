@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
 from elometer.engine.losses import MoveLoss
@@ -26,7 +26,7 @@ from elometer.jobs.workers import Workers
 from elometer.ratings import limits
 from elometer.ratings.scales import parse_scale
 from elometer.strength import estimator
-from elometer.strength.evidence import Evidence, Record, gather
+from elometer.strength.evidence import Evidence, Record
 from elometer.strength.methods import Method
 from elometer.words import plural
 
@@ -56,16 +56,15 @@ class Settings:
 
 
 class Study:
-    """The estimate is `elometer estimate`'s, and the moves are scored as its `acpl` method scores them."""
+    """The estimate is `elometer estimate`'s, from the searches that also score the moves."""
 
     def __init__(self, settings: Settings, workers: Workers, warn: Callable[[str], None]) -> None:
         self._settings, self._workers = settings, workers
         self._judge = Judge(settings.method, settings.depth, settings.engine, workers, warn)
         self._reviewer, self._depths = None, {}
-        if self._judge.depth:
+        if depth := self._judge.depth:
             self._reviewer = Judge("acpl", settings.depth, settings.engine, workers, lambda _: None)
-            review = self._reviewer.depth or self._judge.depth
-            self._depths = {"estimate": self._judge.depth, "review": review, "check": max(CHECK_DEPTH, review + 4)}
+            self._depths = {"estimate": depth, "review": depth, "check": max(CHECK_DEPTH, depth + 4)}
 
     def __call__(
         self, chosen: Selection, split: datetime.date | None, log: Log, progress: Progress | None = None
@@ -106,7 +105,7 @@ class Study:
         method, scale = self._judge.method, None if self._settings.scale is None else parse_scale(self._settings.scale)
         estimate = conclude(name, records, method, scale, Log())
         used = _used(records, method)
-        gauge, skills = Gauge(estimate, used, method.calibration), breakdowns.skills(games)
+        gauge, skills = Gauge(estimate, used, method), breakdowns.skills(games)
         claims, looked_at, findings_note = findings(games, gauge, skills)
         return Insights(
             player=name,
@@ -114,7 +113,7 @@ class Study:
             filters=chosen.filters,
             filtered_out=chosen.filtered_out,
             estimate=estimate,
-            second_opinion=self._second_opinion(name, games),
+            second_opinion=self._second_opinion(name, records),
             overall=breakdowns.cell("All games", games, gauge),
             findings=claims,
             looked_at=looked_at,
@@ -139,30 +138,31 @@ class Study:
         side, depth = own.game.side(own.white), self._depths.get("review")
         if depth is None:
             return self._judge(side), []
-        return self._judge(side), self._workers.search("review", side, depth, lambda at: review_side(at, side, depth))
+        moves = self._workers.search("review", side, depth, lambda at: review_side(at, side, depth))
+        return self._judge.recipe.evidence(side, moves), moves
 
     def _check(self, task: tuple[Studied, int]) -> MoveLoss:
         side, ply, depth = task[0].game.side(task[0].white), task[1], self._depths["check"]
         return self._workers.search(f"check-{ply}", side, depth, lambda at: [check_move(at, side, ply, depth)])[0]
 
-    def _second_opinion(self, name: str, games: Sequence[Studied]) -> SecondOpinion | None:
+    def _second_opinion(self, name: str, records: Sequence[Record]) -> SecondOpinion | None:
+        """Of all the games together, as their ACPL is."""
         if self._reviewer is None:
             return None
-        method = self._reviewer.method
-        records = [_record(own, gather(own.game.side(own.white), own.review.moves)) for own in games if own.review]
-        estimate = conclude(name, records, method, None, Log())
-        return second_opinion(estimate, list(_used(records, method).values()), method)
+        method, timeless = self._reviewer.method, [replace(record, date=None) for record in records]
+        games = [record.evidence for record in _used(records, method).values()]
+        return second_opinion(conclude(name, timeless, method, None, Log()), games, method)
 
 
 def _record(own: Encounter, evidence: Evidence) -> Record:
     game = own.game
-    return Record(game.file, game.index, game.line, own.white, game.date, game.venue != "unknown", evidence)
+    return Record(game.file, game.index, game.line, own.white, game.date, evidence)
 
 
-def _used(records: Sequence[Record], method: Method) -> dict[int, Evidence]:
+def _used(records: Sequence[Record], method: Method) -> dict[int, Record]:
     """What counts towards the estimate, by the number of its game."""
     reasons = estimator.why_unused(records, method)
-    return {number: record.evidence for number, record in enumerate(records, 1) if not reasons[number - 1]}
+    return {number: record for number, record in enumerate(records, 1) if not reasons[number - 1]}
 
 
 def _notes(games: Sequence[Studied], judged: int, split: bool) -> Iterator[str]:
@@ -174,7 +174,8 @@ def _notes(games: Sequence[Studied], judged: int, split: bool) -> Iterator[str]:
             "game's own, so across pools compare it with the rating, not by itself."
         )
     remarks = {
-        "Too short for the estimate, or from an unusual start, and so counted for results only": len(games) - judged,
+        "Too short for the estimate, a repeat, or from an unusual start, and so counted for results only": len(games)
+        - judged,
         "Without a result, and so counted for their moves only": sum(own.score is None for own in games),
         "Without both ratings, and so without expected score or performance": sum(own.lead is None for own in games),
         "Without a date, and so neither before nor after": sum(not own.game.date for own in games) * split,

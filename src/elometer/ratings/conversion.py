@@ -19,6 +19,8 @@ CEILING = 3600
 _ERROR = {Scale.CHESSCOM_BLITZ: 0, Scale.FIDE: 115, Scale.USCF: 115, Scale.CHESSCOM_DAILY: 200}
 _USUAL_ERROR = 90
 _ERROR_A_POINT_OUTSIDE = 0.3
+# The survey's lowest US Chess rating, 925 at 500 on the base, is 1275 by US Chess's formula for FIDE ratings.
+_FIDE_FOOT = (500, 1275)
 # Above the survey, the pools' summits are taken to be equal: round figures from the best players in our corpus.
 _SUMMIT = {
     Scale.LICHESS_BULLET: 3350,
@@ -103,13 +105,13 @@ class _Ladder(NamedTuple):
 
 @cache
 def _ladder(scale: Scale) -> _Ladder:
-    """Below the survey, the slope of its first 500 points goes on."""
+    """Below the survey, the slope of its first 500 points goes on. FIDE's are bent flat by its floor, so it has
+    a point of its own there.
+    """
     column = SURVEY.get(scale, SURVEY[Scale.CHESSCOM_RAPID])
     rows = BASE[-len(column) :]
-    base, own = (
-        (rows[0] - 500, *rows, _SUMMIT[Scale.CHESSCOM_BLITZ]),
-        (2 * column[0] - column[5], *column, _SUMMIT[scale]),
-    )
+    lowest = _FIDE_FOOT if scale is Scale.FIDE else (rows[0] - 500, 2 * column[0] - column[5])
+    base, own = (lowest[0], *rows, _SUMMIT[Scale.CHESSCOM_BLITZ]), (lowest[1], *column, _SUMMIT[scale])
     error = _ERROR.get(scale, _USUAL_ERROR)
     return _Ladder(
         _through(own, base), _through(base, own), float(column[0]), float(column[-1]), float(error), scale in SURVEY

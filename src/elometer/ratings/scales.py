@@ -47,6 +47,12 @@ def parse_scale(name: str) -> Scale:
         raise UsageError(f"unknown scale {name!r}; choose from {', '.join(Scale)}") from None
 
 
+def parse_pool(name: str | None) -> Scale | None:
+    """The pool that a scale's games are played in. US Chess's are over the board, and are read as FIDE's."""
+    scale = None if name is None else parse_scale(name)
+    return Scale.FIDE if scale is Scale.USCF else scale
+
+
 def compress_fide(rating: float) -> float:
     """A FIDE rating from before 1 March 2024, on today's scale (Handbook B.02, the one-off compression)."""
     return rating + 0.4 * max(0.0, 2000 - rating)

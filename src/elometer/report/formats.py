@@ -1,6 +1,7 @@
 """Numbers as a crosstable writes them."""
 
 from elometer.ratings.rounding import Number
+from elometer.ratings.scales import Scale
 
 
 def points(value: Number | None) -> str:
@@ -24,3 +25,14 @@ def chance(value: float | None) -> str:
     if value is None:
         return ""
     return "<1%" if 0 < value < 0.005 else ">99%" if 0.995 <= value < 1 - 1e-12 else f"{value:.0%}"
+
+
+def rating_words(rating: float, scale: Scale) -> str:
+    return f"{rating:.0f}" + " or below" * (rating <= scale.floor)
+
+
+def range_words(low: float | None, high: float | None, scale: Scale, dash: str = "-") -> str:
+    """A range that reaches the floor of its scale is open there."""
+    if low is None or high is None:
+        return ""
+    return f"up to {high:.0f}" if low <= scale.floor else f"{low:.0f}{dash}{high:.0f}"

@@ -2,7 +2,6 @@
 
 from elometer.engine.accuracy import Score
 from elometer.insights.encounters import Studied
-from elometer.insights.findings import LEAST_POINTS
 from elometer.insights.results import Cell, Favourite, History, Insights, Rate, Span
 from elometer.words import plural
 
@@ -57,16 +56,14 @@ def scope(found: Insights) -> str:
 
 
 def lately(found: Insights) -> str:
-    """A warning for an estimate that averages a player who has changed."""
+    """For a player who has clearly changed, what they came from."""
     trend = found.estimate.trend
     if trend is None or trend.direction == "unclear":
         return ""
-    last = trend.periods[-1]
-    if abs(last.rating - (found.estimate.rating or 0)) < LEAST_POINTS:
-        return ""
+    first = trend.periods[0]
     return (
-        f"This is an average over a {trend.direction} level: the {last.games:,} games since {last.start} "
-        f"read {last.rating} ({last.low}-{last.high})."
+        f"That is the strength at the latest games. It has {'risen' if trend.change > 0 else 'fallen'} by "
+        f"{abs(trend.change)} points, from {first.rating} in the games of {first.start} to {first.end}."
     )
 
 

@@ -24,12 +24,14 @@ def _plain(value: Any) -> object:
         return value.isoformat()
     if type(value) is Fraction:
         return int(value) if value.denominator == 1 else float(value)
-    return {name: getattr(value, name) for name in _field_names(value.__class__)}
+    return {key: getattr(value, name) for key, name in _keys(value.__class__)}
 
 
 @cache
-def _field_names(record: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in dataclasses.fields(record))
+def _keys(record: Any) -> tuple[tuple[str, str], ...]:
+    """Each key with its field. A field may name its keys, since `from` cannot be an attribute."""
+    fields = dataclasses.fields(record)
+    return tuple((key, field.name) for field in fields for key in field.metadata.get("json", [field.name]))
 
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=False, default=_plain).encode

@@ -30,4 +30,5 @@ def environment(package: str) -> "jinja2.Environment":
         lstrip_blocks=True,
     )
     pages.filters.update(points=formats.points, figure=formats.figure, signed=formats.signed, chance=formats.chance)
+    pages.globals.update(rating_words=formats.rating_words, range_words=formats.range_words)
     return pages

@@ -11,10 +11,11 @@ from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
 from elometer.strength.evidence import Evidence
 from elometer.strength.levels import Floats
-from elometer.strength.posterior import Reading, breadth
+from elometer.strength.posterior import Reading
 
 # The curve works on log(ACPL + PAD), which is close to normal even for a short game without a fault.
 PAD = 10
+STYLE_ACPL = (25, 65)
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Curve:
     game_variance: float
     move_variance: float
     few_games_dip: float  # the mean of a logarithm falls by this share of its variance
-    style: float
+    style: dict[str, list[float]]  # by family of pools, at `STYLE_ACPL`
     spread_games: float  # the fitted variance counts for this many games against the player's own spread
 
     @classmethod
@@ -48,22 +49,20 @@ class Curve:
         """Of the value, for numbers or for arrays."""
         return self.game_variance / games + self.move_variance / moves
 
-    def reading(self, games: Sequence[Evidence]) -> Reading:
-        """For games of one pool, each with at least one counted move."""
-        pool = games[0].pool
+    def reading(self, games: Sequence[Evidence], pool: Scale) -> Reading:
+        """For games that each have a counted move. The value is negated, so that it grows with strength."""
         moves = sum(game.counted for game in games)
-        mean = value_of(games)
-        pace = math.fsum(game.counted * game.pace for game in games) / moves
-        shift = self.worth(pace) - self.worth(levels.pace(None, pool))  # the pool's own offset holds the rest
+        worth = self.worth(levels.pace(None, pool))  # the pool's own offset holds that of its usual time
+        shift = math.fsum(game.counted * (self.worth(game.pace) - worth) for game in games if game.timing) / moves
         usual = self.variance(effective_games([game.counted for game in games]), moves)
         spread = (self.spread_games + self.scatter(games)) / (self.spread_games + len(games) - 1)
 
         def expected(ratings: Floats) -> Floats:
-            return self.expected(self.reference(ratings, pool) + shift)
+            return -self.expected(self.reference(ratings, pool) + shift)
 
-        return Reading(
-            pool, mean + self.few_games_dip * usual, expected, usual * spread, self.style, breadth(len(games))
-        )
+        value = -value_of(games) - self.few_games_dip * usual
+        style = float(np.interp(average_loss(games) or 0, STYLE_ACPL, self.style[pool.family]))
+        return Reading(pool, value, expected, usual * spread, style, len(games))
 
     def reference(self, ratings: Floats, pool: Scale) -> Floats:
         offset, stretch = self.pools[pool]
@@ -83,6 +82,12 @@ def average_loss(games: Sequence[Evidence]) -> float | None:
 
 def value_of(games: Sequence[Evidence]) -> float:
     return math.log((average_loss(games) or 0) + PAD)
+
+
+def values(games: Sequence[Evidence]) -> tuple[list[float], list[float]]:
+    """What each game adds to a reading's value, to first order, and its weight."""
+    padded = (average_loss(games) or 0) + PAD
+    return [-game.loss / game.counted / padded for game in games], [game.counted for game in games]
 
 
 def effective_games(moves: Sequence[int]) -> float:

@@ -11,29 +11,48 @@ from elometer.ratings.scales import Scale
 from elometer.strength import fitted, levels
 from elometer.strength.evidence import CHANNELS, Evidence, Verdict
 from elometer.strength.levels import Floats
-from elometer.strength.posterior import Reading, breadth, many_share
+from elometer.strength.posterior import Reading, many_share
 
-KNOTS = np.array([-3.0, -1.5, 0.0, 1.5, 3.0])
-STYLE_LEVELS = (-1.0, 2.0)
+KNOTS = np.arange(-3.0, 3.5)
+STYLE_LEVELS = (-1.5, 0.0, 2.0)
+USUAL_PRECISION = 2.0
+_MANY_REACH = 4.0  # many games may show so many levels more than one
 MACHINE_ERRORS = 2.8  # standard deviations above strong players
 STRONG_LEVEL = 0.5  # games that read lower are odd for other reasons
 
 
 @dataclass(frozen=True)
 class Response:
-    """The mean output of endless games at each level: a line for each pool, and a bend that all share."""
+    """The mean output of endless games at each level: for each pool, a line and a bend."""
 
-    bend: list[float]  # at `KNOTS`
+    bends: dict[str, list[float]]  # at `KNOTS`
     pools: dict[str, list[float]]  # offset and slope
 
     def at(self, level: Any, pool: Scale) -> Any:
         offset, slope = self.pools[pool]
-        return offset + slope * level + np.interp(level, KNOTS, self.bend)
+        return offset + slope * level + np.interp(level, KNOTS, self.bends[pool])
 
 
-class Mix(NamedTuple):
-    lead: float  # how much of the player's lead over the opponent is added, to cancel the opponent's pull
-    engine: float  # how much more the engine's part counts when there are many games
+class Speed(NamedTuple):
+    """How slow the play of each pool looks to the model, which tells the pools of untimed games apart."""
+
+    pools: dict[str, float]
+    slope: float  # more for each level that the games read
+    style: float
+    noise: float
+
+    def log_odds(self, games: Sequence[Evidence], level: float, pool: Scale) -> float:
+        miss = math.fsum(game.verdict.pace for game in games) / len(games) - self.pools[pool] - self.slope * level
+        return -(miss**2) / (self.style**2 + self.noise / len(games)) / 2
+
+
+class Setting(NamedTuple):
+    """The calibration for one of `SETTINGS`."""
+
+    responses: dict[str, Response]  # by channel
+    noise: dict[str, list[float]]  # by family: a game's variance times its precision, alone and among many
+    style: dict[str, list[float]]  # by family, at `STYLE_LEVELS`, for games of `USUAL_PRECISION`
+    reach: dict[str, float]  # by pool, the highest level that one game is seen to show
 
 
 class Machine(NamedTuple):
@@ -45,39 +64,30 @@ class Machine(NamedTuple):
     style: float
 
     def is_like(self, marks: Sequence[Sequence[float]], moves: Sequence[int]) -> bool:
-        total = math.fsum(
-            n * w * mark
-            for own, n in zip(marks, moves, strict=True)
-            for w, mark in zip(self.weights, own, strict=False)
-        )
+        total = math.fsum((np.array(marks) @ self.weights * moves).tolist())
         limit = MACHINE_ERRORS * math.sqrt(self.style**2 + self.move_variance / sum(moves))
         return total / sum(moves) - self.mean > limit
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    responses: dict[str, Response]  # by channel
-    noise: float  # a game's variance, times its precision
-    many_noise: float  # the same for the channel `many`
-    style: dict[str, list[float]]  # by family of pools, at `STYLE_LEVELS`
+    settings: dict[str, Setting]
+    speed: Speed
+    thinness: float  # games that say less, such as cut ones, say more of style: by this power of their precision
     spread_games: float  # the fitted variance counts for this many games against the player's own spread
-    mix: Mix
-    phases: dict[str, dict[str, float]]  # see `explanations`
+    phases: dict[str, dict[str, Any]]  # see `explanations`
     habits: dict[str, dict[str, Any]]
     machine: Machine | None = None
 
     @classmethod
     def shipped(cls, method: str) -> "Calibration":
         table = fitted.table(method)
-        responses = {name: Response(**table["responses"][name]) for name in CHANNELS}
-        return cls(
-            **{
-                **table,
-                "responses": responses,
-                "mix": Mix(*table["mix"]),
-                "machine": table.get("machine") and Machine(*table["machine"]),
-            }
-        )
+        settings = {
+            name: Setting(**{**own, "responses": {c: Response(**own["responses"][c]) for c in CHANNELS}})
+            for name, own in table["settings"].items()
+        }
+        machine = table["machine"] and Machine(**table["machine"])
+        return cls(**{**table, "settings": settings, "speed": Speed(**table["speed"]), "machine": machine})
 
     def is_machine_like(self, games: Sequence[Evidence]) -> bool:
         verdicts = [game.verdict for game in games]
@@ -85,18 +95,18 @@ class Calibration:
             return False
         return self.machine.is_like([own.marks for own in verdicts], [own.moves[0] for own in verdicts])
 
-    def expected(self, level: Any, pool: Scale, games: int) -> Any:
-        share = many_share(games)
-        return (1 - share) * self.responses["whole"].at(level, pool) + share * self.responses["many"].at(level, pool)
-
-    def reading(self, games: Sequence[Evidence]) -> Reading:
-        """For games of one pool. Their likelihoods are multiplied, so each weighs as its precision."""
-        pool, count = games[0].pool, len(games)
+    def reading(self, games: Sequence[Evidence], pool: Scale) -> Reading:
+        """For games of one setting. Their likelihoods are multiplied, so each weighs as its precision."""
+        name, count, share = games[0].setting, len(games), many_share(len(games))
+        setting = self.settings[name]
         mean, precision, scatter = pooled(games)
-        noise = self.noise + many_share(count) * (self.many_noise - self.noise)
-        noise = (self.spread_games * noise + scatter) / (self.spread_games + count - 1)
-        style = float(np.interp(mean, STYLE_LEVELS, self.style[pool.family]))
-        return Reading(pool, mean, _Expected(self, pool, count), noise / precision, style, breadth(count))
+        mean = min(mean, setting.reach[pool] + share * _MANY_REACH)
+        alone, among_many = setting.noise[pool.family]
+        noise = (self.spread_games * (alone + share * (among_many - alone)) + scatter) / (self.spread_games + count - 1)
+        style = float(np.interp(mean, STYLE_LEVELS, setting.style[pool.family]))
+        style *= (USUAL_PRECISION * count / precision) ** self.thinness
+        log_odds = self.speed.log_odds(games, mean, pool) if name == "untimed" else 0.0
+        return Reading(pool, mean, _Expected(self, name, pool, share), noise / precision, style, count, log_odds)
 
 
 @dataclass(frozen=True)
@@ -104,22 +114,32 @@ class _Expected:
     """A `Reading`'s curve, which is the same for all who have as many games in a pool."""
 
     calibration: Calibration
+    setting: str
     pool: Scale
-    games: int
+    share: float
 
     def __call__(self, ratings: Floats) -> Floats:
-        return np.asarray(self.calibration.expected(levels.level_in(self.pool, ratings), self.pool, self.games))
+        responses, level = self.calibration.settings[self.setting].responses, levels.level_in(self.pool, ratings)
+        return np.asarray(expected(responses, level, self.pool, self.share))
+
+
+def expected(responses: dict[str, Response], level: Any, pool: Scale, share: Any) -> Any:
+    return (1 - share) * responses["whole"].at(level, pool) + share * responses["many"].at(level, pool)
 
 
 def reads_strong(verdicts: Sequence[Verdict]) -> bool:
     return math.fsum(verdict.levels[0] for verdict in verdicts) >= STRONG_LEVEL * len(verdicts)
 
 
+def values(games: Sequence[Evidence]) -> tuple[list[float], list[float]]:
+    """Each game's level as one of so many, and its precision."""
+    share, outputs = many_share(len(games)), (game.verdict.levels for game in games)
+    return [(1 - share) * own[0] + share * own[-1] for own in outputs], [game.verdict.precisions[0] for game in games]
+
+
 def pooled(games: Sequence[Evidence]) -> tuple[float, float, float]:
     """The weighted mean of the games' levels, their total precision, and their weighted squares about the mean."""
-    share = many_share(len(games))
-    outputs = [(game.verdict.levels, game.verdict.precisions[0]) for game in games]
-    pairs = [((1 - share) * own[0] + share * own[-1], weight) for own, weight in outputs]
+    pairs = list(zip(*values(games), strict=True))
     precision = math.fsum(weight for _, weight in pairs)
     mean = math.fsum(level * weight for level, weight in pairs) / precision
     return mean, precision, math.fsum(weight * (level - mean) ** 2 for level, weight in pairs)

@@ -1,12 +1,11 @@
 """Puts other engine versions and depths on the footing of the one that the models were fitted with."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from elometer.engine.losses import DEFAULT_DEPTH, STEADY_DEPTH
+from elometer.engine.losses import STEADY_DEPTH, default_depth, version_of
 from elometer.strength import fitted
 
 Correction = tuple[float, float]  # added to a method's expected value: a constant, and so much for each level
@@ -27,16 +26,10 @@ class Footing:
     warnings: tuple[str, ...]
 
 
-def version_of(engine: str) -> float | None:
-    """15.1 for `Stockfish 15.1`; None for development builds and for other engines."""
-    match = re.match(r"Stockfish(?:\.js)? (\d\d?(?:\.\d)?)\b", engine)
-    return float(match[1]) if match else None
-
-
 def footing(engine: str, method: str, depth: int | None) -> Footing:
-    """Without a depth, the one at which this version was measured for this method.
+    """Without a depth, the engine's default one.
 
-    The reference version was measured at many depths, and the others at the default one. Deeper than that,
+    The reference version was measured at many depths, and the others at their default one. Deeper than that,
     they are taken to change as the reference does beyond its noisy depths.
     """
     table = fitted.table("engines")
@@ -46,12 +39,12 @@ def footing(engine: str, method: str, depth: int | None) -> Footing:
     wanted = max(versions) if version is None else version
     nearest = min(versions, key=lambda known: (int(known) != int(wanted), abs(known - wanted)))
     is_reference = nearest == table["reference"]
-    depth = depth or (STEADY_DEPTH if is_reference and method == "acpl" else DEFAULT_DEPTH)
+    depth = depth or default_depth(engine)
     if version is None or int(version) != int(nearest):
         known = f"Stockfish {min(versions):g} to {max(versions):g}"
-        warnings.append(f"unknown engine {engine!r}: the estimate is calibrated for {known}, and may be off")
-    elif not (depths[0] <= depth <= depths[-1] if is_reference else depth == DEFAULT_DEPTH):
-        warnings.append(f"the estimate was not calibrated for {engine} at depth {depth}, and may be off")
+        warnings.append(f"unknown engine {engine!r}: the estimate is calibrated for {known}, so its range is wider")
+    elif not (depths[0] <= depth <= depths[-1] if is_reference else depth == default_depth(engine)):
+        warnings.append(f"the estimate was not calibrated for {engine} at depth {depth}, so its range is wider")
 
     def at(depth: int, key: str) -> Any:
         return np.array([np.interp(depth, depths, [table["depths"][str(d)][key][i] for d in depths]) for i in (0, 1)])

@@ -2,23 +2,24 @@
 
 import datetime
 import math
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import groupby
 
 from elometer.ratings import conversion
 from elometer.ratings.conversion import CEILING, Z90, Conversion
 from elometer.ratings.scales import POOLS, REFERENCE, Scale
 from elometer.strength import acpl, doubts, explanations, levels
+from elometer.strength.doubts import Doubt
 from elometer.strength.evidence import Evidence, Record
 from elometer.strength.methods import Method
-from elometer.strength.posterior import PRIORS, STEP, Belief, Reading, believe
-from elometer.strength.results import Confidence, Estimate, GameEstimate, Part
+from elometer.strength.posterior import STEP, Belief, believe
+from elometer.strength.results import Confidence, Estimate, GameEstimate, Part, Period, Trend
+from elometer.strength.trajectory import Change, PoolGames, Trajectory, by_pool, in_time
 
-# The width of the interval, as a share of the width before any game was seen.
-_HIGH_CONFIDENCE, _MEDIUM_CONFIDENCE = 0.42, 0.68
-_GAMES_FOR_HIGH, _GAMES_FOR_MEDIUM = 10, 3
+HIGH_CONFIDENCE, MEDIUM_CONFIDENCE = 450, 700  # the widest range of each, in points
+PERIOD_GAMES, PERIOD_DAYS, MOST_PERIODS = 10, 30, 8
 _FLOORS = {scale: scale.floor for scale in Scale}
 _NAMES = {scale: scale.value for scale in Scale}
 # Among thousands of players the same rounded figures come up again and again, and are held once.
@@ -28,56 +29,70 @@ _conversion = lru_cache(1 << 16)(Conversion)
 def why_unused(records: Sequence[Record], method: Method) -> list[tuple[str, str] | None]:
     """For each record, the reason and the cause if it is left out. Unusual starts count only for want of others."""
     has_usual = any(method.moves(r.evidence) and not r.evidence.unusual_start for r in records)
+    best_copy: dict[int, Record] = {}
+    for record in sorted(records, key=_tells_most_first) if len(records) > 1 else records:
+        best_copy.setdefault(record.evidence.digest, record)
 
-    def why(game: Evidence) -> tuple[str, str] | None:
+    def why(record: Record) -> tuple[str, str] | None:
+        game = record.evidence
         if not method.moves(game):
             return "nothing-to-judge", "the game ends, or is decided, before a move that could be judged"
         if game.unusual_start and has_usual:
             return "unusual-start", "Chess960 and set-up positions cannot be fairly judged"
+        if (copy := best_copy[game.digest]) is not record:
+            where = "" if copy.file == record.file else f" of {copy.file}"
+            return "duplicate", f"the moves are those of game {copy.index}{where}, and count once"
         return None
 
-    return [why(record.evidence) for record in records]
+    return list(map(why, records))
+
+
+def _tells_most_first(record: Record) -> tuple[object, ...]:
+    return len(record.evidence.pools), -record.evidence.timing, in_time(record)
 
 
 def default_scale(records: Sequence[Record]) -> Scale:
     """The pool with most games, among those whose place of play is known."""
-    return _commonest([record for record in records if record.known_venue])
+    pools = [record.evidence.pool for record in records if record.evidence.known_venue]
+    return max(reversed(POOLS), key=pools.count) if pools else REFERENCE
 
 
 def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale) -> Estimate:
     """`records` are the ones in use: at least one."""
     games = [record.evidence for record in records]
-    counts = Counter(game.pool for game in games)
-    readings = method.readings(games)
-    home = scale if scale in counts else _commonest(records)
-    belief = believe(readings, home)
-    moves = sum(map(method.moves, games))
-    guessed = sum(not record.known_venue for record in records)
-    machine_like = method.calibration is not None and method.calibration.is_machine_like(games)
-    doubt = doubts.assess(games, moves, belief.rating, home, guessed, machine_like)
+    whole = Trajectory(by_pool(records, method), scale)
+    doubt = doubts.assess(whole, method)
+    shown = Shown(whole, doubt, scale)
 
-    on = dict(zip(_NAMES, _express(belief, home, _NAMES, doubt.spread(home)), strict=True))
-    alone = {home: on[home]}
-    if len(readings) > 1:
-        for reading in readings:
-            pool, spread = reading.pool, doubt.spread(reading.pool)
-            (alone[pool],) = _express(believe([reading], pool), pool, [pool], spread)
-            if pool is not home:
-                (on[pool],) = _express(believe(readings, pool), pool, [pool], spread)
+    on = dict(zip(_NAMES, _express(whole.now, whole.home, _NAMES, doubt), strict=True))
+    for group in whole.groups:  # a pool that was played in needs no conversion
+        if len(group.pools) == 1 and (pool := group.pools[0]) is not whole.home:
+            (on[pool],) = _express(Trajectory(whole.groups, pool).now, pool, [pool], doubt)
 
-    def part(reading: Reading, share: float) -> Part:
-        own = alone[reading.pool]
-        return Part(reading.pool, counts[reading.pool], own.rating, own.low, own.high, round(share, 3))
+    def part(pool: Scale, alone: Trajectory) -> Part:
+        (own,) = [on[pool]] if alone is whole else _express(alone.now, alone.home, [pool], doubt)
+        return Part(pool, len(alone.records), own.rating, own.low, own.high, round(whole.share(pool), 3))
 
     def single(record: Record) -> GameEstimate:
         game = record.evidence
-        own = belief if len(games) == 1 else believe(method.readings([game]), game.pool)
-        return _game_estimate(record, on_scale(own.rating, game.pool, scale), method.moves(game))
+        if len(games) == 1:
+            rating, pool = whole.now.rating, whole.home
+        elif len(game.pools) == 1:
+            rating, pool = believe(method.reading([game], game.pool)).rating, game.pool
+        else:
+            alone = Trajectory([PoolGames([record], method)])
+            rating, pool = alone.now.rating, alone.home
+        return _game_estimate(record, on_scale(rating, pool, scale), method.moves(game))
 
-    answer = on.pop(scale)
+    answer, others = on[scale], [own for own in on.values() if own.scale is not scale]
     notes = list(doubt.notes)
+    if answer.rating <= scale.floor:
+        notes.insert(
+            0, f"{scale.label} ratings start at {scale.floor}; the other scales say how far below this may be."
+        )
     if answer.extrapolated:
-        notes.append(f"Converted from {home.label} beyond the data that links the two scales, so it is a rough guess.")
+        notes.append(f"Converted from {whole.home.label} beyond the data that links the two scales: a rough guess.")
+    periods, trend = _over_time(shown)
     found = Estimate(
         name=name,
         method=method.name,
@@ -85,55 +100,98 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
         rating=answer.rating,
         low=answer.low,
         high=answer.high,
-        confidence=_confidence(answer, len(games), doubt.most),
+        confidence=_confidence(shown.width()),
         games=len(games),
-        moves=moves,
+        moves=sum(map(method.moves, games)),
         acpl=_shown_acpl(games),
         note=" ".join(notes) or None,
-        equivalents={_NAMES[target]: other.rating for target, other in on.items()},
-        conversions=tuple(on.values()),
-        parts=tuple(sorted(map(part, readings, belief.shares), key=lambda own: -own.games)),
+        equivalents={_NAMES[other.scale]: other.rating for other in others},
+        conversions=tuple(others),
+        parts=tuple(sorted((part(*pair) for pair in whole.parts.items()), key=lambda own: -own.games)),
+        periods=periods,
+        trend=None if doubt.unfair else trend,
         per_game=tuple(map(single, records)),
     )
-    return found if doubt.unfair else _explained(found, records, method, belief, home, doubt.spread(home))
+    return found if doubt.unfair else _explained(found, shown, method)
 
 
-def _explained(
-    found: Estimate, records: Sequence[Record], method: Method, belief: Belief, home: Scale, spread: float
-) -> Estimate:
-    if method.calibration is None or len(records) < explanations.LEAST_GAMES:
+class Shown:
+    """A trajectory's figures on the scale of the answer, with every doubt in their ranges."""
+
+    def __init__(self, trajectory: Trajectory, doubt: Doubt, scale: Scale) -> None:
+        self.trajectory, self.scale, self._doubt = trajectory, scale, doubt
+
+    def bounds(self, belief: Belief, by: float = 0.0, deviation: float = 0.0) -> tuple[int, int, int]:
+        """The rating and its range, `by` so many levels higher and with so many more of deviation."""
+        home = self.trajectory.home
+        moved = Belief(*(end + by * levels.unit(home) for end in belief))
+        doubt = replace(self._doubt, levels=math.hypot(self._doubt.levels, deviation))
+        (own,) = _express(moved, home, [self.scale], doubt)
+        return own.rating, own.low, own.high
+
+    def width(self) -> int:
+        """Of the range, as it would be if the scale had no ends."""
+        ((_, low, high, _),) = _carry(self.trajectory.now, self.trajectory.home, [self.scale], self._doubt)
+        return (round(high / STEP) - round(low / STEP)) * STEP
+
+    def change(
+        self, before: Sequence[datetime.date | None], after: Sequence[datetime.date | None]
+    ) -> tuple[int, int, int] | None:
+        """The difference of the two strengths as they are shown, and its range. None is now."""
+        own = self.trajectory
+        if (change := own.change(before, after)) is None:
+            return None
+        first, second = (self.bounds(own.then(dates))[0] for dates in (before, after))
+        reach = round(Z90 * self._points(change) / STEP + 0.5) * STEP
+        return second - first, second - first - reach, second - first + reach
+
+    def _points(self, change: Change) -> float:
+        now, home = self.trajectory.now.rating, self.trajectory.home
+        low, high = (conversion.translate(now + step * change.deviation, home, self.scale) for step in (-1, 1))
+        return (high - low) / 2
+
+
+def _over_time(shown: Shown) -> tuple[tuple[Period, ...], Trend | None]:
+    """A period has the mean strength of its games, but the last, which has the strength now."""
+    own = shown.trajectory
+    dates = sorted(record.date for record in own.records if record.date)
+    spells: list[list[datetime.date]] = [[]]
+    least = max(PERIOD_GAMES, len(dates) // MOST_PERIODS)
+    for date, same in groupby(reversed(dates)):
+        if len(spells[0]) >= least and (spells[0][0] - date).days >= PERIOD_DAYS:
+            spells.insert(0, [])
+        spells[0] += same
+    if len(spells) > 1 and len(spells[0]) < least / 2:
+        spells[1] += spells[0]
+        del spells[0]
+    *earlier, last = spells
+    periods = [Period(spell[-1], spell[0], len(spell), *shown.bounds(own.then(spell))) for spell in earlier]
+    games = len(own.records) - sum(map(len, earlier))
+    periods.append(Period(min(last, default=None), max(last, default=None), games, *shown.bounds(own.now)))
+    if not earlier or (change := shown.change(earlier[0], [None])) is None:
+        return tuple(periods), None
+    direction = "rising" if change[1] > 0 else "falling" if change[2] < 0 else "unclear"
+    return tuple(periods), Trend(direction, *change, tuple(periods))
+
+
+def _explained(found: Estimate, shown: Shown, method: Method) -> Estimate:
+    own = shown.trajectory
+    if method.calibration is None or len(own.records) < explanations.LEAST_GAMES:
         return found
-    ordered = sorted(records, key=lambda record: (record.date or datetime.date.min, record.evidence))
-    games = [record.evidence for record in ordered]
-    at = {
-        p.scale: float(levels.level_in(p.scale, conversion.translate(belief.rating, home, p.scale)))
-        for p in found.parts
-    }
-    unit = levels.unit(home)
-
-    def bounds(own: Belief, extra: float) -> tuple[int, int, int]:
-        (shown,) = _express(own, home, [found.scale], extra)
-        return shown.rating, shown.low, shown.high
-
-    def moved(by: float, deviation: float) -> tuple[int, int, int]:
-        rating, low, high = (value + by * unit for value in (belief.rating, belief.low, belief.high))
-        return bounds(Belief(rating, low, high, ()), math.hypot(spread, deviation * unit))
-
-    def of_some(some: Sequence[Record]) -> tuple[int, int, int]:
-        return bounds(believe(method.readings([record.evidence for record in some]), home), spread)
-
-    below, above = (conversion.translate(belief.rating + step * unit, home, found.scale) for step in (-0.5, 0.5))
+    ordered = sorted(own.records, key=in_time)
+    games, then = [record.evidence for record in ordered], own.levels_of(ordered)
+    phases = explanations.phases(games, then, method.calibration, lambda *moved: shown.bounds(own.now, *moved))
     return replace(
-        found,
-        phases=explanations.phases(games, at, method.calibration, moved),
-        trend=explanations.trend(ordered, at, method.calibration, above - below, of_some),
-        habits=explanations.habits(games, at, method.calibration),
+        found, phases=() if found.at_floor else phases, habits=explanations.habits(games, then, method.calibration)
     )
 
 
 def common_rank(estimate: Estimate) -> float:
-    """Orders players whose ratings are on different scales."""
-    return -math.inf if estimate.rating is None else conversion.translate(estimate.rating, estimate.scale, REFERENCE)
+    """Orders players whose ratings are on different scales, and those at the floor of one."""
+    if estimate.rating is None:
+        return -math.inf
+    rank = conversion.translate(estimate.rating, estimate.scale, REFERENCE)
+    return min(rank, estimate.equivalents.get(REFERENCE, rank)) if estimate.at_floor else rank
 
 
 def on_scale(rating: float, source: Scale, target: Scale) -> int:
@@ -145,28 +203,27 @@ def _rounded(rating: float, floor: int) -> int:
     return floor if rating < floor else CEILING if rating > CEILING else round(rating / STEP) * STEP
 
 
-def _commonest(records: Sequence[Record]) -> Scale:
-    pools = [record.evidence.pool for record in records]
-    return max(reversed(POOLS), key=pools.count) if pools else REFERENCE
+def _carry(
+    belief: Belief, source: Scale, targets: Collection[Scale], doubt: Doubt
+) -> Iterator[tuple[float, float, float, bool]]:
+    """On each target scale, widened by the doubt and by the error of the translation."""
+    rating, extra = belief.rating, Z90 * doubt.levels * levels.unit(source)
+    below, above = math.hypot(belief.low - rating, extra), math.hypot(belief.high - rating, extra)
+    for middle, low, high, deviation, unsure in conversion.carry(
+        rating, rating - below, rating + above, source, targets
+    ):
+        blur = Z90 * deviation
+        yield middle, middle - math.hypot(low - middle, blur), middle + math.hypot(high - middle, blur), unsure
 
 
-def _express(belief: Belief, source: Scale, targets: Collection[Scale], extra: float) -> Iterator[Conversion]:
-    """On each target scale, widened by an extra standard deviation and by the error of the translation."""
-    rating = belief.rating
-    below, above = math.hypot(belief.low - rating, Z90 * extra), math.hypot(belief.high - rating, Z90 * extra)
-    carried = conversion.carry(rating, rating - below, rating + above, source, targets)
-    for target, (middle, low, high, deviation, extrapolated) in zip(targets, carried, strict=True):
-        blur, floor = Z90 * deviation, _FLOORS[target]
-        low, high = middle - math.hypot(low - middle, blur), middle + math.hypot(high - middle, blur)
-        yield _conversion(target, _rounded(middle, floor), _rounded(low, floor), _rounded(high, floor), extrapolated)
+def _express(belief: Belief, source: Scale, targets: Collection[Scale], doubt: Doubt) -> Iterator[Conversion]:
+    for target, (middle, low, high, unsure) in zip(targets, _carry(belief, source, targets, doubt), strict=True):
+        floor = _FLOORS[target]
+        yield _conversion(target, _rounded(middle, floor), _rounded(low, floor), _rounded(high, floor), unsure)
 
 
-def _confidence(answer: Conversion, games: int, most: Confidence) -> Confidence:
-    share = (answer.high - answer.low) / (2 * Z90 * PRIORS[answer.scale.family][1])
-    if most == "low" or games < _GAMES_FOR_MEDIUM or share > _MEDIUM_CONFIDENCE:
-        return "low"
-    is_high = most == "high" and games >= _GAMES_FOR_HIGH and share <= _HIGH_CONFIDENCE and not answer.extrapolated
-    return "high" if is_high else "medium"
+def _confidence(width: int) -> Confidence:
+    return "high" if width <= HIGH_CONFIDENCE else "medium" if width <= MEDIUM_CONFIDENCE else "low"
 
 
 def _shown_acpl(games: Sequence[Evidence]) -> float | None:

@@ -1,12 +1,14 @@
 """What one side of one game says: a small record that needs no other game."""
 
 import datetime
+import hashlib
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import total_ordering
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side
@@ -14,16 +16,19 @@ from elometer.ratings.scales import Scale
 from elometer.strength import levels
 
 CHANNELS = ("whole", "opening", "middlegame", "endgame", "many")  # the last: the whole game, as one among many
+SETTINGS = ("placed", "timed", "untimed")  # the pool is known; only the time control is; neither is
 
 
 _FLOATS, _COUNTS = struct.Struct(f"<{len(CHANNELS)}d"), len(CHANNELS)
-_MOVES_AT = 2 * _FLOATS.size
+_PACE = struct.Struct("<d")
+_MOVES_AT = 2 * _FLOATS.size + _PACE.size
 _HABITS_AT = _MOVES_AT + _COUNTS + 1
 
 
 @total_ordering
 class Verdict:
-    """The learned model's view. The first three have an entry for each of `CHANNELS`.
+    """The learned model's view. The first three have an entry for each of `CHANNELS`, and `pace` is how slow the
+    play looks.
 
     Every side's is held until the end of a run, so it is packed into one string of bytes, an eighth of the size.
     """
@@ -37,11 +42,11 @@ class Verdict:
         moves: Sequence[int],
         habits: Sequence[Sequence[int]],
         marks: Sequence[float] = (),
+        pace: float = 0.0,
     ) -> None:
         counts = bytes((*moves, 2 * len(habits), *chain.from_iterable(habits)))
-        self._packed = (
-            _FLOATS.pack(*levels) + _FLOATS.pack(*precisions) + counts + struct.pack(f"<{len(marks)}d", *marks)
-        )
+        numbers = _FLOATS.pack(*levels) + _FLOATS.pack(*precisions) + _PACE.pack(pace)
+        self._packed = numbers + counts + struct.pack(f"<{len(marks)}e", *marks)
 
     @property
     def levels(self) -> tuple[float, ...]:
@@ -50,6 +55,10 @@ class Verdict:
     @property
     def precisions(self) -> tuple[float, ...]:
         return _FLOATS.unpack_from(self._packed, _FLOATS.size)
+
+    @property
+    def pace(self) -> float:
+        return float(_PACE.unpack_from(self._packed, 2 * _FLOATS.size)[0])
 
     @property
     def moves(self) -> tuple[int, ...]:
@@ -64,7 +73,7 @@ class Verdict:
     @property
     def marks(self) -> tuple[float, ...]:
         rest = self._packed[_HABITS_AT + self._packed[_HABITS_AT - 1] :]
-        return struct.unpack(f"<{len(rest) // 8}d", rest)
+        return struct.unpack(f"<{len(rest) // 2}e", rest)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Verdict) and self._packed == other._packed
@@ -76,7 +85,7 @@ class Verdict:
         return hash(self._packed)
 
     def __repr__(self) -> str:
-        return f"Verdict{self.levels, self.precisions, self.moves, self.habits, self.marks}"
+        return f"Verdict{self.levels, self.precisions, self.moves, self.habits, self.marks, self.pace}"
 
     def __getstate__(self) -> bytes:
         return self._packed
@@ -88,18 +97,37 @@ class Verdict:
 NO_VERDICT = Verdict((0,) * len(CHANNELS), (0,) * len(CHANNELS), (0,) * len(CHANNELS), ())
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Evidence:
-    pool: Scale
+class Timing(IntEnum):
+    """What is known of a game's time."""
+
+    NOTHING = 0
+    CONTROL = 1
+    CLOCKS = 2
+
+
+class Evidence(NamedTuple):
+    pools: tuple[Scale, ...]  # those that the game can be from
     pace: float
+    timing: Timing
     unusual_start: bool
     counted: int  # the moves that the engine judged
     loss: int  # their total, in centipawns
     verdict: Verdict
+    digest: int  # the same for the same moves by the same side
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Several times as quick as the way that a frozen dataclass is pickled."""
-        return Evidence, (self.pool, self.pace, self.unusual_start, self.counted, self.loss, self.verdict)
+    @property
+    def pool(self) -> Scale:
+        """The one that the game is named by."""
+        return self.pools[0]
+
+    @property
+    def known_venue(self) -> bool:
+        return self.pools[0].family == self.pools[-1].family
+
+    @property
+    def setting(self) -> str:
+        """Which of `SETTINGS` the learned model read the game in."""
+        return SETTINGS[0 if len(self.pools) == 1 else 1 if self.timing else 2]
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,15 +139,18 @@ class Record:
     line: int
     white: bool
     date: datetime.date | None
-    known_venue: bool
     evidence: Evidence
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Record, (self.file, self.index, self.line, self.white, self.date, self.known_venue, self.evidence)
+        """Several times as quick as the way that a frozen dataclass is pickled."""
+        return Record, (self.file, self.index, self.line, self.white, self.date, self.evidence)
 
 
 def gather(side: Side, losses: Sequence[MoveLoss] | None, verdict: Verdict = NO_VERDICT) -> Evidence:
     """`losses` is None when there is no engine."""
     counted = [move.counted for move in losses or () if move.counted is not None]
     pace = levels.pace(side.time_control, side.pool)
-    return Evidence(side.pool, pace, side.fen is not None, len(counted), sum(counted), verdict)
+    timing = Timing.NOTHING if side.time_control is None else Timing.CLOCKS if side.clocks else Timing.CONTROL
+    digest = hashlib.blake2b(f"{side.white} {side.fen} {side.moves}".encode(), digest_size=8).digest()
+    pools, unusual = (side.pool, *side.other_pools), side.fen is not None
+    return Evidence(pools, pace, timing, unusual, len(counted), sum(counted), verdict, int.from_bytes(digest))

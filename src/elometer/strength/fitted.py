@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from elometer.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 VARIABLE = "ELOMETER_MODEL"
 SHIPPED = Path(__file__).parent / "data"
 
@@ -28,7 +28,10 @@ def _path(folder: str | None, name: str) -> Path:
 
 def check_format(path: Path, version: object) -> None:
     if version != FORMAT:
-        raise InputError(f"{path}: fitted data of format {version}, but this elometer reads format {FORMAT}")
+        raise InputError(
+            f"{path}: fitted data of format {version}, but this elometer reads format {FORMAT}; "
+            f"train it again into another folder (docs/training.md), or unset {VARIABLE}"
+        )
 
 
 def table(name: str) -> dict[str, Any]:
@@ -45,16 +48,16 @@ def _table(path: Path) -> dict[str, Any]:
     return content
 
 
-def weights(name: str) -> dict[str, NDArray[np.float32]]:
+def weights(name: str) -> dict[str, NDArray[Any]]:
     return _weights(path_of(f"{name}.npz"))
 
 
 @cache
-def _weights(path: Path) -> dict[str, NDArray[np.float32]]:
+def _weights(path: Path) -> dict[str, NDArray[Any]]:
     try:
         with np.load(path) as file:
             arrays = dict(file)
     except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: the fitted data cannot be read ({error})") from None
     check_format(path, arrays.pop("format", None))
-    return {name: array.astype(np.float32) for name, array in arrays.items()}
+    return {name: array.astype(np.float32) if array.dtype.kind == "f" else array for name, array in arrays.items()}

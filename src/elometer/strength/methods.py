@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from elometer.ratings.scales import POOLS, Scale
-from elometer.strength import levels
+from elometer.ratings.scales import Scale
+from elometer.strength import acpl, calibration, levels
 from elometer.strength.acpl import Curve
 from elometer.strength.calibration import Calibration
 from elometer.strength.engines import Correction
@@ -17,18 +17,14 @@ from elometer.strength.posterior import Reading
 class Method:
     name: str
     moves: Callable[[Evidence], int]  # how many of a side's moves it judges; none means that the game says nothing
-    read: Callable[[Sequence[Evidence]], Reading]  # the games of one pool
+    read: Callable[[Sequence[Evidence], Scale], Reading]  # games with the same choice of pools, as one of those
+    values: Callable[[Sequence[Evidence]], tuple[list[float], list[float]]]  # each one's part in that, and its weight
     correction: Correction = (0.0, 0.0)
+    known_engine: bool = True  # false where the correction is a guess
     calibration: Calibration | None = None  # only the learned methods can explain themselves
 
-    def readings(self, games: Sequence[Evidence]) -> list[Reading]:
-        """One for each pool that the games come from."""
-        by_pool: dict[Scale, list[Evidence]] = {}
-        for game in games:
-            by_pool.setdefault(game.pool, []).append(game)
-        return [self._corrected(self.read(by_pool[pool])) for pool in POOLS if pool in by_pool]
-
-    def _corrected(self, reading: Reading) -> Reading:
+    def reading(self, games: Sequence[Evidence], pool: Scale) -> Reading:
+        reading = self.read(games, pool)
         if not any(self.correction):
             return reading
         return reading._replace(expected=_Corrected(reading.expected, reading.pool, *self.correction))
@@ -45,9 +41,13 @@ class _Corrected:
         return self.expected(ratings) + self.shift + self.slope * levels.level_in(self.pool, ratings)
 
 
-def acpl_method(curve: Curve, correction: Correction = (0.0, 0.0)) -> Method:
-    return Method("acpl", lambda game: game.counted, curve.reading, correction)
+def acpl_method(curve: Curve, correction: Correction = (0.0, 0.0), known_engine: bool = True) -> Method:
+    return Method("acpl", lambda game: game.counted, curve.reading, acpl.values, correction, known_engine)
 
 
-def learned_method(name: str, calibration: Calibration, correction: Correction = (0.0, 0.0)) -> Method:
-    return Method(name, lambda game: game.verdict.moves[0], calibration.reading, correction, calibration)
+def learned_method(
+    name: str, fit: Calibration, correction: Correction = (0.0, 0.0), known_engine: bool = True
+) -> Method:
+    return Method(
+        name, lambda game: game.verdict.moves[0], fit.reading, calibration.values, correction, known_engine, fit
+    )

@@ -27,7 +27,7 @@ class GameEstimate:
 
 @dataclass(frozen=True)
 class Part:
-    """The games of one pool: what they say alone, on that pool's scale, and their share of the evidence."""
+    """The games of one pool: what they say alone at their end, on that pool's scale, and their share in the rating."""
 
     scale: Scale
     games: int
@@ -51,8 +51,10 @@ class Phase:
 
 @dataclass(frozen=True)
 class Period:
-    start: datetime.date
-    end: datetime.date
+    """The mean strength over some games, or for the last period the strength at its end. Undated games are in that."""
+
+    start: datetime.date | None = field(metadata={"json": ("from", "start")})
+    end: datetime.date | None = field(metadata={"json": ("to", "end")})
     games: int
     rating: int
     low: int
@@ -61,7 +63,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Trend:
-    """`direction` is `rising`, `falling` or `unclear`, and `change` the points from the first game to the last."""
+    """`direction` is `rising`, `falling` or `unclear`, and `change` the points from the first period to now."""
 
     direction: str
     change: int
@@ -89,7 +91,7 @@ class Habit:
 
 @dataclass(frozen=True)
 class Estimate:
-    """How strong one player plays. With nothing to judge, `rating` is None and `note` says why."""
+    """How strong one player plays at their latest games. With nothing to judge, `note` says why `rating` is None."""
 
     name: str
     method: str
@@ -109,3 +111,9 @@ class Estimate:
     trend: Trend | None = None
     habits: tuple[Habit, ...] = ()
     per_game: tuple[GameEstimate, ...] = ()
+    periods: tuple[Period, ...] = ()
+
+    @property
+    def at_floor(self) -> bool:
+        """The play may be weaker than the scale can say."""
+        return self.rating is not None and self.rating <= self.scale.floor

@@ -82,6 +82,9 @@ def _for_the_form(kind: type[questions.Fields], message: str) -> str:
     return _FLAG.sub(label, _TOURNAMENT_COMMAND.sub("the Tournament page", message))
 
 
+_templates.filters["for_the_form"] = partial(_for_the_form, questions.Games)
+
+
 @cache
 def _fields(kind: type[questions.Fields]) -> object:
     return kind.model_json_schema()["properties"]

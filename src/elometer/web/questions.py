@@ -234,4 +234,7 @@ class Games(Fields):
     max: Count = _ask("Recent games", "How many of the account's games to use.", fetching.RECENT)
     player: Text = _ask("Player", "Whose games, if the files leave it open.")
     scale: Annotated[str | None, one_of([scale.value for scale in Scale])] = _ask("Scale", "To answer on.")
+    played_in: Annotated[str | None, one_of([scale.value for scale in Scale])] = _ask(
+        "Played in", "The games' pool, if their tags do not say or are wrong."
+    )
     method: Annotated[str, one_of(("best", "instant"))] = _ask("Method", "With instant, no engine runs.", "best")

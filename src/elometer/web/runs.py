@@ -21,6 +21,7 @@ from elometer.jobs.blame import blame
 from elometer.jobs.fetching import fetch
 from elometer.jobs.options import Path, nothing_left, required_engine
 from elometer.jobs.reading import read_games
+from elometer.ratings.scales import parse_pool
 from elometer.report.json_text import to_json
 from elometer.sites.accounts import Account
 from elometer.web import limits
@@ -169,18 +170,20 @@ class Job:
     def _estimate(self, paths: Sequence[Path], options: dict[str, Any], method: str) -> None:
         from elometer.jobs.estimation import estimate
 
-        found = estimate(paths, method=method, progress=self._progress, **options)
+        found = estimate(paths, method=method, played_in=self._asked.played_in, progress=self._progress, **options)
         self._warn(*found.warnings)
         self.estimates = found
         self._go_on(method=method)
 
     def _report(self, paths: Sequence[Path], options: dict[str, Any], method: str) -> dict[str, object]:
+        from elometer.insights.filters import Filters
         from elometer.jobs.insight import insights
         from elometer.report.insight_sheets import summary
         from elometer.report.page import report_html
 
         self._go_on(stage="report", done=0, total=None)
-        found = insights(paths, method=method, progress=self._progress, **options)
+        filters = Filters(played_in=parse_pool(self._asked.played_in))
+        found = insights(paths, method=method, filters=filters, progress=self._progress, **options)
         self._warn(*found.warnings)
         self.report = Report(
             report_html(found), self.hide(to_json(summary(found))), found.findings, found.findings_note

@@ -9,70 +9,93 @@ from numpy.typing import NDArray
 
 from elometer.engine.losses import MoveLoss
 from elometer.games.bitboards import compiled, write
-from elometer.games.model import Side, TimeControl
-from elometer.ratings.scales import Scale
+from elometer.games.model import Side
+from elometer.ratings.scales import POOLS, Scale
 from elometer.strength import levels
 from elometer.strength.engines import Factors
-from elometer.strength.learned import candidates, policy
+from elometer.strength.learned import book, candidates, policy
+from elometer.strength.learned.book import Book
 from elometer.strength.learned.candidates import MOVE_WIDTH, POSITION, POSITION_WIDTH
 from elometer.strength.learned.layers import Singles, Weights
-from elometer.strength.learned.positions import positions_of
+from elometer.strength.learned.positions import Positions, positions_of
 
 PHASES = ("opening", "middlegame", "endgame")
 OPENING_MOVES = 12
 ENDGAME_PIECES = 6  # queens, rooks, bishops and knights of both sides, as Lichess counts them
-CLOCK_WIDTH, ENGINE_WIDTH, GAME_WIDTH = 9, 10, 5
+CLOCK_WIDTH, ENGINE_WIDTH = 9, 10
+# For each pool: itself, and who keeps its ratings. The last row is for an unknown pool.
+POOL_MARKS = np.pad(
+    np.hstack([np.eye(len(POOLS)), [[p.family == f for f in ("lichess", "chesscom", "fide")] for p in POOLS]]),
+    ((0, 1), (0, 0)),
+)
+UNPLACED = len(POOLS)
+CONTEXT_WIDTH = POOL_MARKS.shape[1] + 5
+# The policy judges every game as one of about six minutes, so that it cannot give a hidden time control away.
+POLICY_PACE = -0.5
 TRAIT_SIZES = np.concatenate([candidates.MOVE_SIZES, candidates.POSITION_SIZES])
 TRAIT = {**candidates.MOVE, **{name: MOVE_WIDTH + column for name, column in POSITION.items()}}
 TRAIT_WIDTH = MOVE_WIDTH + POSITION_WIDTH
 _PIECES = tuple(POSITION[owner + kind] for owner in ("own_", "their_") for kind in ("minors", "rooks", "queens"))
 _NUMBER = POSITION["number"]
 # The corpus has neither clocks nor a choice of time controls for these pools.
-_UNTIMED = (Scale.FIDE, Scale.CHESSCOM_DAILY)
+UNTIMED = (Scale.FIDE, Scale.CHESSCOM_DAILY)
 
 
-class Inputs(NamedTuple):
+class Moves(NamedTuple):
+    """What the moves alone decide."""
+
     traits: NDArray[np.int8]  # of the move played and of its position; see `TRAIT`
     squares: NDArray[np.int16]
     phase: NDArray[np.int8]
     choice: NDArray[np.float16]  # the policy's view of the move
-    clock: NDArray[np.float16]  # zeros without clocks
-    game: Singles
 
 
-def inputs_of(side: Side, weights: Weights) -> Inputs:
-    """For a side with at least one move."""
-    return inputs_of_each([side], weights)[0]
+class Inputs(NamedTuple):
+    moves: Moves
+    book: Singles  # for the first moves only
+    clock: Singles  # zeros without clocks
+    context: Singles
+    ending: Singles
 
 
-def inputs_of_each(sides: Sequence[Side], weights: Weights) -> list[Inputs]:
+def inputs_of_each(sides: Sequence[Side], weights: Weights, opening_book: Book) -> list[Inputs]:
+    """For sides with at least one move."""
+    positions, found = list(map(positions_of, sides)), []
+    for side, own, moves in zip(sides, positions, moves_of_each(positions, weights), strict=True):
+        is_placed = not side.other_pools
+        control = None if is_placed and side.pool in UNTIMED else side.time_control
+        clock = np.zeros((len(own), CLOCK_WIDTH), np.float32)
+        pace, plies = levels.pace(control, side.pool), side.plies
+        if control and side.clocks and not control.daily:
+            left = np.array(side.clocks[plies.start :: 2][: len(own)], np.float64)
+            time_moves(left, float(control.increment), 600 * math.exp(pace), clock)
+        increment = 40 * control.increment / control.duration if control else 0
+        pool = POOLS.index(side.pool) if is_placed else UNPLACED
+        context = (0, pace * (is_placed or bool(control)) / 2, increment, bool(control), bool(clock[:, 0].any()))
+        ending = (plies[-1] == len(side.moves) - 1, math.log(min(len(plies), 120) / 30))
+        found.append(
+            Inputs(
+                moves,
+                book.look_up(book.keys_of(own), *opening_book),
+                clock,
+                np.concatenate([POOL_MARKS[pool], context], dtype=np.float32),
+                np.array(ending, np.float32),
+            )
+        )
+    return found
+
+
+def moves_of_each(positions: Sequence[Positions], weights: Weights) -> list[Moves]:
     """A step for all the sides before the next step, so that its code and weights stay in the processor's cache."""
-    positions = list(map(positions_of, sides))
-    moves = list(map(candidates.describe, positions))
-    paces = [levels.pace(_control(side), side.pool) for side in sides]
-    choices = [policy.judge(weights, own, pace) for own, pace in zip(moves, paces, strict=True)]
-    return list(map(_put_together, sides, moves, choices, paces))
-
-
-def _control(side: Side) -> TimeControl | None:
-    return None if side.pool in _UNTIMED else side.time_control
-
-
-def _put_together(side: Side, moves: candidates.Candidates, choice: Singles, pace: float) -> Inputs:
-    control, plies = _control(side), side.plies
-    increment = 40 * control.increment / control.duration if control else 0
-    has_last_word = plies[-1] == len(side.moves) - 1
-    game = (pace / 2, increment, control is not None, has_last_word, math.log(min(len(plies), 120) / 30))
-    phase = np.empty(len(moves.played), np.int8)
-    _mark_phases(moves.position, phase)
-    return Inputs(
-        traits=np.concatenate([moves.traits.take(moves.played, axis=0), moves.position], axis=1),
-        squares=moves.squares.take(moves.played, axis=0).astype(np.int16),
-        phase=phase,
-        choice=choice.astype(np.float16),
-        clock=_clock_inputs(side, len(phase), 600 * math.exp(pace)),
-        game=np.array(game, np.float32),
-    )
+    described = list(map(candidates.describe, positions))
+    choices = [policy.judge(weights, own, POLICY_PACE).astype(np.float16) for own in described]
+    found = []
+    for own, choice in zip(described, choices, strict=True):
+        phase = np.empty(len(own.played), np.int8)
+        _mark_phases(own.position, phase)
+        traits = np.concatenate([own.traits.take(own.played, axis=0), own.position], axis=1)
+        found.append(Moves(traits, own.squares.take(own.played, axis=0).astype(np.int16), phase, choice))
+    return found
 
 
 @compiled
@@ -84,19 +107,12 @@ def _mark_phases(position: NDArray[np.int8], phase: NDArray[np.int8]) -> None:
         phase[i] = 2 if pieces <= ENDGAME_PIECES else 0 if position[i, _NUMBER] <= OPENING_MOVES else 1
 
 
-def _clock_inputs(side: Side, count: int, duration: float) -> NDArray[np.float16]:
-    """From the player's own clock alone. The first move has no time, since sites differ on when clocks start."""
-    control = side.time_control
-    if side.clocks is None or side.pool in _UNTIMED or (control and control.daily):
-        return np.zeros((count, CLOCK_WIDTH), np.float16)
-    rows, left = np.zeros((count, CLOCK_WIDTH)), np.array(side.clocks[side.plies.start :: 2][:count], np.float64)
-    _time_moves(left, float(control.increment if control else 0), duration, rows)
-    return rows.astype(np.float16)
-
-
 @compiled
-def _time_moves(left: levels.Floats, increment: float, duration: float, rows: levels.Floats) -> None:
-    """Fills the rows of the moves whose time is known. `left` is not a number where the clock is missing."""
+def time_moves(left: levels.Floats, increment: float, duration: float, rows: Singles) -> None:
+    """Fills the rows of the moves whose time is known. `left` is not a number where the clock is missing.
+
+    The first move has no time, since sites differ on when clocks start.
+    """
     known, first, total, longest, varies = 0, 0.0, 0.0, 0.0, False
     for i in range(1, len(left)):
         if not math.isnan(left[i - 1] - left[i]):
@@ -124,12 +140,15 @@ def _time_moves(left: levels.Floats, increment: float, duration: float, rows: le
                 rows[i, column] = 0
 
 
-def engine_inputs(losses: Sequence[MoveLoss] | None, count: int, factors: Factors) -> NDArray[np.float16]:
+def engine_inputs(losses: Sequence[MoveLoss] | None, count: int, factors: Factors) -> Singles:
     """Zeros for a move that was not searched, and for all moves when there is no engine."""
-    rows = np.zeros((count, ENGINE_WIDTH), np.float16)
+    rows = np.zeros((count, ENGINE_WIDTH), np.float32)
     if losses is None:
         return rows
-    raw = [(m.best_cp, m.counted, None if m.excluded else m.loss, m.best == m.played) for m in losses[:count]]
+    raw = [
+        (None if m.excluded == "opening" else m.best_cp, m.counted, None if m.excluded else m.loss, m.best == m.played)
+        for m in losses[:count]
+    ]
     best, capped, loss, same = np.array(raw, np.float64).T
     searched, open_ = ~np.isnan(best), ~np.isnan(capped)
     best, loss = np.nan_to_num(best) * factors.score, np.nan_to_num(loss) * factors.loss
@@ -137,7 +156,7 @@ def engine_inputs(losses: Sequence[MoveLoss] | None, count: int, factors: Factor
     drop = chances - np.tanh((best - loss) / 500)
     rows[:] = np.column_stack(
         [
-            np.ones(count),
+            open_,
             searched & ~open_,
             searched * same,
             chances,

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.games.bitboards import PAWN, QUEEN, compiled, write
-from elometer.strength.learned.inputs import TRAIT, Inputs
+from elometer.strength.learned.inputs import TRAIT, Moves
 from elometer.strength.learned.layers import Singles
 from elometer.strength.learned.policy import LEVELS
 from elometer.strength.levels import Floats
@@ -31,25 +31,21 @@ _NUMBER, _SHORTFALL, _NET, _ON_OFFER = (TRAIT[name] for name in ("number", "shor
 _CAN_MATE, _SAME_PIECE, _AT_HOME = (TRAIT[name] for name in ("can_mate", "same_piece", "at_home"))
 _CASTLES, _CHECK, _EXCHANGE, _RECAPTURES = (TRAIT[name] for name in ("castles", "check", "exchange", "recaptures"))
 _TAKES = tuple(TRAIT[f"takes_{piece}"] for piece in ("pawn", "minor", "rook", "queen"))
-_BIG_ERROR = float(np.tanh(200 / 150))
-_PLENTY_LEFT, _LITTLE_LEFT = np.array([0.3, 0.1], np.float16).tolist()  # of the clock, rounded as the inputs are
+_BIG_ERROR = float(np.tanh(199.5 / 150))
+_PLENTY_LEFT, _LITTLE_LEFT = 0.3, 0.1  # of the clock
 _TOP = len(LEVELS) - 1
 _TOP_ENTROPY = 2 * len(LEVELS) - 1 + _TOP
 
 
-def tally(inputs: Inputs, engine: NDArray[np.float16]) -> tuple[list[list[int]], list[float]]:
-    """The habits' times and chances, in the order of `HABITS`; and the marks of an engine, as means over the moves."""
-    scores, counts, marks = (
-        engine.astype(np.float32),
-        np.zeros((len(HABITS), 2), np.int64),
-        np.empty((_MARKS, len(engine))),
-    )
-    usual_times = np.exp(2.0 * inputs.clock[:, 2]).astype(np.float32)
-    _count_habits(
-        inputs.traits, inputs.squares, inputs.phase, inputs.clock.astype(np.float32), usual_times, scores, counts
-    )
-    _mark(inputs.traits, inputs.choice[:, : _TOP_ENTROPY + 1].astype(np.float64), scores, marks)
-    return counts.tolist(), (np.add.reduce(marks, axis=1) / len(engine)).tolist()
+def tally(moves: Moves, clock: Singles, engine: Singles) -> tuple[list[list[int]], list[float]]:
+    """The habits' times and chances, in the order of `HABITS`; and the marks of an engine, as means over the moves.
+
+    The marks end with all of the policy's view.
+    """
+    counts, marks = np.zeros((len(HABITS), 2), np.int64), np.empty((_MARKS, len(engine)))
+    _count_habits(moves.traits, moves.squares, moves.phase, clock, np.exp(2 * clock[:, 2]), engine, counts)
+    _mark(moves.traits, moves.choice[:, : _TOP_ENTROPY + 1].astype(np.float64), engine, marks)
+    return counts.tolist(), [*marks.mean(axis=1).tolist(), *moves.choice.mean(axis=0, dtype=np.float32).tolist()]
 
 
 @compiled
@@ -77,7 +73,7 @@ def _count_habits(
         for habit, shown, chance in (
             (0, falls_short & (trait[_NET] <= -2), number > 4),
             (1, falls_short & (not takes), (trait[_ON_OFFER] >= 2) & (trait[_CAN_MATE] == 0)),
-            (2, scores[i, 6] >= _BIG_ERROR, (scores[i, 0] > 0) & (scores[i, 1] == 0) & (number > 4)),
+            (2, scores[i, 6] >= _BIG_ERROR, scores[i, 0] > 0),
             (3, (piece == QUEEN) & (not takes), number <= 8),
             (4, (piece == PAWN) & (not takes), early),
             (5, (trait[_SAME_PIECE] > 0) & (piece != PAWN), early),

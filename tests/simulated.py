@@ -1,0 +1,44 @@
+"""Made-up evidence whose truth is known: games as the calibration of `instant` expects them."""
+
+import datetime
+import math
+
+import numpy as np
+
+from elometer import Scale
+from elometer.ratings.scales import POOLS
+from elometer.strength import estimator, explanations, levels
+from elometer.strength.calibration import Calibration
+from elometer.strength.evidence import CHANNELS, Evidence, Record, Timing, Verdict
+from elometer.strength.learned.tallies import HABITS
+from elometer.strength.methods import learned_method
+
+RAPID = Scale.CHESSCOM_RAPID
+CALIBRATION = Calibration.shipped("instant")
+METHOD = learned_method("instant", CALIBRATION)
+START = datetime.date(2022, 1, 1)
+
+
+def game(rating, dice, pool=RAPID, endgame=0.0, habit=None, style=0.0):
+    """`endgame` and `style` are levels by which that phase, or all the play, reads higher."""
+    setting, level = CALIBRATION.settings["placed"], levels.level_in(pool, rating)
+    precisions = np.array([2.0, 0.8, 1.0, 0.5, 2.0])
+    means = [setting.responses[c].at(level + style + endgame * (c == "endgame"), pool) for c in CHANNELS]
+    shared = dice.normal() * math.sqrt(setting.noise[pool.family][1] / precisions[0])
+    outputs = np.array(means) + shared + dice.normal(size=5) * np.sqrt(1 / precisions - 1 / precisions[0])
+    pace = levels.pace(None, pool)
+    terms = explanations.habit_terms(np.array([level]), np.array([pace]), [POOLS.index(pool)])
+    habits = [(0, 0)] * len(HABITS)
+    for name, fit in CALIBRATION.habits.items():
+        usual = explanations.usual_rates(terms, fit["coefficients"])[0]
+        habits[fit["column"]] = (dice.binomial(8, min(1, usual * (4 if name == habit else 1))), 8)
+    verdict = Verdict(tuple(outputs), tuple(precisions), (40, 12, 18, 10, 40), tuple(habits))
+    return Evidence((pool,), pace, Timing.CONTROL, False, 0, 0, verdict, int(dice.integers(2**62)))
+
+
+def dated(games, days_apart, start=START):
+    return [Record("a", i, 1, True, start + datetime.timedelta(days_apart * i), own) for i, own in enumerate(games)]
+
+
+def rate(records, method=METHOD, scale=RAPID):
+    return estimator.estimate("Ann", records, method, scale)
