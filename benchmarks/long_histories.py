@@ -67,5 +67,7 @@ def rows(work: Path, seed: int = 1) -> Iterator[Sequence[object]]:
         truth, guess, low, high = np.array(figures, np.float64).T
         is_null, held = figures is steady or figures is shuffled, (low <= truth) & (truth <= high)
         slope = "" if is_null else f"{np.polyfit(guess, truth, 1)[0]:.2f}"
+        if slope and figures is not now:
+            slope = f"{guess @ truth / (guess @ guess):.2f} ({slope} with a constant)"
         claims = "" if figures is now else f"{((low > 0) | (high < 0)).mean():.0%}"
         yield name, len(truth), f"{abs(guess - truth).mean():.0f}", f"{held.mean():.0%}", slope, claims

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from elometer.ratings.scales import POOLS
 from elometer.strength import calibration
-from elometer.strength.calibration import KNOTS, STYLE_LEVELS, USUAL_PRECISION, Calibration, Response, Setting, Speed
+from elometer.strength.calibration import KNOTS, STYLE_LEVELS, Calibration, Response, Setting, Speed
 from elometer.strength.evidence import CHANNELS
 from elometer.strength.posterior import many_share
 from training import coverage
@@ -32,22 +32,23 @@ class Groups(NamedTuple):
     level: Array
     mean: Array
     precision: Array
+    moves: Array
     scatter: Array
     weight: Array
 
 
-def fit(samples: Samples) -> Calibration:
-    """Phases and habits are left to `training.explain`."""
+def fit(samples: Samples, restrained: bool = True) -> Calibration:
+    """Phases and habits are left to `training.explain`. Two fits that are to be compared need little restraint."""
     settings, thinness, spread = {}, None, 200.0
     for name, own in samples.items():
-        responses = {channel: _response(own, column) for column, channel in enumerate(CHANNELS)}
+        responses = {channel: _response(own, column, restrained) for column, channel in enumerate(CHANNELS)}
         groups = Groups(*map(np.concatenate, zip(*(_groups(each, i) for i, each in enumerate(own)), strict=True)))
         noise, style, thinness = _variances(groups, responses, thinness)
         settings[name] = Setting(responses, noise, style, _reach(own[0]))
         if name == "placed":
             bags, many = groups.games > 1, np.array([noise[pool.family][1] for pool in POOLS])[groups.pool]
             spread = fit_spread((groups.scatter / many)[bags].tolist(), (groups.games[bags] - 1).tolist())
-    return Calibration(settings, _speed(samples["untimed"][0]), thinness or 0.0, spread, {}, {})
+    return Calibration(settings, _speed(samples["untimed"][0]), thinness or [], spread, {}, {})
 
 
 def moved(whole: Calibration, before: Calibration, after: Calibration) -> Calibration:
@@ -78,7 +79,7 @@ def moved(whole: Calibration, before: Calibration, after: Calibration) -> Calibr
     return replace(whole, settings={name: setting(*(own.settings[name] for own in fits)) for name in whole.settings})
 
 
-def _response(samples: Sequence[Sample], column: int) -> Response:
+def _response(samples: Sequence[Sample], column: int, restrained: bool) -> Response:
     """Least squares, each game weighted by its precision as it will be when games are pooled."""
     level, pool = (np.concatenate([getattr(own.shown, name) for own in samples]) for name in ("level", "pool"))
     whole, output = np.concatenate([own.levels[:, [0, column]] for own in samples]).T
@@ -102,7 +103,8 @@ def _response(samples: Sequence[Sample], column: int) -> Response:
 
     # A pool needs many players to pull away from its family, as the players of one source resemble each other.
     # How a channel differs from the whole game's is far surer.
-    solution = solve(whole - level, (6, 40, 10, 30, 100, 300)) + solve(output - whole, (10, 40, 1, 3, 3, 60))
+    firm, light = (6, 40, 10, 30, 100, 300), (6, 30, 1, 3, 3, 30)
+    solution = solve(whole - level, firm if restrained else light) + solve(output - whole, light)
     shared, bend, *rest = np.split(solution, np.cumsum(sizes)[:-1])
     bend = bend.reshape(len(POOLS), -1) + shared.reshape(len(FAMILIES), -1)[FAMILY_OF_POOL]
     offsets, slopes = rest[0][FAMILY_OF_POOL] + rest[2], 1 + rest[1][FAMILY_OF_POOL] + rest[3]
@@ -123,16 +125,17 @@ def _groups(own: Sample, place: int) -> Groups:
     mean = (1 - share) * a + share * b
     square = (1 - share) ** 2 * aa + 2 * share * (1 - share) * ab + share**2 * bb
     level, precision = np.array([(own.shown.level[g].mean(), own.precisions[g, 0].sum()) for g in groups]).T
+    moves = np.array([own.moves[group, 0].sum() for group in groups])
     # As in training, games between unequal players weigh more: the range must hold for them too.
     weight = own.weight[first] * mismatch_weight(data.rating - data.opponent)[rows[first]] / 10
     weight[games > 1] = data.recency[rows[first[games > 1]]] * counts(data.player[rows[first[games > 1]]]) ** -0.7
     weight *= _OTHER_VIEWS if place else 1
-    return Groups(own.shown.pool[first], games, level, mean, precision, precision * (square - mean**2), weight)
+    return Groups(own.shown.pool[first], games, level, mean, precision, moves, precision * (square - mean**2), weight)
 
 
 def _variances(
-    groups: Groups, responses: dict[str, Response], thinness: float | None
-) -> tuple[dict[str, list[float]], dict[str, list[float]], float]:
+    groups: Groups, responses: dict[str, Response], thinness: list[float] | None
+) -> tuple[dict[str, list[float]], dict[str, list[float]], list[float]]:
     """The noise and the style of each family, and the thinness unless it is given."""
     family, share = FAMILY_OF_POOL[groups.pool], np.array(list(map(many_share, groups.games.tolist())))
     miss = groups.mean.copy()
@@ -142,24 +145,27 @@ def _variances(
     scatter, freedom = (np.bincount(family, groups.weight * own, 3) for own in (groups.scatter, groups.games - 1))
     many = (scatter + 1) / (freedom + 1)
     hats = np.column_stack([np.interp(groups.mean, STYLE_LEVELS, unit) for unit in np.eye(len(STYLE_LEVELS))])
-    thin = USUAL_PRECISION * groups.games / groups.precision
+    thin = np.log(calibration.thin(groups.games, groups.precision, groups.moves))
 
     def loss(numbers: Array) -> float:
-        logs, power = numbers[:-1].reshape(len(FAMILIES), -1), numbers[-1] if thinness is None else thinness
-        alone, style = np.exp(logs[:, 0])[family], (np.exp(logs[:, 1:])[family] * hats).sum(axis=1) * thin**power
+        logs, powers = numbers[:-2].reshape(len(FAMILIES), -1), np.array(thinness or numbers[-2:])
+        alone, style = (
+            np.exp(logs[:, 0])[family],
+            (np.exp(logs[:, 1:])[family] * hats).sum(axis=1) * np.exp(powers @ thin),
+        )
         variance = (alone + share * (many[family] - alone)) / groups.precision + style**2
         misfit = groups.weight @ surprise(miss, variance)
         restraint = 15 * np.sum(np.diff(logs[:, 1:]) ** 2) + np.sum((logs[:, 1:] + 1.4) ** 2) + np.sum(logs[:, 0] ** 2)
-        return float((misfit + restraint + 10 * numbers[-1] ** 2) / groups.weight.sum())
+        return float((misfit + restraint + 5 * np.sum(numbers[-2:] ** 2)) / groups.weight.sum())
 
-    start = np.array([0, *[-1.4] * len(STYLE_LEVELS)] * len(FAMILIES) + [0])
-    *logs, power = minimize(loss, start, method="BFGS", tol=1e-6).x
+    start = np.array([0, *[-1.4] * len(STYLE_LEVELS)] * len(FAMILIES) + [0, 0])
+    logs, powers = np.split(minimize(loss, start, method="BFGS", tol=1e-6).x, [-2])
     found = np.exp(logs).reshape(len(FAMILIES), -1).tolist()
     noise = {name: [found[i][0], float(many[i])] for i, name in enumerate(FAMILIES)}
     return (
         noise,
         {name: found[i][1:] for i, name in enumerate(FAMILIES)},
-        float(power) if thinness is None else thinness,
+        thinness or powers.tolist(),
     )
 
 

@@ -116,7 +116,8 @@ class Features:
         _time(data.corpus["clocks"], timed, firsts, starts, shown.whole_seconds.copy(), increment, duration, clock)
         has_clock = np.add.reduceat(clock[:, 0], starts[:-1]) > 0
         share = 40 * increment / np.where(on_board, duration, np.maximum(1, base + 40 * increment))
-        context = np.column_stack([POOL_MARKS[pool], data.old[rows], pace / 2, share, control, has_clock])
+        is_timed = np.where(shown.placed, _IS_TIMED[pool], control)
+        context = np.column_stack([POOL_MARKS[pool], data.old[rows], pace / 2, share, is_timed, has_clock])
         ending = np.column_stack([(plies - 1) % 2 == colour, np.log(np.minimum(played, 120) / 30)])
         places = self.offsets[rows].repeat(lengths) + number
         return Batch(lengths, places, in_book, clock, context.astype(np.float32), ending.astype(np.float32))

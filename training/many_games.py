@@ -15,6 +15,7 @@ from training.features import Features, Shown
 from training.store import Array, Arrays
 
 RESTRAINTS = (3.0, 8.0)  # of the plain weights, and of the gated ones
+_AGAIN = 0.3
 MOST_MISMATCHED, MOST_BOARD_BAGS = 15_000, 4000
 
 
@@ -32,16 +33,23 @@ def fit(member: network.Network, features: Features) -> Arrays:
     pools = np.eye(len(POOLS))[data.pool]
     both = np.column_stack([data.level, levels.level_of(data.opponent, data.pool), pools])[unequal]
 
-    def read(rows: Array) -> tuple[Array, Array]:
-        whole, _, summaries = network.outputs(member, features, Shown.plain(data, rows))
+    def read(shown: Shown) -> tuple[Array, Array]:
+        whole, _, summaries = network.outputs(member, features, shown)
         return whole, np.hstack([summaries, summaries * gate(whole)])
 
-    own, opponent = np.linalg.lstsq(both, read(unequal)[1])[0][:2]
+    own, opponent = np.linalg.lstsq(both, read(Shown.plain(data, unequal))[1])[0][:2]
     opponents_mark = opponent - OPPONENT_PULL * own
 
+    # Some bags come a second time, cut short or without clocks, and must read the same.
+    whole_bags = len(bags)
+    bags += [bag for bag in bags if dice.random() < _AGAIN]
+    again = np.arange(len(bags)) >= whole_bags
+    is_cut = again & (dice.random(len(bags)) < 0.7)
+    moves = np.where(is_cut, dice.integers(12, 30, len(bags)), 10_000)
     lengths = np.array([len(bag) for bag in bags])
     rows, firsts = np.concatenate(bags), store.starts(lengths)[:-1]
-    whole, summaries = read(rows)
+    shown = Shown.plain(data, rows).but(moves=moves.repeat(lengths), clocks=(is_cut | ~again).repeat(lengths))
+    whole, summaries = read(shown)
     precision = np.exp(whole[:, 1:2].clip(*LOG_PRECISIONS)).astype(np.float64)
 
     def pooled(values: Array) -> Array:
@@ -49,7 +57,7 @@ def fit(member: network.Network, features: Features) -> Arrays:
 
     means = pooled(summaries)
     terms = np.hstack([means, pooled(2 * whole[:, :1]), pools[rows[firsts]]])
-    weight = np.array([data.weight[bag].mean().clip(0.3, 3) for bag in bags]) * lengths / 20
+    weight = np.array([data.weight[bag].mean().clip(0.3, 3) for bag in bags]) * lengths / 20 / (1 + again)
     restraint = np.eye(terms.shape[1]) * 1e-3
     restraint[: 2 * width, : 2 * width] = np.diag(np.repeat(RESTRAINTS, width)) + 1e6 * np.outer(
         opponents_mark, opponents_mark

@@ -13,7 +13,7 @@ from training.samples import POOL_COLUMNS, Sample, pooled
 from training.store import Array
 
 LEAST = 100  # sides or bags, below which nothing is added
-_RESTRAINT_ALONE, _RESTRAINT_MANY = 0.1, 0.05  # for each unit of weight
+_RESTRAINT_ALONE, _RESTRAINT_MANY = 0.1, 0.07  # for each unit of weight
 
 
 def lead_weight(data: Dataset, rows: Array, whole: Array) -> float:
@@ -61,9 +61,14 @@ def score_weights(samples: Sequence[Sample], terms: Sequence[Array]) -> Array:
         solution = np.linalg.solve(columns.T * weight @ columns + restraints, columns.T * weight @ truth)
         return np.asarray(surprise @ solution[:SCORE_TERMS] / max(solution[SCORE_TERMS], 0.5))
 
+    def evened(among: Array, weight: Array) -> Array:
+        """Each family counts alike."""
+        return np.asarray(1000 * weight / np.bincount(data.family[among], weight)[data.family[among]])
+
     trust = own.precisions[:, :1] / (own.precisions[:, :1] + 1)
     alone = np.hstack([surprises * trust, own.levels[:, :1] * trust, trust, pools])
-    weights[:-1] = solve(alone, own.shown.level, own.weight, _RESTRAINT_ALONE)
+    weights[:-1] = solve(alone, own.shown.level, evened(rows, counts(data.player[rows]) ** -0.7), _RESTRAINT_ALONE)
     bags = pooled(own, np.hstack([surprises, own.levels[:, -1:], pools, own.shown.level[:, None]]), own.bags)
-    weights[-1] = solve(bags[:, :-1], bags[:, -1], np.ones(len(bags)), _RESTRAINT_MANY)
+    lengths, firsts = np.array([(len(bag), rows[bag[0]]) for bag in own.bags]).T
+    weights[-1] = solve(bags[:, :-1], bags[:, -1], evened(firsts, lengths), _RESTRAINT_MANY)
     return weights

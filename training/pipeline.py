@@ -111,7 +111,7 @@ def rebuild(
         for name in plain
     }
     fits = {"instant": calibrate.fit(instant)}
-    fits["best"] = calibrate.moved(fits["instant"], calibrate.fit(plain), calibrate.fit(best))
+    fits["best"] = calibrate.moved(fits["instant"], *(calibrate.fit(own, restrained=False) for own in (plain, best)))
 
     tables: dict[str, dict[str, Any]] = {"mix": {"lead": lead, "scores": scores.tolist()}, "support": _support(data)}
     checks: dict[str, Any] = {}

@@ -15,7 +15,7 @@ from elometer.strength.posterior import Reading, many_share
 
 KNOTS = np.arange(-3.0, 3.5)
 STYLE_LEVELS = (-1.5, 0.0, 2.0)
-USUAL_PRECISION = 2.0
+_USUAL_PRECISION, _LEAST_USUAL_MOVES = 2.0, 28
 _MANY_REACH = 4.0  # many games may show so many levels more than one
 MACHINE_ERRORS = 2.8  # standard deviations above strong players
 STRONG_LEVEL = 0.5  # games that read lower are odd for other reasons
@@ -51,7 +51,7 @@ class Setting(NamedTuple):
 
     responses: dict[str, Response]  # by channel
     noise: dict[str, list[float]]  # by family: a game's variance times its precision, alone and among many
-    style: dict[str, list[float]]  # by family, at `STYLE_LEVELS`, for games of `USUAL_PRECISION`
+    style: dict[str, list[float]]  # by family, at `STYLE_LEVELS`, for usual games
     reach: dict[str, float]  # by pool, the highest level that one game is seen to show
 
 
@@ -73,7 +73,7 @@ class Machine(NamedTuple):
 class Calibration:
     settings: dict[str, Setting]
     speed: Speed
-    thinness: float  # games that say less, such as cut ones, say more of style: by this power of their precision
+    thinness: list[float]  # games that say less say more of style: by these powers of what `thin` gives
     spread_games: float  # the fitted variance counts for this many games against the player's own spread
     phases: dict[str, dict[str, Any]]  # see `explanations`
     habits: dict[str, dict[str, Any]]
@@ -104,7 +104,10 @@ class Calibration:
         alone, among_many = setting.noise[pool.family]
         noise = (self.spread_games * (alone + share * (among_many - alone)) + scatter) / (self.spread_games + count - 1)
         style = float(np.interp(mean, STYLE_LEVELS, setting.style[pool.family]))
-        style *= (USUAL_PRECISION * count / precision) ** self.thinness
+        moves = sum(game.verdict.moves[0] for game in games)
+        style *= math.prod(
+            float(own) ** power for own, power in zip(thin(count, precision, moves), self.thinness, strict=True)
+        )
         log_odds = self.speed.log_odds(games, mean, pool) if name == "untimed" else 0.0
         return Reading(pool, mean, _Expected(self, name, pool, share), noise / precision, style, count, log_odds)
 
@@ -125,6 +128,11 @@ class _Expected:
 
 def expected(responses: dict[str, Response], level: Any, pool: Scale, share: Any) -> Any:
     return (1 - share) * responses["whole"].at(level, pool) + share * responses["many"].at(level, pool)
+
+
+def thin(games: Any, precision: Any, moves: Any) -> tuple[Any, Any]:
+    """How many times less precise the games are than usual, and how many times shorter if they are cut."""
+    return _USUAL_PRECISION * games / precision, np.maximum(1, _LEAST_USUAL_MOVES * games / moves) ** (games > 1)
 
 
 def reads_strong(verdicts: Sequence[Verdict]) -> bool:

@@ -63,7 +63,8 @@ def inputs_of_each(sides: Sequence[Side], weights: Weights, opening_book: Book) 
     positions, found = list(map(positions_of, sides)), []
     for side, own, moves in zip(sides, positions, moves_of_each(positions, weights), strict=True):
         is_placed = not side.other_pools
-        control = None if is_placed and side.pool in UNTIMED else side.time_control
+        is_untimed = side.pool in UNTIMED if is_placed else side.time_control is None
+        control = None if is_untimed else side.time_control  # or else the pool's usual one is assumed
         clock = np.zeros((len(own), CLOCK_WIDTH), np.float32)
         pace, plies = levels.pace(control, side.pool), side.plies
         if control and side.clocks and not control.daily:
@@ -71,7 +72,7 @@ def inputs_of_each(sides: Sequence[Side], weights: Weights, opening_book: Book) 
             time_moves(left, float(control.increment), 600 * math.exp(pace), clock)
         increment = 40 * control.increment / control.duration if control else 0
         pool = POOLS.index(side.pool) if is_placed else UNPLACED
-        context = (0, pace * (is_placed or bool(control)) / 2, increment, bool(control), bool(clock[:, 0].any()))
+        context = (0, pace * (is_placed or not is_untimed) / 2, increment, not is_untimed, bool(clock[:, 0].any()))
         ending = (plies[-1] == len(side.moves) - 1, math.log(min(len(plies), 120) / 30))
         found.append(
             Inputs(
