@@ -309,10 +309,11 @@ def test_without_an_engine_there_are_still_insights(cli, monkeypatch):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["lichess-1", "chesscom-1", "fide-1"])
+@pytest.mark.parametrize("name", ["lichess-1", "chesscom-1", "fide-events"])
 def test_a_crowd_of_players_shares_no_weak_phase(cli, write, name):
     text = zstandard.open(SHARED / "games" / "valid" / f"{name}.pgn.zst", "rt").read()
-    crowd = "".join(f"[Event {game}" for game in re.sub(r'"T\d+"', '"Crowd"', text).split("[Event ")[1:121])
+    games = [re.sub(r'"T\d+"', '"Crowd"', game, count=1) for game in text.split("[Event ")[1:121]]
+    crowd = "".join(f"[Event {game}" for game in games)
     reply = cli("insights", write(crowd), "--method", "instant", "--json").json
     assert len(reply["estimate"]["phases"]) == 3
     assert not [finding for finding in reply["findings"] if "weaker than the rest" in finding["title"]]

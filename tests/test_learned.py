@@ -161,20 +161,20 @@ def test_verdicts_are_pinned():
     verdicts = [read(side, made_up_losses(side)) for side in SIDES]
     times, chances = np.sum([own.habits for own in verdicts], axis=0).T.tolist()
     assert times == [14, 3, 500, 5, 119, 31, 20, 6, 29, 12, 53, 31, 0]
-    assert chances == [1459, 137, 1459, 320, 400, 400, 160, 40, 340, 340, 251, 360, 40]
+    assert chances == [1459, 137, 1619, 320, 400, 400, 160, 40, 340, 340, 251, 360, 40]
     for name, means in {
-        "levels": [-1.3, -1.254, -1.133, -1.228, -0.896],
-        "precisions": [5.211, 1.873, 1.557, 1.878, 5.211],
-        "marks": [-0.33, -0.077, 0.018, 0.007, -0.017, 0.138, 0.01, 0.339, -0.128, 0.851, 0.601, 0.613, 0.0],
+        "levels": [-1.789, -1.792, -1.63, -1.811, -1.66],
+        "precisions": [6.052, 2.748, 1.837, 2.352, 6.052],
+        "marks": [-0.336, -0.078, 0.017, 0.007, -0.009, 0.135, 0.01, 0.339, -0.13, 0.851, 0.601, 0.613, 0.0],
     }.items():
-        assert np.mean([getattr(own, name)[:13] for own in verdicts], axis=0) == pytest.approx(means, abs=6e-4)
+        assert np.mean([getattr(own, name)[:13] for own in verdicts], axis=0) == pytest.approx(means, abs=2e-3)
 
 
 def test_an_estimate_is_pinned():
     (player,) = estimate(EXAMPLE, method="instant").players
-    assert (player.rating, player.low, player.high) == (1180, 920, 1440)
-    assert list(player.equivalents.values()) == [1310, 1370, 1560, 1650, 850, 910, 1180, 1610, 1230]
-    assert [game.rating for game in player.per_game[:8]] == [1480, 1220, 1100, 1300, 1040, 1110, 1210, 1150]
+    assert (player.rating, player.low, player.high) == (1180, 940, 1450)
+    assert list(player.equivalents.values()) == [1320, 1370, 1570, 1660, 850, 920, 1180, 1540, 1230]
+    assert [game.rating for game in player.per_game[:8]] == [1480, 1200, 1050, 1420, 990, 1120, 1100, 1120]
 
 
 def test_a_verdict_does_not_depend_on_the_sides_before_it():

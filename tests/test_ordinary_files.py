@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from statistics import fmean
 
 import pytest
 from conftest import EXAMPLE, SHARED, example_games, needs_shared, pgn
@@ -14,7 +15,7 @@ from elometer.games.time_control import from_clocks
 
 GAMES = example_games()
 TEXT, FEW = "".join(GAMES), "".join(GAMES[:4])
-BEGINNER = SHARED / "games" / "samples" / "chesscom-beginner.pgn"
+HISTORY = SHARED / "games" / "samples" / "chesscom-history.pgn.zst"
 
 
 def without(text, *tags):
@@ -132,11 +133,30 @@ def test_one_set_of_games_has_one_acpl(cli, write):
 
 
 @needs_shared
-def test_a_beginner_over_the_board_is_at_the_floor(cli, rate):
-    (online,) = estimate(BEGINNER, method="instant").players
-    (board,) = estimate(BEGINNER, method="instant", played_in="fide").players
-    assert board.rating == 1400 and board.equivalents[online.scale] == pytest.approx(online.rating, abs=300)
-    assert (
-        "plays like 1400 or below at FIDE"
-        in cli("estimate", BEGINNER, "--played-in", "fide", "--method", "instant").out
-    )
+def test_a_beginner_over_the_board_is_at_the_floor(cli):
+    early = [
+        HISTORY,
+        "--since",
+        "2022-02-01",
+        "--until",
+        "2022-02-28",
+        "--pool",
+        "chesscom-rapid",
+        "--method",
+        "instant",
+    ]
+    (online,) = cli("estimate", *early, "--json").json["players"]
+    early = [word for word in early if word not in ("--pool", "chesscom-rapid")]
+    (board,) = cli("estimate", *early, "--played-in", "fide", "--json").json["players"]
+    assert online["rating"] < 800 and board["rating"] == 1400
+    assert board["equivalents"]["chesscom-rapid"] == pytest.approx(online["rating"], abs=300)
+    assert "plays like 1400 or below at FIDE" in cli("estimate", *early, "--played-in", "fide").out
+
+
+@needs_shared
+def test_a_field_of_amateurs_is_neither_flattered_nor_weak_in_the_endgame():
+    event = SHARED / "games" / "samples" / "open-broadcast.pgn.zst"
+    tags = {game.white: game.white_elo for game in elometer.read_games(event, elometer.Log())}
+    players = [own for own in estimate(event, method="instant", min_games=6).players if tags.get(own.name)]
+    assert abs(fmean(own.rating - tags[own.name] for own in players)) < 70
+    assert abs(fmean(own.phases[-1].rating - own.rating for own in players if len(own.phases) == 3)) < 25

@@ -123,7 +123,7 @@ def test_extrapolation_is_flagged_and_less_sure(cli):
     inside, outside = (convert(rating, "chesscom-blitz", "lichess-blitz") for rating in (1500, 200))
     assert (inside.rating, inside.extrapolated, outside.extrapolated) == (1755, False, True)
     assert outside.high - outside.low > inside.high - inside.low > 0
-    assert "extrapolated" in cli("convert", 600, "--from", "chesscom-blitz", "--to", "fide").out
+    assert "extrapolated" in cli("convert", 900, "--from", "chesscom-blitz", "--to", "fide").out
 
 
 @pytest.mark.parametrize("rating", [25000, 900, math.nan])

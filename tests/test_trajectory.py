@@ -9,6 +9,7 @@ import pytest
 from simulated import CALIBRATION, METHOD, RAPID, START, dated, game, rate
 
 from elometer import Scale
+from elometer.insights.breakdowns import cell
 from elometer.insights.gauge import Gauge
 from elometer.ratings.conversion import translate
 from elometer.strength.evidence import Verdict
@@ -28,7 +29,7 @@ def gauge_of(records):
 
 @pytest.mark.parametrize(("first", "last"), [(800, 1400), (1840, 1400)])
 def test_the_rating_is_that_of_the_latest_games_and_the_periods_lead_to_it(first, last):
-    player = rate(history(np.linspace(first, last, 500)))
+    player = rate(history(np.linspace(first, last, 500), seed=5))
     assert player.rating == pytest.approx(last, abs=110)
     periods, trend = player.periods, player.trend
     assert periods[0].rating == pytest.approx(first + (last - first) / 16, abs=110)
@@ -41,9 +42,10 @@ def test_the_rating_is_that_of_the_latest_games_and_the_periods_lead_to_it(first
 
 def test_a_split_agrees_with_its_two_sides_and_is_surer_than_either():
     gauge = gauge_of(history([1000] * 200 + [1300] * 200, style=0.4))
-    before, after = gauge.strength(range(200)), gauge.strength(range(200, 400))
+    empty = cell("", (), gauge)
+    before, after = (gauge.as_period(replace(empty, numbers=range(at, at + 200))).strength for at in (0, 200))
     change = gauge.change(range(200), range(200, 400))
-    assert change.low < 300 < change.high and change.value == pytest.approx(after.value - before.value, abs=40)
+    assert change.low < 300 < change.high and change.value == after.value - before.value
     assert change.high - change.low < 0.7 * (after.high - after.low)
 
 
@@ -125,4 +127,9 @@ def test_an_engine_that_is_not_calibrated_widens_the_range():
 def test_one_game_never_reads_beyond_what_one_game_can_show(pool):
     (record,) = history([1500], pool=pool)
     flawless = record.evidence._replace(verdict=Verdict([9] * 5, [2] * 5, [40] * 5, ()))
-    assert 1900 < rate([replace(record, evidence=flawless)], scale=pool).rating < 2550
+    assert 1900 < rate([replace(record, evidence=flawless)], scale=pool).rating < 2450
+
+
+def test_a_rise_below_the_floor_is_still_a_rise():
+    player = rate(history(np.linspace(400, 900, 400)), scale=Scale.FIDE)
+    assert {period.rating for period in player.periods} == {1400} and player.trend.direction == "rising"

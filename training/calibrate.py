@@ -12,7 +12,6 @@ from elometer.strength import calibration
 from elometer.strength.calibration import KNOTS, STYLE_LEVELS, Calibration, Response, Setting, Speed
 from elometer.strength.evidence import CHANNELS
 from elometer.strength.posterior import many_share
-from training import coverage
 from training.curve import fit_spread, surprise
 from training.dataset import FAMILIES, FAMILY_OF_POOL, counts, mismatch_weight
 from training.samples import POOL_COLUMNS, Sample, pooled
@@ -20,7 +19,6 @@ from training.store import Array
 
 Samples = Mapping[str, Sequence[Sample]]  # by setting
 MOST_SINGLES = 20_000  # of a sample, for the variances
-RAREST = 0.004  # the share of a pool's games that show more than one game is believed to
 _OTHER_VIEWS = 0.3  # the weight of a setting's further samples
 
 
@@ -44,7 +42,7 @@ def fit(samples: Samples, restrained: bool = True) -> Calibration:
         responses = {channel: _response(own, column, restrained) for column, channel in enumerate(CHANNELS)}
         groups = Groups(*map(np.concatenate, zip(*(_groups(each, i) for i, each in enumerate(own)), strict=True)))
         noise, style, thinness = _variances(groups, responses, thinness)
-        settings[name] = Setting(responses, noise, style, _reach(own[0]))
+        settings[name] = Setting(responses, noise, style)
         if name == "placed":
             bags, many = groups.games > 1, np.array([noise[pool.family][1] for pool in POOLS])[groups.pool]
             spread = fit_spread((groups.scatter / many)[bags].tolist(), (groups.games[bags] - 1).tolist())
@@ -66,14 +64,14 @@ def moved(whole: Calibration, before: Calibration, after: Calibration) -> Calibr
         return np.asarray(a * np.mean(c / b))
 
     def setting(*three: Setting) -> Setting:
-        responses, noise, style, reach = zip(*three, strict=True)
+        responses, noise, style = zip(*three, strict=True)
         lines = {
             channel: Response(
                 *(each(add, *(getattr(r[channel], part) for r in responses)) for part in ("bends", "pools"))
             )
             for channel in CHANNELS
         }
-        return Setting(lines, each(lambda a, b, c: a * c / b, *noise), each(scale, *style), each(add, *reach))
+        return Setting(lines, each(lambda a, b, c: a * c / b, *noise), each(scale, *style))
 
     fits = (whole, before, after)
     return replace(whole, settings={name: setting(*(own.settings[name] for own in fits)) for name in whole.settings})
@@ -167,16 +165,6 @@ def _variances(
         {name: found[i][1:] for i, name in enumerate(FAMILIES)},
         thinness or powers.tolist(),
     )
-
-
-def _reach(own: Sample) -> dict[str, float]:
-    def most(among: Array) -> float:
-        weight = coverage.as_prior(own.rating[among], own.shown.pool[among], own.weight[among])
-        return float(np.quantile(own.levels[among, 0], 1 - RAREST, weights=weight, method="inverted_cdf"))
-
-    everybody = np.ones(len(own.shown), bool)
-    members = {pool.value: own.shown.pool == i for i, pool in enumerate(POOLS)}
-    return {pool: most(among if among.sum() > 0.5 / RAREST else everybody) for pool, among in members.items()}
 
 
 def _speed(own: Sample) -> Speed:

@@ -17,7 +17,7 @@ from training.store import Array
 
 LEAST_GAMES = {True: 60, False: 20}  # online, and over the board
 LEAST_DAYS, LEAST_ACCOUNTS, MOST_ACCOUNTS = 90, 20, 200
-DAYS_A_GAME = (0.0, 0.7, 2.0, 5.0)
+DAYS_A_GAME = (0.0, 0.7, 2.0)
 GUESS = Drift([0.002, 0.01, 0.05, 0.25], [0.25] * 4, 0.7, 0.3, 1.0, 0.01)  # stands where there are too few accounts
 
 
@@ -59,10 +59,11 @@ def fit(data: Dataset, evidence: Mapping[int, Evidence], method: Method, online:
         for early, late in ((0, 1), (2, 3), (0, 3)):
             first, second = (np.bincount(steps[parts[i]], minlength=len(ages)) / len(parts[i]) for i in (early, late))
             between, real = second - first, levels[parts[late]].mean() - levels[parts[early]].mean()
-            years = between @ np.minimum.outer(ages, ages) @ between
-            changes.append((real, between @ path.levels, between @ path.covariance @ between, years))
-    real, seen, variance, years = np.array([own for own in changes if own[3] > 0]).T
+            changes.append(
+                (real, between @ path.levels, between @ path.covariance @ between, drift.apart(between, ages))
+            )
+    real, seen, variance, apart = np.array([own for own in changes if own[3] > 0]).T
     gain = float(real @ seen / (seen @ seen))
-    # The least drift unseen with which the 90% range holds the real change nine times in ten.
-    unseen = np.quantile((((real - gain * seen) / 1.645) ** 2 - gain**2 * variance) / years, 0.9)
+    # The least unseen change with which the 90% range holds the real change nine times in ten.
+    unseen = np.quantile((((real - gain * seen) / 1.645) ** 2 - gain**2 * variance) / apart, 0.9)
     return found._replace(real=gain, unseen=max(0.0, float(unseen)))

@@ -133,8 +133,19 @@ def _show_player(player: Estimate) -> None:
         say(player.note, "yellow", indent=2)
     if len(player.parts) > 1:
         output.heading("How each part counted")
-        rows = [(p.scale.label, p.games, p.rating, f"{p.low}-{p.high}", f"{p.share:.0%}") for p in player.parts]
-        output.table(("Pool", ">Games", ">Alone, on its scale", ">90% range", ">Weight"), rows, indent=2)
+        rows = [
+            (
+                p.scale.label if p.known else f"Unknown, as {p.scale.label}",
+                p.games,
+                rating_words(p.rating, p.scale),
+                range_words(p.low, p.high, p.scale),
+                rating_words(p.equivalent, player.scale),
+                f"{p.share:.0%}",
+            )
+            for p in player.parts
+        ]
+        headings = ("Pool", ">Games", ">Alone", ">90% range", f">At {player.scale.label}", ">Weight")
+        output.table(headings, rows, indent=2)
     _show_explanations(player)
     output.heading("On other scales")
     convert.show(player.conversions)
@@ -147,7 +158,7 @@ def _show_explanations(player: Estimate) -> None:
             (
                 p.phase.capitalize(),
                 p.rating,
-                f"{p.low}-{p.high}",
+                range_words(p.low, p.high, player.scale),
                 p.stands_out and f"clearly {p.stands_out} than the rest",
             )
             for p in player.phases
@@ -157,10 +168,18 @@ def _show_explanations(player: Estimate) -> None:
         verdict = "no clear change" if trend.direction == "unclear" else trend.direction
         output.heading(f"Over time: {verdict} ({trend.change:+} points, 90% range {trend.low:+} to {trend.high:+})")
         periods = [
-            (f"{p.start} to {p.end}", plural(p.games, "game"), p.rating, f"{p.low}-{p.high}") for p in trend.periods
+            (
+                f"{p.start} to {p.end}",
+                plural(p.games, "game"),
+                rating_words(p.rating, player.scale),
+                range_words(p.low, p.high, player.scale),
+            )
+            for p in trend.periods
         ]
-        periods[-1] = (f"{trend.periods[-1].start} to the latest game", *periods[-1][1:])
-        output.table(("", ">", ">", ">"), periods, indent=2)
+        *earlier, last = periods
+        output.table(
+            ("", ">", ">", ">", ""), [*((*row, None) for row in earlier), (*last, "at the latest games")], indent=2
+        )
     if player.habits:
         output.heading("Habits, against players of this strength")
         for habit in player.habits:

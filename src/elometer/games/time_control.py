@@ -34,7 +34,7 @@ def from_clocks(clocks: Sequence[float | None]) -> TimeControl | None:
 
     A gain that no other comes near is a gift of time or a new period.
     """
-    first = max(filter(None, clocks[:4]), default=0)
+    first = max(filter(None, clocks[:2]), default=0) or max(filter(None, clocks[:4]), default=0)
     own = [[clock for clock in clocks[side::2] if clock is not None] for side in (0, 1)]
     if not first or all(len(set(readings)) < 2 for readings in own):  # some exports repeat one time throughout
         return None

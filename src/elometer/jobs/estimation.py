@@ -184,11 +184,12 @@ def _tasks(
     """
     others_expected = bool(request.player) or request.all_players or request.min_games > 1
     numbers = {key: number for number, keys in enumerate(players) for key in keys}
-    keys, filters, left_out = set(numbers), request.filters, 0
+    keys, filters, left_out, undated = set(numbers), request.filters, 0, 0
     for game in (own.played_in(filters.played_in) for own in read(sources, log)):
         sides = sides_of(game, keys)
         if not filters.allow_game(game):
             left_out += bool(sides)
+            undated += bool(sides and not game.date and (filters.since or filters.until))
         elif len(sides) == 2 and len({key for key, _ in sides}) > len({numbers[key] for key, _ in sides}):
             log.skipped.append(game.skip("same-player", "both sides are names of the one player"))
         elif sides:
@@ -198,9 +199,11 @@ def _tasks(
         elif not (others_expected and (game.white or game.black)):
             log.skipped.append(game.skip("other-players", "neither side is a player who is being rated"))
     if left_out and not kept:
-        raise InputError(f"of {plural(left_out, 'game')}, none is {filters}")
+        raise InputError(
+            f"of {plural(left_out, 'game')}, none is {filters}" + f"; {undated:,} have no date" * bool(undated)
+        )
     if left_out:
-        log.warnings.append(f"only the games {filters} are used, which leaves out {left_out:,}")
+        log.warnings.append(f"only the games {filters} are used, which leaves out {plural(left_out, 'game')}")
 
 
 def _judged(

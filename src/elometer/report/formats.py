@@ -35,4 +35,6 @@ def range_words(low: float | None, high: float | None, scale: Scale, dash: str =
     """A range that reaches the floor of its scale is open there."""
     if low is None or high is None:
         return ""
-    return f"up to {high:.0f}" if low <= scale.floor else f"{low:.0f}{dash}{high:.0f}"
+    if high <= scale.floor:
+        return rating_words(high, scale)
+    return f"{'≤' * (low <= scale.floor)}{low:.0f}{dash}{high:.0f}"

@@ -63,7 +63,8 @@ def lately(found: Insights) -> str:
     first = trend.periods[0]
     return (
         f"That is the strength at the latest games. It has {'risen' if trend.change > 0 else 'fallen'} by "
-        f"{abs(trend.change)} points, from {first.rating} in the games of {first.start} to {first.end}."
+        f"{abs(trend.change)} points, from {first.rating} in the games of {first.start} to {first.end}. "
+        "The tables give the strength when their games were played."
     )
 
 

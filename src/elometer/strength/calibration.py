@@ -16,7 +16,6 @@ from elometer.strength.posterior import Reading, many_share
 KNOTS = np.arange(-3.0, 3.5)
 STYLE_LEVELS = (-1.5, 0.0, 2.0)
 _USUAL_PRECISION, _LEAST_USUAL_MOVES = 2.0, 28
-_MANY_REACH = 4.0  # many games may show so many levels more than one
 MACHINE_ERRORS = 2.8  # standard deviations above strong players
 STRONG_LEVEL = 0.5  # games that read lower are odd for other reasons
 
@@ -52,7 +51,6 @@ class Setting(NamedTuple):
     responses: dict[str, Response]  # by channel
     noise: dict[str, list[float]]  # by family: a game's variance times its precision, alone and among many
     style: dict[str, list[float]]  # by family, at `STYLE_LEVELS`, for usual games
-    reach: dict[str, float]  # by pool, the highest level that one game is seen to show
 
 
 class Machine(NamedTuple):
@@ -100,7 +98,6 @@ class Calibration:
         name, count, share = games[0].setting, len(games), many_share(len(games))
         setting = self.settings[name]
         mean, precision, scatter = pooled(games)
-        mean = min(mean, setting.reach[pool] + share * _MANY_REACH)
         alone, among_many = setting.noise[pool.family]
         noise = (self.spread_games * (alone + share * (among_many - alone)) + scatter) / (self.spread_games + count - 1)
         style = float(np.interp(mean, STYLE_LEVELS, setting.style[pool.family]))

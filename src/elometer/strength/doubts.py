@@ -62,8 +62,8 @@ def _unplaced_note(groups: list[PoolGames], games: int) -> str:
     ranked = sorted(zip(main.chances, main.pools, strict=True), reverse=True)
     likely = " or ".join(pool.label for chance, pool in ranked[:3] if chance >= _WORTH_NAMING)
     return (
-        f"The tags do not say in which pool {which} played (perhaps {likely}), so the range is wider. "
-        "Say where with --played-in."
+        f"The file does not say where or how fast {which} played (perhaps {likely}), so the range is wider. "
+        "You can say with --played-in."
     )
 
 

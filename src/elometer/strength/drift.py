@@ -20,14 +20,14 @@ _ANYWHERE = 400.0  # the variance of the level before any game, in squared level
 
 
 class Drift(NamedTuple):
-    """How strength moves. Variances are in squared levels a year."""
+    """How strength moves. Variances are in squared levels, and rates in those a year."""
 
     rates: Sequence[float]  # some players change far faster than others,
     chances: Sequence[float]  # and these are their shares
     days_a_game: float  # playing changes a player too
     pool_share: float  # how much a second pool drifts away from the first, as a share of the rate: a judgement
     real: float  # the change in rating for each level of change in the moves
-    unseen: float  # the variance of the change in rating that the moves do not show
+    unseen: float  # the variance of a change in rating that the moves do not show, in full between times far `apart`
 
     @classmethod
     def shipped(cls, pool: Scale) -> "Drift":
@@ -64,6 +64,11 @@ def steps_of(days: Sequence[int], days_a_game: float) -> tuple[Steps, Floats]:
     return step_of[date_of], np.bincount(step_of, ages * games) / np.bincount(step_of, games)
 
 
+def apart(between: Floats, ages: Floats) -> float:
+    """From 0 to 1, for the difference of two blends of steps: style comes and goes, within about a year."""
+    return float(-np.expm1(-between @ np.minimum.outer(ages, ages) @ between))
+
+
 def follow(pools: Sequence[Sights], ages: Floats, drift: Drift) -> Path:
     """A Gaussian process for each rate of change, and their mean by how well each explains the games."""
     totals = np.array([np.bincount(own.steps, own.precisions, len(ages)) for own in pools])
@@ -72,8 +77,8 @@ def follow(pools: Sequence[Sights], ages: Floats, drift: Drift) -> Path:
     seen, blur = sums[pool, step] / totals[pool, step], np.array([own.blur for own in pools])[pool]
     walks = np.multiply.outer(drift.rates, np.minimum.outer(ages, ages))
     walked = walks[:, step[:, None], step]
-    apart = (pool[:, None] == pool) * (blur + drift.pool_share * (blur > 0) * walked)
-    among = _ANYWHERE + walked + apart + np.diag(1 / totals[pool, step])
+    own_pool = (pool[:, None] == pool) * (blur + drift.pool_share * (blur > 0) * walked)
+    among = _ANYWHERE + walked + own_pool + np.diag(1 / totals[pool, step])
     inverse = np.linalg.inv(among)
     log_chances = -(inverse @ seen @ seen + np.linalg.slogdet(among)[1]) / 2
     chances = drift.chances * np.exp(log_chances - log_chances.max())

@@ -69,9 +69,11 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
         if len(group.pools) == 1 and (pool := group.pools[0]) is not whole.home:
             (on[pool],) = _express(Trajectory(whole.groups, pool).now, pool, [pool], doubt)
 
-    def part(pool: Scale, alone: Trajectory) -> Part:
+    def part(alone: Trajectory, share: float) -> Part:
+        pool, *others = alone.groups[0].pools
         (own,) = [on[pool]] if alone is whole else _express(alone.now, alone.home, [pool], doubt)
-        return Part(pool, len(alone.records), own.rating, own.low, own.high, round(whole.share(pool), 3))
+        figures = own.rating, own.low, own.high, round(share, 3), on_scale(alone.now.rating, alone.home, scale)
+        return Part(pool, len(alone.records), *figures, known=not others)
 
     def single(record: Record) -> GameEstimate:
         game = record.evidence
@@ -87,9 +89,7 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
     answer, others = on[scale], [own for own in on.values() if own.scale is not scale]
     notes = list(doubt.notes)
     if answer.rating <= scale.floor:
-        notes.insert(
-            0, f"{scale.label} ratings start at {scale.floor}; the other scales say how far below this may be."
-        )
+        notes.insert(0, f"{scale.label} ratings start at {scale.floor}, and this play may be weaker than that.")
     if answer.extrapolated:
         notes.append(f"Converted from {whole.home.label} beyond the data that links the two scales: a rough guess.")
     periods, trend = _over_time(shown)
@@ -107,7 +107,7 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
         note=" ".join(notes) or None,
         equivalents={_NAMES[other.scale]: other.rating for other in others},
         conversions=tuple(others),
-        parts=tuple(sorted((part(*pair) for pair in whole.parts.items()), key=lambda own: -own.games)),
+        parts=tuple(map(part, whole.parts, whole.path.shares.tolist() if len(whole.parts) > 1 else [1.0])),
         periods=periods,
         trend=None if doubt.unfair else trend,
         per_game=tuple(map(single, records)),
@@ -137,11 +137,12 @@ class Shown:
     def change(
         self, before: Sequence[datetime.date | None], after: Sequence[datetime.date | None]
     ) -> tuple[int, int, int] | None:
-        """The difference of the two strengths as they are shown, and its range. None is now."""
+        """The difference of the two strengths, rounded as they are shown but not held to a floor, and its range."""
         own = self.trajectory
         if (change := own.change(before, after)) is None:
             return None
-        first, second = (self.bounds(own.then(dates))[0] for dates in (before, after))
+        ratings = (conversion.translate(own.then(dates).rating, own.home, self.scale) for dates in (before, after))
+        first, second = (round(rating / STEP) * STEP for rating in ratings)
         reach = round(Z90 * self._points(change) / STEP + 0.5) * STEP
         return second - first, second - first - reach, second - first + reach
 

@@ -19,6 +19,7 @@ from elometer.strength.results import Habit, Phase
 
 LEAST_GAMES = 6
 LEAST_PHASE_MOVES = 40
+LEAST_PHASE_GAP = 0.12  # levels; thousands of games make a trifle clear
 MOST_HABITS = 4
 CLEAR, CLEAR_IN_A_HALF = 2.0, 1.0  # standard errors
 
@@ -63,10 +64,10 @@ def residuals(games: Sequence[Evidence], at: Sequence[float], calibration: Calib
 
 
 def phase_gap(misses: Floats, weights: Floats, column: int, noise: float = 1.0) -> Gap:
-    """How far one phase reads above the whole."""
+    """How far one phase reads above the whole of the same games."""
     if not weights[:, column].any():
         return NO_GAP
-    size = np.average(misses[:, column], weights=weights[:, column]) - np.average(misses[:, 0], weights=weights[:, 0])
+    size = np.average(misses[:, column] - misses[:, 0], weights=weights[:, column])
     return Gap(float(size), noise / float(weights[:, column].sum()))
 
 
@@ -90,7 +91,8 @@ def phases(
 
         gap = measure(slice(None))
         lasting = fit["variance"] / (fit["variance"] + gap.variance)  # the share that would show again in other games
-        stands = ("stronger" if gap.size > 0 else "weaker") if holds_in_halves(measure) else None
+        is_clear = abs(lasting * gap.size) >= LEAST_PHASE_GAP and holds_in_halves(measure)
+        stands = ("stronger" if gap.size > 0 else "weaker") if is_clear else None
         found.append(Phase(name, *rate(lasting * gap.size, math.sqrt(lasting * gap.variance)), moves, stands))
     return tuple(found)
 

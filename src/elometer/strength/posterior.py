@@ -26,6 +26,9 @@ _CROWDS: dict[str, list[tuple[tuple[float, float], int, int]]] = {
 # The floor for style would let the prior pull beginners and masters to the middle however many games they bring.
 # So with many games the prior is this much wider. Over the board, the crowds do that.
 _MANY_BREADTH = {"lichess": 0.75, "chesscom": 0.75, "fide": 0.0}
+# Theory and forced lines let anybody play a flawless game. So one game counts at most as the usual game of a player
+# of this rating, and the limit lifts with more: a judgement.
+_ONE_GAME_SHOWS = {"lichess": 2650, "chesscom": 2700, "fide": 2900}
 _QUANTILES = np.array([0.05, 0.5, 0.95])
 _ENDS = {"lichess": (400, 3400), "chesscom": (100, 3450), "fide": (700, 2900)}
 
@@ -117,5 +120,7 @@ def log_chance(reading: Reading) -> float:
 
 
 def _log_density(reading: Reading) -> Floats:
-    misses = reading.value - _curve(reading.expected, reading.pool)
-    return log_prior(reading.pool, many_share(reading.games)) - misses**2 / (2 * (reading.noise + reading.style**2))
+    share, curve = many_share(reading.games), _curve(reading.expected, reading.pool)
+    reach = np.interp(_ONE_GAME_SHOWS[reading.pool.family], grid(reading.pool), curve) + share * (curve[-1] - curve[0])
+    misses = min(reading.value, reach) - curve
+    return log_prior(reading.pool, share) - misses**2 / (2 * (reading.noise + reading.style**2))

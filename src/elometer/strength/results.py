@@ -35,6 +35,8 @@ class Part:
     low: int
     high: int
     share: float
+    equivalent: int  # on the estimate's scale
+    known: bool  # or else the games may as well be from another pool
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from elometer.ratings import conversion
 from elometer.ratings.conversion import Z90
 from elometer.ratings.scales import POOLS, Scale
 from elometer.strength import levels
-from elometer.strength.drift import Drift, Path, Sights, Steps, follow, steps_of
+from elometer.strength.drift import Drift, Path, Sights, Steps, apart, follow, steps_of
 from elometer.strength.evidence import Evidence, Record
 from elometer.strength.levels import Floats
 from elometer.strength.methods import Method
@@ -56,6 +56,8 @@ class PoolGames:
             options.append((value, gain, blur, gain**2 * reading.noise))
         value, gain, blur, noise = self.chances @ np.array(options)
         blur += self.chances @ (np.array(options)[:, 0] - value) ** 2
+        if blur:  # some players lie far from the survey, and then this pool says less of the other
+            blur = max(blur, (3 * blur + (value - home.value) ** 2 - noise - home.noise) / 4)
         values, weights = map(np.array, self._method.values(self.games))
         values = value + gain * (values - np.average(values, weights=weights))
         return Sights(steps, values / slope, weights / weights.sum() * slope**2 / noise, float(blur) / slope**2)
@@ -103,26 +105,11 @@ class Trajectory:
             value, noise = self.path.levels[-1] * self._slope, self.path.covariance[-1, -1] * self._slope**2
             reading = reading._replace(value=value, noise=noise, games=len(self.records))
         self.now = believe(reading)
-        self.parts = self._parts()
-        if len(self.parts) > 1:  # the other pools inform the answer, but may not take it beyond what any says
-            said = [conversion.translate(own.now.rating, own.home, self.home) for own in self.parts.values()]
+        self.parts = [self] if len(groups) == 1 else [Trajectory([own], drift=self.drift) for own in groups]
+        if len(groups) > 1:  # the other pools inform the answer, but may not take it beyond what any says
+            said = [conversion.translate(own.now.rating, own.home, self.home) for own in self.parts]
             shift = min(max(self.now.rating, min(said)), max(said)) - self.now.rating
             self.now = Belief(*(end + shift for end in self.now))
-
-    def _parts(self) -> dict[Scale, "Trajectory"]:
-        """Each pool alone. Games from an unknown place go with the pool that they are named by."""
-        named = dict.fromkeys(own.pools[0] for own in self.groups)
-        if len(named) == 1:
-            return dict.fromkeys(named, self)
-        return {
-            pool: Trajectory([own for own in self.groups if own.pools[0] is pool], drift=self.drift) for pool in named
-        }
-
-    def share(self, pool: Scale) -> float:
-        """How much a part counts for the strength now."""
-        if len(self.parts) == 1:
-            return 1.0
-        return float(self.path.shares @ [own.pools[0] is pool for own in self.groups])
 
     @cached_property
     def _slope(self) -> float:
@@ -154,7 +141,8 @@ class Trajectory:
 
     def levels_of(self, records: Iterable[Record]) -> list[float]:
         """The player's level in the pool of each game, as the moves of its time show it."""
-        now = {p: levels.level_in(p, conversion.translate(self.now.rating, self.home, p)) for p in self.parts}
+        pools = (own.pools[0] for own in self.groups)
+        now = {p: levels.level_in(p, conversion.translate(self.now.rating, self.home, p)) for p in pools}
         above = self.path.levels - self.path.levels[-1]
         return [float(now[record.evidence.pool] + above[self._step_of[record.date]]) for record in records]
 
@@ -180,7 +168,7 @@ class Trajectory:
         return Change(self._rating(second) - self._rating(first), math.sqrt(variance) * levels.unit(self.home))
 
     def _unseen(self, between: Floats) -> float:
-        return float(self.drift.unseen * between @ np.minimum.outer(self.path.ages, self.path.ages) @ between)
+        return self.drift.unseen * apart(between, self.path.ages)
 
     def _rating(self, blend: Floats) -> float:
         gain = self.drift.real * (blend @ self.path.levels - self.path.levels[-1]) * self._slope
