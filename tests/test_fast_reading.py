@@ -22,7 +22,7 @@ def split(data):
 
 
 def split_plainly(data):
-    with mock.patch.object(grammar._Parser, "_read_regular", return_value=False):
+    with mock.patch.object(grammar.Parser, "_read_regular", return_value=False):
         return split(data)
 
 
@@ -68,7 +68,7 @@ FLAWS = [*'{}()[]"\\\n \t;%$*.-+=<&0', "\n\n", "\n \n", "1.", " 1-0 ", "e.p.", "
 @given(st.integers())
 def test_exports_take_the_short_cut(seed):
     data = export(random.Random(seed)).encode()
-    with mock.patch.object(grammar._Parser, "_in_game", side_effect=AssertionError):
+    with mock.patch.object(grammar.Parser, "_in_game", side_effect=AssertionError):
         (game,) = split(data)
     assert [game] == split_plainly(data)
     assert compiled_replay.replay(game.moves) == replay_plainly(game.moves) is not None

@@ -133,3 +133,8 @@ def test_one_game_never_reads_beyond_what_one_game_can_show(pool):
 def test_a_rise_below_the_floor_is_still_a_rise():
     player = rate(history(np.linspace(400, 900, 400)), scale=Scale.FIDE)
     assert {period.rating for period in player.periods} == {1400} and player.trend.direction == "rising"
+
+
+def test_games_of_one_day_give_no_change():
+    records = history([1200] * 5) + history([1200] * 60, seed=2, days_apart=0, start=START + datetime.timedelta(20))
+    assert gauge_of(records).change(range(45), range(45, 65)) is None

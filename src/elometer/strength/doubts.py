@@ -61,8 +61,9 @@ def _unplaced_note(groups: list[PoolGames], games: int) -> str:
     which = f"{count} of the games were" if count < games else "the games were" if games > 1 else "the game was"
     ranked = sorted(zip(main.chances, main.pools, strict=True), reverse=True)
     likely = " or ".join(pool.label for chance, pool in ranked[:3] if chance >= _WORTH_NAMING)
+    unknown = "where" if main.games[0].timing else "how fast" if main.games[0].known_venue else "where or how fast"
     return (
-        f"The file does not say where or how fast {which} played (perhaps {likely}), so the range is wider. "
+        f"The file does not say {unknown} {which} played (perhaps {likely}), so the range is wider. "
         "You can say with --played-in."
     )
 

@@ -20,6 +20,7 @@ from elometer.strength.posterior import Belief, Reading, believe, log_chance
 
 # How common each pool is among games that do not say: a judgement. Those not named count 1.
 _COMMONNESS = {Scale.LICHESS_CLASSICAL: 0.3, Scale.CHESSCOM_DAILY: 0.2, Scale.CHESSCOM_RAPID: 1.5, Scale.FIDE: 2.0}
+_MOST_OVERLAP = 0.25
 
 
 class PoolGames:
@@ -159,10 +160,10 @@ class Trajectory:
         return Belief(rating, rating - below, rating + above)
 
     def change(self, before: Iterable[datetime.date | None], after: Iterable[datetime.date | None]) -> Change | None:
-        """None for games of one time."""
+        """None for games that are largely of one time."""
         first, second = self._blend(before), self._blend(after)
         between = second - first
-        if not between.any():
+        if np.minimum(first, second).sum() > _MOST_OVERLAP:
             return None
         variance = self.drift.real**2 * between @ self.path.covariance @ between + self._unseen(between)
         return Change(self._rating(second) - self._rating(first), math.sqrt(variance) * levels.unit(self.home))

@@ -50,7 +50,8 @@ function pathChart(element, history, games) {
 function clusterChart(element, estimate, games, open) {
   const judged = games.filter((game) => game.alone);
   const [least, most] = d3.extent([estimate.low, estimate.high, ...judged.map((game) => game.alone)]);
-  const few = judged.length <= 150;
+  // Games pile up at the floor of a scale, and a pile of dots would leave the chart.
+  const few = judged.length <= 150 && d3.max(d3.rollup(judged, (own) => own.length, (game) => game.alone).values()) <= 12;
   const title = (game) => `${game.alone} against ${game.opponent ?? "?"}, ${game.outcome}`;
   chart(element, (width) => ({
     height: 240, marginTop: 22, marginLeft: few ? 20 : 42,
