@@ -32,8 +32,6 @@ def fit(data: Dataset, evidence: dict[int, Evidence]) -> Curve:
     value = np.array([acpl.value_of(own) for own in games])
     moves = np.array([sum(game.counted for game in own) for own in games])
     count = np.array([acpl.effective_games([game.counted for game in own]) for own in games])
-    wildness = np.interp(np.exp(value) - acpl.PAD, acpl.STYLE_ACPL, (0, 1))
-    wildness[: len(usable)] = 0.5  # one game's is luck
     usual_pace = np.array([levels.pace(None, scale) for scale in POOLS])
     pace = np.array([data.pace[rows].mean() for rows in groups])
     # A bag counts as a few single games, so that the curve is right for many games as well as for one.
@@ -51,6 +49,7 @@ def fit(data: Dataset, evidence: dict[int, Evidence]) -> Curve:
         noise = curve.variance(count, moves)
         shift = curve.worth(pace) - curve.worth(usual_pace[pool])
         expected = curve.expected(offset[pool] + stretch[pool] * level + shift)
+        wildness = np.interp(np.exp(expected) - acpl.PAD, acpl.STYLE_ACPL, (0, 1))
         tidy, wild = np.array(list(curve.style.values()))[FAMILY_OF_POOL[pool]].T
         variance = noise + (tidy + (wild - tidy) * wildness) ** 2
         misfit = weight @ surprise(value + curve.few_games_dip * noise - expected, variance)
