@@ -188,7 +188,10 @@ def test_the_estimate_is_that_of_the_estimate_command_and_the_second_opinion_tha
     path = write("".join(example_games()[:4]))
     found = insights(path, mistakes=0)
     assert found.estimate == elometer.estimate(path, cache=False).players[0]
-    by_loss = elometer.estimate(path, method="acpl", cache=False).players[0]
+    timeless = write(
+        re.sub(r"\[Date .*\n", "", path.read_text()), "undated.pgn"
+    )  # the second opinion is of all the games
+    by_loss = elometer.estimate(timeless, method="acpl", cache=False).players[0]
     assert (found.second_opinion.rating.value, found.second_opinion.acpl) == (by_loss.rating, by_loss.acpl)
     assert sum(found.skills.labels.values()) and 30 < found.overall.accuracy.value < 100
 
