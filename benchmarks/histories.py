@@ -5,21 +5,20 @@ import random
 from dataclasses import replace
 
 from elometer.games.model import Game, TimeControl
-from elometer.insights import breakdowns
-from elometer.insights.course import Course
-from elometer.insights.encounters import Studied
-from elometer.insights.findings import findings
-from elometer.insights.gauge import Gauge
-from elometer.insights.openings import Opening
-from elometer.insights.results import Finding
-from elometer.insights.review import Review
-from elometer.ratings.elo import expected_score
-from elometer.ratings.scales import Scale
+from elometer.play.insights import breakdowns
+from elometer.play.insights.board_facts import BoardFacts
+from elometer.play.insights.findings import findings
+from elometer.play.insights.move_strength import MoveStrength
+from elometer.play.insights.results import Finding
+from elometer.play.insights.side_analysis import SideAnalysis
+from elometer.players.openings import Opening
+from elometer.players.player_games import JudgedGame
+from elometer.scales.scale import Scale, expected_score
 from elometer.strength.results import Estimate
 
 # Where a weakness can be planted, and the words by which its finding is known.
 PLACES = {"opening": "French", "time control": "4+1", "imbalanced": "in imbalanced", "tactical": "in tactical"}
-NO_GAUGE = Gauge(Estimate("Ann", "best", Scale.LICHESS_BLITZ), {}, None)
+NO_GAUGE = MoveStrength(Estimate("Ann", "best", Scale.LICHESS_BLITZ), {}, None)
 STRENGTH, DAILY_FORM, WHITE_EDGE, K = 1500, 40, 15, 12
 _CONTROLS = (TimeControl(180), TimeControl(180, 2), TimeControl(300), TimeControl(300, 3))
 _PHASES = ((None, None), (0, None), (0, 0))  # a game without moves is decided in the phase that it starts in
@@ -28,12 +27,12 @@ _GAME = Game(
 )
 
 
-def history(seed: int, games: int = 500, weak_in: str | None = None) -> list[Studied]:
+def history(seed: int, games: int = 500, weak_in: str | None = None) -> list[JudgedGame]:
     """The rating follows the results. The strength is constant, but for each day's form, and for 200 points less
     in a fifth of the games if a weakness is planted."""
     draw = random.Random(seed)
     weak = set(draw.sample(range(games), games // 5))
-    rating, day, found = float(STRENGTH), datetime.date(2024, 1, 1), list[Studied]()
+    rating, day, found = float(STRENGTH), datetime.date(2024, 1, 1), list[JudgedGame]()
     for place in range(games):
         if place == 0 or draw.random() < 0.15:
             day, form, control = day + datetime.timedelta(2), draw.gauss(0, DAILY_FORM), draw.choice(_CONTROLS)
@@ -55,16 +54,16 @@ def history(seed: int, games: int = 500, weak_in: str | None = None) -> list[Stu
         )
         opening = Opening(name, f"{name}: line {draw.randrange(3)}")
         middlegame, endgame = draw.choice(_PHASES)
-        course = Course((), middlegame, endgame, tactical, imbalanced, ())
-        review = Review((), (), None, {}, (draw.random() < 0.2 + 0.6 * score,))
+        course = BoardFacts((), middlegame, endgame, tactical, imbalanced, ())
+        review = SideAnalysis((), (), None, {}, (draw.random() < 0.2 + 0.6 * score,))
         found.append(
-            Studied(game, white, score, round(rating), opponent, change, False, opening, place + 1, course, review)
+            JudgedGame(game, white, score, round(rating), opponent, change, False, opening, place + 1, course, review)
         )
         rating += change
     return found
 
 
-def claims(games: list[Studied]) -> tuple[Finding, ...]:
+def claims(games: list[JudgedGame]) -> tuple[Finding, ...]:
     return findings(games, NO_GAUGE, breakdowns.skills(games))[0]
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.jobs.judge import Recipe
-from elometer.ratings.scales import POOLS
-from elometer.strength import doubts, estimator
+from elometer.play.estimate.judge import Recipe
+from elometer.scales.scale import POOLS
+from elometer.strength import caveats, estimator
 from elometer.strength.estimator import Shown
-from elometer.strength.evidence import Record
+from elometer.strength.evidence import JudgedSide
 from elometer.strength.trajectory import Trajectory, by_pool
 from training import drift, store
 from training.dataset import Dataset
@@ -27,17 +27,19 @@ def rows(work: Path, seed: int = 1) -> Iterator[Sequence[object]]:
     method, dice = recipe.method(), np.random.default_rng(0)
     now, trends, splits, shuffled = [], [], [], []
 
-    def split(records: list[Record], late: NDArray[np.bool], own: NDArray[np.bool]) -> tuple[int, int, int] | None:
+    def split(records: list[JudgedSide], late: NDArray[np.bool], own: NDArray[np.bool]) -> tuple[int, int, int] | None:
         scale = estimator.default_scale(records)
         trajectory = Trajectory(by_pool(records, method), scale)
         halves = [[records[i].date for i in np.flatnonzero(own & (late == side))] for side in (False, True)]
-        shown = Shown(trajectory, doubts.assess(trajectory, method), scale)
+        shown = Shown(trajectory, caveats.assess(trajectory, method), scale)
         return shown.change(*halves) if min(map(len, halves)) >= LATEST else None
 
     for history in drift.histories(data, online=True):
         evidence = recipe.evidence_of_each([data.side(row) for row in history], [None] * len(history))
         days, pools, ratings = data.day[history], data.pool[history], data.rating[history]
-        records = [Record("", 0, 0, True, datetime.date.fromordinal(d), e) for d, e in zip(days, evidence, strict=True)]
+        records = [
+            JudgedSide("", 0, 0, True, datetime.date.fromordinal(d), e) for d, e in zip(days, evidence, strict=True)
+        ]
         for cut in CUTS:
             seen = days <= days[round(cut * len(days)) - 1]
             scale = estimator.default_scale(some := records[: seen.sum()])

@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from elometer.games.sources import open_sources, streams
+from elometer.io.sources import open_sources, streams
 
 # The command itself, and after it the CPU time of the children that it waited for: its engines and workers.
 _ELOMETER = """

@@ -13,10 +13,10 @@ from typing import TypeVar
 
 import chess.pgn
 
-from elometer.games.decoding import decode_lines
-from elometer.games.players import Census
 from elometer.games.reader import Log, read
-from elometer.games.sources import Source, streams
+from elometer.io.decoding import decode_lines
+from elometer.io.sources import Source, streams
+from elometer.players.roster import Roster
 
 Result = TypeVar("Result")
 
@@ -53,13 +53,13 @@ def theirs(path: Path) -> tuple[float, set[int]]:
 def compare(name: str, path: Path) -> None:
     sources = [Source(name, path)]
     reading, ours = timed(lambda: [hash(game.moves) for game in read(sources, Log())])
-    census, _ = timed(lambda: Census.take(sources))
+    roster, _ = timed(lambda: Roster.take(sources))
     baseline, expected = theirs(path)
     if set(ours) != expected:
         raise SystemExit(f"{name}: the readers differ on {len(set(ours) ^ expected)} games")
     print(
         f"{name}: {len(ours):,} games, the same moves; {baseline / reading:.1f} times as fast as read_game; "
-        f"with the census, {(reading + census) / baseline:.2f} of its time"
+        f"with the roster, {(reading + roster) / baseline:.2f} of its time"
     )
 
 

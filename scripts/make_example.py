@@ -7,12 +7,12 @@ import chess
 import chess.pgn
 import numpy as np
 
-from elometer.games import bitboards
+from elometer.board import bitboards
+from elometer.board.move_codes import UCI_OF
 from elometer.games.model import Side
-from elometer.games.move_codes import UCI_OF
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 from elometer.strength import fitted
-from elometer.strength.learned import candidates, policy, positions
+from elometer.strength.model import candidates, policy, positions
 
 LEVEL = 1  # an index of policy.LEVELS
 GAMES = 20

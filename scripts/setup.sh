@@ -54,7 +54,7 @@ make_venv() {
 # Numba compiles a function again only when its own file changes, not when one that it calls does.
 forget_compiled_code() {
   local code=$root/src/elometer stamp=$venv/compiled
-  if [ ! -e "$stamp" ] || [ -n "$(find "$code/games/bitboards.py" "$code/strength/learned" -name '*.py' -newer "$stamp")" ]; then
+  if [ ! -e "$stamp" ] || [ -n "$(find "$code/board/bitboards.py" "$code/strength/model" -name '*.py' -newer "$stamp")" ]; then
     find "$code" -name '*.nb[ic]' -delete
     touch "$stamp"
   fi

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from elometer.strength.learned.candidates import MOVE, MOVE_SIZES, PIECE_SQUARES
-from elometer.strength.learned.inputs import TRAIT_SIZES
-from elometer.strength.learned.policy import LEVELS, NARROW, facts_of
+from elometer.strength.model.candidates import MOVE, MOVE_SIZES, PIECE_SQUARES
+from elometer.strength.model.inputs import TRAIT_SIZES
+from elometer.strength.model.policy import LEVELS, NARROW, facts_of
 
 COMPARED = (
     "exchange loses_exchange wins_exchange leaves_hanging check new_threat shortfall keeps_most recaptures attacked"

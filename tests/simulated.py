@@ -6,12 +6,12 @@ import math
 import numpy as np
 
 from elometer import Scale
-from elometer.ratings.scales import POOLS
+from elometer.scales.scale import POOLS
 from elometer.strength import estimator, explanations, levels
 from elometer.strength.calibration import Calibration
-from elometer.strength.evidence import CHANNELS, Evidence, Record, Timing, Verdict
-from elometer.strength.learned.tallies import HABITS
+from elometer.strength.evidence import CHANNELS, Evidence, JudgedSide, ModelOutput, Timing
 from elometer.strength.methods import learned_method
+from elometer.strength.model.tallies import HABITS
 
 RAPID = Scale.CHESSCOM_RAPID
 CALIBRATION = Calibration.shipped("instant")
@@ -32,12 +32,12 @@ def game(rating, dice, pool=RAPID, endgame=0.0, habit=None, style=0.0):
     for name, fit in CALIBRATION.habits.items():
         usual = explanations.usual_rates(terms, fit["coefficients"])[0]
         habits[fit["column"]] = (dice.binomial(8, min(1, usual * (4 if name == habit else 1))), 8)
-    verdict = Verdict(tuple(outputs), tuple(precisions), (40, 12, 18, 10, 40), tuple(habits))
+    verdict = ModelOutput(tuple(outputs), tuple(precisions), (40, 12, 18, 10, 40), tuple(habits))
     return Evidence((pool,), pace, Timing.CONTROL, False, 0, 0, verdict, int(dice.integers(2**62)))
 
 
 def dated(games, days_apart, start=START):
-    return [Record("a", i, 1, True, start + datetime.timedelta(days_apart * i), own) for i, own in enumerate(games)]
+    return [JudgedSide("a", i, 1, True, start + datetime.timedelta(days_apart * i), own) for i, own in enumerate(games)]
 
 
 def rate(records, method=METHOD, scale=RAPID):

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from elometer.errors import ElometerError
-from elometer.jobs.options import required_engine
-from elometer.jobs.workers import cores
+from elometer.parallel.executor import cores
+from elometer.play.options import required_engine
 from elometer.strength.fitted import SHIPPED
 from training.pipeline import SIZES, rebuild
 

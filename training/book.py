@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from elometer.strength.learned import book
-from elometer.strength.learned.book import COUNT_STEPS, CROWDS, LEVEL_STEPS, MOVES, VIEWS, Book
+from elometer.strength.model import book
+from elometer.strength.model.book import COUNT_STEPS, CROWDS, LEVEL_STEPS, MOVES, VIEWS, Book
 from training import store
 from training.dataset import FIDE, Dataset, counts
 from training.store import Array, Arrays

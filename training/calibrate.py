@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from elometer.ratings.scales import POOLS
+from elometer.scales.scale import POOLS
 from elometer.strength import calibration
 from elometer.strength.calibration import KNOTS, STYLE_LEVELS, Calibration, Response, Setting, Speed
 from elometer.strength.evidence import CHANNELS

@@ -8,15 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
+from elometer.board.move_codes import CODE_OF
 from elometer.errors import InputError
-from elometer.games import notation, pools, tags
-from elometer.games.grammar import RawGame
+from elometer.games import pools, tags
 from elometer.games.model import Game
-from elometer.games.move_codes import CODE_OF
+from elometer.games.pgn import notation
+from elometer.games.pgn.grammar import RawGame
 from elometer.games.reader import scan
-from elometer.games.sources import open_sources
 from elometer.games.validation import validate
-from elometer.ratings.scales import POOLS, Scale, compress_fide
+from elometer.io.sources import open_sources
+from elometer.scales.scale import POOLS, Scale, compress_fide
 from training import store
 from training.store import Arrays
 

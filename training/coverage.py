@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Mapping
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from elometer.ratings.scales import POOLS
+from elometer.scales.scale import POOLS
 from elometer.strength.evidence import Evidence
 from elometer.strength.methods import Method
 from elometer.strength.posterior import believe, grid, log_prior

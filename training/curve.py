@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import gammaln
 
-from elometer.ratings.scales import POOLS, REFERENCE
+from elometer.scales.scale import POOLS, REFERENCE
 from elometer.strength import acpl, levels
 from elometer.strength.acpl import Curve
 from elometer.strength.evidence import Evidence

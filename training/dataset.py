@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from elometer.board.move_codes import UCI_OF
 from elometer.games.model import Side, TimeControl
-from elometer.games.move_codes import UCI_OF
-from elometer.ratings.scales import POOLS, Scale
+from elometer.scales.scale import POOLS, Scale
 from elometer.strength import levels
-from elometer.strength.learned.positions import STANDARD_START, replay
+from elometer.strength.model.positions import STANDARD_START, replay
 from training import store
 from training.store import Array, Arrays
 

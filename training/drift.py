@@ -9,7 +9,7 @@ from scipy.special import logsumexp, softmax
 
 from elometer.strength import drift
 from elometer.strength.drift import Drift
-from elometer.strength.evidence import Evidence, Record
+from elometer.strength.evidence import Evidence, JudgedSide
 from elometer.strength.methods import Method
 from elometer.strength.trajectory import Trajectory, by_pool
 from training.dataset import FIDE, Dataset
@@ -36,7 +36,9 @@ def fit(data: Dataset, evidence: Mapping[int, Evidence], method: Method, online:
         return GUESS
 
     def trajectory(rows: Array) -> Trajectory:
-        records = [Record("", row, 0, True, datetime.date.fromordinal(data.day[row]), evidence[row]) for row in rows]
+        records = [
+            JudgedSide("", row, 0, True, datetime.date.fromordinal(data.day[row]), evidence[row]) for row in rows
+        ]
         return Trajectory(by_pool(records, method), drift=GUESS)
 
     players = list(map(trajectory, accounts))

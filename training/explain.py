@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from elometer.ratings.scales import POOLS
+from elometer.scales.scale import POOLS
 from elometer.strength import explanations
 from elometer.strength.calibration import Calibration
 from elometer.strength.evidence import Evidence
 from elometer.strength.explanations import Gap
-from elometer.strength.learned.inputs import PHASES
-from elometer.strength.learned.tallies import HABITS
+from elometer.strength.model.inputs import PHASES
+from elometer.strength.model.tallies import HABITS
 from training.coverage import bags_among
 from training.dataset import FAMILIES, Dataset
 from training.store import Array

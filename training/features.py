@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from elometer.games.bitboards import compiled
-from elometer.ratings import conversion
-from elometer.ratings.scales import POOLS, Scale
+from elometer.board.bitboards import compiled
+from elometer.scales import conversion
+from elometer.scales.scale import POOLS, Scale
 from elometer.strength import levels
-from elometer.strength.learned import book, inputs
-from elometer.strength.learned.inputs import CLOCK_WIDTH, POOL_MARKS, UNPLACED, UNTIMED, Moves
-from elometer.strength.learned.positions import MOST_MOVES
+from elometer.strength.model import book, inputs
+from elometer.strength.model.inputs import CLOCK_WIDTH, POOL_MARKS, UNPLACED, UNTIMED, Moves
+from elometer.strength.model.positions import MOST_MOVES
 from training import store
 from training.dataset import FIDE, Dataset
 from training.store import Array, Arrays

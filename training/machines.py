@@ -13,10 +13,10 @@ from elometer.engine.uci import Engine
 from elometer.games.model import Side
 from elometer.strength.calibration import Machine, reads_strong
 from elometer.strength.engines import Factors
-from elometer.strength.evidence import Evidence, Verdict
-from elometer.strength.learned.inputs import CLOCK_WIDTH, engine_inputs, moves_of_each
-from elometer.strength.learned.positions import positions_of
-from elometer.strength.learned.tallies import tally
+from elometer.strength.evidence import Evidence, ModelOutput
+from elometer.strength.model.inputs import CLOCK_WIDTH, engine_inputs, moves_of_each
+from elometer.strength.model.positions import positions_of
+from elometer.strength.model.tallies import tally
 from training import store
 from training.coverage import bags_among
 from training.dataset import Dataset
@@ -76,7 +76,7 @@ def fit(data: Dataset, evidence: dict[int, Evidence], machines: Array) -> tuple[
     between = (means @ weights).var() - np.mean([variance / moves.sum() for _, moves in strong])
     found = Machine(weights.tolist(), float(centre @ weights), variance, float(np.sqrt(max(0, between))))
 
-    def people(groups: Sequence[Sequence[Verdict]]) -> float:
+    def people(groups: Sequence[Sequence[ModelOutput]]) -> float:
         return fmean(
             reads_strong(own) and found.is_like([v.marks for v in own], [v.moves[0] for v in own]) for own in groups
         )

@@ -6,9 +6,9 @@ out and the style does not, so openings and clock habits deserve less weight, an
 
 import numpy as np
 
-from elometer.ratings.scales import POOLS
+from elometer.scales.scale import POOLS
 from elometer.strength import levels
-from elometer.strength.learned.network import LOG_PRECISIONS, gate
+from elometer.strength.model.network import LOG_PRECISIONS, gate
 from training import network, store
 from training.dataset import FIDE, MASTER, MISMATCH, OPPONENT_PULL
 from training.features import Features, Shown

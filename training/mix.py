@@ -6,8 +6,8 @@ import numpy as np
 
 from elometer.strength import levels
 from elometer.strength.evidence import CHANNELS
-from elometer.strength.learned import scores
-from elometer.strength.learned.scores import SCORE_TERMS
+from elometer.strength.model import scores
+from elometer.strength.model.scores import SCORE_TERMS
 from training.dataset import FAMILIES, FIDE, MISMATCH, OPPONENT_PULL, Dataset, counts, mismatch_weight
 from training.samples import POOL_COLUMNS, Sample, pooled
 from training.store import Array

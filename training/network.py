@@ -14,9 +14,9 @@ import torch
 from scipy.ndimage import gaussian_filter1d
 from torch import Tensor, nn
 
-from elometer.strength.learned.candidates import PIECE_SQUARES
-from elometer.strength.learned.inputs import CONTEXT_WIDTH, POOL_MARKS, TRAIT_SIZES
-from elometer.strength.learned.network import LOG_PRECISIONS, MOVE_WIDTH
+from elometer.strength.model.candidates import PIECE_SQUARES
+from elometer.strength.model.inputs import CONTEXT_WIDTH, POOL_MARKS, TRAIT_SIZES
+from elometer.strength.model.network import LOG_PRECISIONS, MOVE_WIDTH
 from training.dataset import Dataset, mismatch_weight
 from training.features import Features, Shown, beginners_on_board
 from training.optimise import optimise

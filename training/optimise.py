@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from elometer.files import whole_file
+from elometer.io.files import whole_file
 from training import store
 from training.store import Arrays
 

@@ -13,16 +13,16 @@ from threadpoolctl import threadpool_limits
 from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss, default_depth, version_of
 from elometer.engine.uci import Engine
 from elometer.errors import InputError
-from elometer.files import whole_file
 from elometer.games.model import Side
-from elometer.ratings.scales import POOLS
-from elometer.strength import doubts, fitted
+from elometer.io.files import whole_file
+from elometer.scales.scale import POOLS
+from elometer.strength import caveats, fitted
 from elometer.strength.calibration import Calibration
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Evidence, gather
-from elometer.strength.learned.network import Outputs, stack
-from elometer.strength.learned.reader import Reader
 from elometer.strength.methods import Method, acpl_method, learned_method
+from elometer.strength.model.inference import Model
+from elometer.strength.model.network import Outputs, stack
 from training import (
     book,
     calibrate,
@@ -128,7 +128,7 @@ def rebuild(
     fitted_curve = curve.fit(data, losses)
     tables["acpl"], checks["acpl"] = asdict(fitted_curve), coverage.accuracy(data, losses, acpl_method(fitted_curve))
 
-    reader = Reader(opening_book, policy_weights, stack(members), lead, scores)
+    reader = Model(opening_book, policy_weights, stack(members), lead, scores)
     methods = (acpl_method(fitted_curve), learned_method("best", fits["best"]))
     probes = engines.probe_rows(data, rows, size.version_sides, seed)
     depth = default_depth(names[0])
@@ -198,7 +198,7 @@ def _explained(
 
 
 def _footings(
-    data: Dataset, reader: Reader, methods: Sequence[Method], reference: Searches, runs: dict[tuple[str, str], Searches]
+    data: Dataset, reader: Model, methods: Sequence[Method], reference: Searches, runs: dict[tuple[str, str], Searches]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The table of other depths and versions, and how far their estimates stay from the reference's."""
 
@@ -222,7 +222,7 @@ def _support(data: Dataset) -> dict[str, list[int]]:
     """For each pool and band of ratings, the accounts that were fitted on."""
 
     def accounts(own: Array) -> list[int]:
-        _, bands = np.unique([data.player[own], data.rating[own].astype(int) // doubts.SUPPORT_BAND], axis=1)
+        _, bands = np.unique([data.player[own], data.rating[own].astype(int) // caveats.SUPPORT_BAND], axis=1)
         return list(np.bincount(bands).tolist())
 
     return {pool.value: accounts((data.pool == i) & ~data.old & ~data.held_out) for i, pool in enumerate(POOLS)}

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from elometer.strength.learned import candidates
-from elometer.strength.learned.candidates import Candidates
-from elometer.strength.learned.policy import BOARD, NARROW, WIDE, facts_of
+from elometer.strength.model import candidates
+from elometer.strength.model.candidates import Candidates
+from elometer.strength.model.policy import BOARD, NARROW, WIDE, facts_of
 from training.dataset import Dataset
 from training.optimise import optimise, weights_of
 from training.store import Array, Arrays

@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from elometer.ratings.scales import POOLS
+from elometer.scales.scale import POOLS
 from elometer.strength import levels
 from elometer.strength.engines import Factors
-from elometer.strength.evidence import SETTINGS, Evidence, Verdict, gather
-from elometer.strength.learned import scores
-from elometer.strength.learned.inputs import ENGINE_WIDTH, PHASES, Moves, engine_inputs
-from elometer.strength.learned.layers import linear
-from elometer.strength.learned.network import Outputs
-from elometer.strength.learned.reader import channels
-from elometer.strength.learned.tallies import tally
+from elometer.strength.evidence import SETTINGS, Evidence, ModelOutput, gather
+from elometer.strength.model import scores
+from elometer.strength.model.inference import channels
+from elometer.strength.model.inputs import ENGINE_WIDTH, PHASES, Moves, engine_inputs
+from elometer.strength.model.layers import linear
+from elometer.strength.model.network import Outputs
+from elometer.strength.model.tallies import tally
 from training import network, store
 from training.dataset import FIDE, Dataset
 from training.features import Features, Shown, beginners_on_board
@@ -116,7 +116,7 @@ def evidence(features: Features, own: Sample, searches: Searches | None) -> dict
         engine = np.zeros((len(clock), ENGINE_WIDTH), np.float32)
         if searches:
             engine = engine_inputs(searches.of(row), len(clock), Factors())
-        verdict = Verdict(
+        verdict = ModelOutput(
             own.levels[i], own.precisions[i], own.moves[i].tolist(), *tally(moves, clock, engine), own.pace[i]
         )
         found[row] = gather(features.data.side(row), None, verdict)

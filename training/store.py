@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.files import whole_file
+from elometer.io.files import whole_file
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]

@@ -10,15 +10,15 @@ if TYPE_CHECKING:
     from elometer.errors import ElometerError, EngineError, InputError, UsageError
     from elometer.games.model import Game, Skipped
     from elometer.games.reader import Log
-    from elometer.jobs.analysis import Analysis, analyze
-    from elometer.jobs.estimation import Estimates, estimate
-    from elometer.jobs.reading import read_games
-    from elometer.jobs.tournaments import Tournament, tournament
-    from elometer.ratings.changes import Change
-    from elometer.ratings.conversion import Conversion, convert
-    from elometer.ratings.performances import Performance, performance
-    from elometer.ratings.scales import Scale
+    from elometer.games.reading import read_games
+    from elometer.play.analysis import Analysis, analyze
+    from elometer.play.estimate.estimation import Estimates, estimate
+    from elometer.ratings.events.tournaments import Tournament, tournament
     from elometer.ratings.shorthand import calc
+    from elometer.ratings.systems.changes import Change
+    from elometer.ratings.systems.performances import Performance, performance
+    from elometer.scales.conversion import Conversion, convert
+    from elometer.scales.scale import Scale
     from elometer.strength.results import Estimate
 
 __version__ = "0.1.0"
@@ -50,14 +50,14 @@ __all__ = [
 # Lightest first: a name is looked for in each in turn, so that no command pays for another's imports.
 _HOMES = (
     "errors",
-    "ratings.conversion",
-    "ratings.performances",
+    "scales.conversion",
+    "ratings.systems.performances",
     "ratings.shorthand",
     "games.model",
-    "jobs.reading",
-    "jobs.tournaments",
-    "jobs.analysis",
-    "jobs.estimation",
+    "games.reading",
+    "ratings.events.tournaments",
+    "play.analysis",
+    "play.estimate.estimation",
 )
 
 

@@ -2,11 +2,17 @@
 
 import sys
 
+from elometer.notes import Note
+
 INSTALL_CLUSTER = f"{sys.executable} -m pip install 'elometer[cluster]'"  # this Python's pip knows where elometer is
 
 
 class ElometerError(Exception):
     """A failure whose message is ready to show."""
+
+    def __init__(self, note: Note) -> None:
+        super().__init__(note)
+        self.note = note
 
 
 class InputError(ElometerError):

@@ -8,13 +8,14 @@ import chess
 
 from elometer.cli import output
 from elometer.cli.watching import watching
-from elometer.cli.writing import STDOUT, Output, Outputs
 from elometer.engine.accuracy import label
-from elometer.engine.annotation import annotated_pgn
 from elometer.engine.losses import LOSS_CAP, MoveLoss
 from elometer.errors import UsageError
-from elometer.jobs.analysis import AnalysedGame, Analysis, analyze
-from elometer.words import plural
+from elometer.io import terminal
+from elometer.io.outputs import STDOUT, Output, Outputs
+from elometer.notes import plural
+from elometer.play.analysis import AnalysedGame, Analysis, analyze
+from elometer.views.annotated_pgn import annotated_pgn
 
 STUDY_DEPTH = 12  # the depth that rates a player well would mark sound sacrifices as blunders
 
@@ -35,7 +36,7 @@ def run(args: Namespace) -> None:
             cache=not args.no_cache,
             **signs,
         )
-    output.warn(analysis.warnings)
+    terminal.warn(analysis.warnings)
     if args.json:
         output.print_json({**vars(analysis), "games": [_fields(game) for game in analysis.games]})
     elif target:
@@ -57,7 +58,7 @@ def _write_pgn(analysis: Analysis, target: Output) -> None:
     texts = (annotated_pgn(game.game, game.written, game.moves, annotator) for game in analysis.games)
     target.write(text.encode(errors="replace") for text in texts)
     if target.name == STDOUT:
-        output.warn([skipped.message for skipped in analysis.skipped])
+        terminal.warn([skipped.message for skipped in analysis.skipped])
     else:
         output.say(f"Wrote {plural(len(analysis.games), 'game')} to {target.name}.")
         output.list_skipped(analysis.skipped)

@@ -8,7 +8,7 @@ from elometer.cli.fetch_arguments import add_fetch_command
 from elometer.cli.insight_arguments import DEPTH, FILES, FILES_OR_ACCOUNTS, add_game_filters, add_insight_commands
 from elometer.cli.rating_arguments import add_force_flag, add_rating_commands
 from elometer.cli.serve_arguments import add_serve_flags
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 
 
 class _Command(argparse.ArgumentParser):

@@ -3,14 +3,15 @@
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.jobs import storage
-from elometer.words import plural
+from elometer.io import terminal
+from elometer.notes import plural
+from elometer.upkeep import storage
 
 
 def run(args: Namespace) -> None:
     freed = storage.clear(args.clear, args.clear_games)
     found = storage.stored()
-    output.warn(found.warnings)
+    terminal.warn(found.warnings)
     if args.json:
         output.print_json({**vars(found), "freed_bytes": freed})
     elif args.clear or args.clear_games:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from elometer.cli import output
 from elometer.cli.performance import show_figures
 from elometer.errors import UsageError
-from elometer.jobs.calculation import SYSTEM_NAMES, calculate
-from elometer.ratings import performances
-from elometer.ratings.changes import Change
-from elometer.report import charts
-from elometer.report.formats import figure, points, signed
+from elometer.ratings.calculator.calculation import SYSTEM_NAMES, calculate
+from elometer.ratings.systems import performances
+from elometer.ratings.systems.changes import Change
+from elometer.views import charts
+from elometer.views.formats import figure, points, signed
 
 if TYPE_CHECKING:
-    from elometer.jobs.history import Career
+    from elometer.ratings.calculator.rated_games import RatedGames
 
 MOST_TYPED_ROWS = 30
 
@@ -23,7 +23,7 @@ MOST_TYPED_ROWS = 30
 def run(args: Namespace) -> None:
     chart = None
     if args.chart is not None:
-        from elometer.cli.writing import Outputs
+        from elometer.io.outputs import Outputs
 
         chart = Outputs(args.games, args.force, args.json).claim(args.chart, "a chart of a rating")
     are_files = args.player or any(name == "-" or os.path.exists(name) or ".pgn" in name.lower() for name in args.games)
@@ -52,7 +52,7 @@ def run(args: Namespace) -> None:
     output.notes(change.notes)
 
 
-def _show_games(change: Change, career: "Career | None") -> None:
+def _show_games(change: Change, career: "RatedGames | None") -> None:
     headings = (">Game", ">Opponent", ">Score", ">Expected", ">Change", ">Rating")
     rows: list[tuple[object, ...]] = [
         (
@@ -77,7 +77,7 @@ def _show_games(change: Change, career: "Career | None") -> None:
         output.table(headings, rows)
 
 
-def _show_totals(change: Change, performance: performances.Performance, career: "Career | None") -> None:
+def _show_totals(change: Change, performance: performances.Performance, career: "RatedGames | None") -> None:
     who = f"{career.player}, {career.pool}: " if career else ""
     if change.rating is None:
         output.say(f"{who}First FIDE rating: {change.new_rating if change.published else 'none yet'}", "bold")

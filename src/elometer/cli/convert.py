@@ -4,9 +4,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from elometer.cli import output
-from elometer.ratings.conversion import Conversion, convert
-from elometer.ratings.scales import Scale, parse_scale
-from elometer.report.formats import range_words
+from elometer.scales.conversion import Conversion, convert
+from elometer.scales.scale import Scale, parse_scale
+from elometer.views.formats import range_words
 
 
 def run(args: Namespace) -> None:

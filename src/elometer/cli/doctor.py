@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.jobs.checkup import check_up
+from elometer.upkeep.doctor import check_up
 
 
 def run(args: Namespace) -> int:

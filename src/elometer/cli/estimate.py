@@ -11,15 +11,16 @@ from typing import Any
 from elometer.cli import convert, output
 from elometer.cli.output import say
 from elometer.cli.watching import watching
-from elometer.cli.writing import Outputs
-from elometer.insights.filters import Filters
-from elometer.jobs.batches import batched
-from elometer.jobs.estimation import Estimates, Request, estimate_each, strongest_first
-from elometer.report.formats import range_words, rating_words
-from elometer.report.json_text import to_json
-from elometer.report.player_table import row_of, table_file
+from elometer.io import terminal
+from elometer.io.outputs import Outputs
+from elometer.notes import plural
+from elometer.play.estimate.batches import batched
+from elometer.play.estimate.estimation import Estimates, Request, estimate_each, strongest_first
+from elometer.players.filters import Filters
 from elometer.strength.results import Estimate
-from elometer.words import plural
+from elometer.views.formats import range_words, rating_words
+from elometer.views.json_text import to_json
+from elometer.views.tables.player_table import row_of, table_file
 
 _FINE_PRINT = (
     "This is an informed guess, not a measurement: over twenty games it is typically within a couple of hundred "
@@ -72,7 +73,7 @@ def _run(
 
         signs = stack.enter_context(watching("Judging games"))
         rest = estimate_each(args.files, request, partial(_views, (write and row_of, view)), take_both, **signs)
-    output.warn(rest.warnings)
+    terminal.warn(rest.warnings)
     return rest
 
 
@@ -84,10 +85,10 @@ def _print_json(args: Namespace, request: Request) -> None:
     """Each player is turned into text where they are concluded, and the texts are never joined."""
     ranked: list[tuple[float, str]] = []
     head, tail = to_json(_run(args, request, to_json, ranked.extend)).split("[]", 1)
-    output.write_utf8(f"{head}[")
+    terminal.write_utf8(f"{head}[")
     for number, texts in enumerate(batched(strongest_first(ranked), 1000)):
-        output.write_utf8((", " if number else "") + ", ".join(texts))
-    output.write_utf8(f"]{tail}\n")
+        terminal.write_utf8((", " if number else "") + ", ".join(texts))
+    terminal.write_utf8(f"]{tail}\n")
 
 
 def _show(args: Namespace, request: Request) -> None:

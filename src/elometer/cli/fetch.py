@@ -11,12 +11,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from elometer.cli import output
-from elometer.cli.writing import STDOUT, Output, Outputs, make_folder
 from elometer.errors import InputError, UsageError
-from elometer.games.sources import PACKED
-from elometer.jobs.fetching import NEWS, Fetched, Progress, fetch, games_folder, usual_file
+from elometer.io import terminal
+from elometer.io.outputs import STDOUT, Output, Outputs, make_folder
+from elometer.io.sources import PACKED
+from elometer.notes import plural
 from elometer.sites.accounts import HOW_TO_WRITE, Account, parse_account
-from elometer.words import plural
+from elometer.sites.fetching import NEWS, Fetched, Progress, fetch, games_folder, usual_file
 
 
 def run(args: Namespace) -> int:
@@ -27,7 +28,7 @@ def run(args: Namespace) -> int:
 
     def warn(message: str) -> None:
         warnings.append(message)
-        output.warn([message])
+        terminal.warn([message])
 
     found: dict[Account, Fetched] = {}
     failures: dict[Account, str] = {}
@@ -55,7 +56,7 @@ def run(args: Namespace) -> int:
     elif args.output != STDOUT:
         _show(fetched)
     for message in failures.values():
-        output.tell(message)
+        terminal.tell(message)
     return 1 if failures else 0
 
 
@@ -79,7 +80,7 @@ def download_counter() -> Iterator[Progress | None]:
 
     class Reasons(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            status.update(Text(output.safe(record.getMessage())))
+            status.update(Text(terminal.safe(record.getMessage())))
 
     NEWS.setLevel(logging.INFO)
     NEWS.addHandler(reasons := Reasons())
@@ -132,4 +133,4 @@ def _show(fetched: list[Fetched]) -> None:
     for got in fetched:
         state = "" if got.complete else " Some may be missing."
         output.say(f"{got.account}: {plural(got.games, 'game')}, {got.new:,} newly downloaded.{state}", "bold")
-        print(f"  Written to {output.safe(got.file)}")
+        print(f"  Written to {terminal.safe(got.file)}")

@@ -5,11 +5,12 @@ from itertools import chain, islice
 
 from elometer.cli import output
 from elometer.games.model import Game
+from elometer.games.pgn.writing import time_control_text
 from elometer.games.reader import Log
-from elometer.games.writing import time_control_text
-from elometer.jobs.reading import read_games
-from elometer.report.json_text import to_json
-from elometer.words import plural
+from elometer.games.reading import read_games
+from elometer.io import terminal
+from elometer.notes import plural
+from elometer.views.json_text import to_json
 
 
 def run(args: Namespace) -> None:
@@ -17,17 +18,17 @@ def run(args: Namespace) -> None:
     stream = read_games(args.files, log)
     games = chain(list(islice(stream, 1)), stream)  # input without games fails here, before anything is printed
     if args.json:
-        output.write_utf8('{"games": [')
+        terminal.write_utf8('{"games": [')
         for number, game in enumerate(games):
-            output.write_utf8((",\n" if number else "") + to_json(_fields(game)))
-        output.write_utf8(f'], "skipped": {to_json(log.skipped)}, "warnings": {to_json(log.warnings)}}}\n')
+            terminal.write_utf8((",\n" if number else "") + to_json(_fields(game)))
+        terminal.write_utf8(f'], "skipped": {to_json(log.skipped)}, "warnings": {to_json(log.warnings)}}}\n')
     else:
         rows = [_row(game) for game in games]
         if rows:
             output.table((">Game", "Date", "White", "Black", "Result", ">Moves", "Time", "Clocks", "Pool"), rows)
         output.say(f"{plural(len(rows), 'game')} read.", "bold")
         output.list_skipped(log.skipped, most=None)
-    output.warn(log.warnings)
+    terminal.warn(log.warnings)
 
 
 def _fields(game: Game) -> dict[str, object]:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 
 from elometer.cli.rating_arguments import DAY, Command, add_force_flag
-from elometer.ratings.scales import parse_pool
+from elometer.scales.scale import parse_pool
 
 FILES = "PGN, plain or compressed; a folder; or - for standard input"
 FILES_OR_ACCOUNTS = f"{FILES}; or an account, lichess:NAME or chesscom:NAME"

@@ -7,16 +7,17 @@ from collections.abc import Sequence
 
 from elometer.cli import output, studying
 from elometer.cli.output import heading, say
-from elometer.cli.writing import Outputs
 from elometer.errors import UsageError
-from elometer.insights.breakdowns import WAYS
-from elometer.insights.results import Cell, Insights
-from elometer.report import charts
-from elometer.report import insight_words as words
-from elometer.report.formats import range_words, rating_words
-from elometer.report.insight_sheets import breakdowns_csv, summary
-from elometer.report.insight_words import ranged
-from elometer.words import plural
+from elometer.io import terminal
+from elometer.io.outputs import Outputs
+from elometer.notes import plural
+from elometer.play.insights.breakdowns import WAYS
+from elometer.play.insights.results import Cell, Insights
+from elometer.views import charts
+from elometer.views import insight_words as words
+from elometer.views.formats import range_words, rating_words
+from elometer.views.insight_words import ranged
+from elometer.views.tables.insight_sheets import breakdowns_csv, summary
 
 MOST_ROWS, MOST_MOMENTS, GAMES_A_FINDING = 5, 5, 3
 
@@ -38,7 +39,7 @@ def run(args: Namespace) -> None:
     if args.json:
         output.print_json(summary(found))
     elif "-" in (args.csv, args.retry):
-        output.warn([skipped.message for skipped in found.skipped])
+        terminal.warn([skipped.message for skipped in found.skipped])
     else:
         _show(found, args.prepare, args.all)
 

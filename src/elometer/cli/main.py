@@ -13,6 +13,7 @@ from typing import NoReturn
 from elometer.cli import output
 from elometer.cli.arguments import build_parser
 from elometer.errors import ElometerError, UsageError
+from elometer.io import terminal
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,22 +32,22 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = import_module(f"elometer.cli.{args.command}").run(args) or 0
         except ElometerError as error:
             status = 2 if isinstance(error, UsageError) else 1
-            output.tell(str(error))
+            terminal.tell(str(error))
             if "--json" in words:
                 output.print_json({"error": str(error)})
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
-        output.tell("interrupted")
+        terminal.tell("interrupted")
         return 130
     except MemoryError:
-        output.tell("there is not enough memory for this input")
+        terminal.tell("there is not enough memory for this input")
         return 1
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             status = 1
-            output.tell(f"{error.filename or 'output'}: {error.strerror or error}")
-        output.give_up(sys.stdout)
+            terminal.tell(f"{error.filename or 'output'}: {error.strerror or error}")
+        terminal.give_up(sys.stdout)
     return status
 
 
@@ -57,7 +58,7 @@ def _parse(words: list[str]) -> Namespace:
         with contextlib.redirect_stderr(complaint):
             return build_parser().parse_args(words)
     finally:
-        output.write_aside(complaint.getvalue())
+        terminal.write_aside(complaint.getvalue())
 
 
 def _terminate(number: int, _frame: object) -> NoReturn:

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.ratings import team_match
-from elometer.ratings.systems import Rules
-from elometer.ratings.team_match import Team
-from elometer.report.formats import chance, figure, points, signed
+from elometer.ratings.calculator import team_match
+from elometer.ratings.calculator.team_match import Team
+from elometer.ratings.systems.dispatch import Rules
+from elometer.views.formats import chance, figure, points, signed
 
 
 def run(args: Namespace) -> None:

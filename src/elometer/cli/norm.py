@@ -4,15 +4,16 @@ import os
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.cli.writing import STDOUT, Outputs
 from elometer.errors import UsageError
-from elometer.jobs.norm_checks import NormTable, check_event, check_typed, norm_table
-from elometer.ratings import norm_rules
-from elometer.ratings.norm_tests import Person
-from elometer.ratings.norms import Norm
-from elometer.report.event_pages import NOT_CHECKED, norm_sheet_html
-from elometer.report.formats import points
-from elometer.report.rating_notes import norm_table_notes
+from elometer.io import terminal
+from elometer.io.outputs import STDOUT, Outputs
+from elometer.ratings.events.norm_checks import NormTable, check_event, check_typed, norm_table
+from elometer.ratings.norms import requirements
+from elometer.ratings.norms.checking import Norm
+from elometer.ratings.norms.conditions import Person
+from elometer.views.formats import points
+from elometer.views.pages.event_pages import NOT_CHECKED, norm_sheet_html
+from elometer.views.rating_notes import norm_table_notes
 
 
 def run(args: Namespace) -> None:
@@ -23,8 +24,8 @@ def run(args: Namespace) -> None:
     typed = all(
         (":" in word or word.lower() == "bye") and "\\" not in word and not os.path.exists(word) for word in args.inputs
     )
-    found = check_typed(args.inputs, vars(args)) if typed else check_event(args.inputs, vars(args), output.warn)
-    output.warn(found.warnings)
+    found = check_typed(args.inputs, vars(args)) if typed else check_event(args.inputs, vars(args), terminal.warn)
+    terminal.warn(found.warnings)
     if page:
         page.write(norm_sheet_html(found.event, found.date, found.player, found.sheets))
     if args.html == STDOUT:
@@ -87,7 +88,7 @@ def _show_table(found: NormTable, args: Namespace) -> None:
     if args.json:
         output.print_json(found)
         return
-    titles = [title for title in norm_rules.TITLES if args.title in (None, title)]
+    titles = [title for title in requirements.TITLES if args.title in (None, title)]
     output.say(f"Least average of opponents for a norm in {found.games} games, under the rules of {found.date}", "bold")
     cells = ((points(row.score), f"{row.percent}%", *(row.least_average[t] for t in titles)) for row in found.table)
     output.table((">Score", ">", *(f">{title}" for title in titles)), cells, indent=2)

@@ -1,14 +1,13 @@
 """Writing to the terminal. Text from a file is never read as markup or as a control code."""
 
-import os
-import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, TextIO
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from elometer.report.json_text import CONTROL, to_json
+from elometer.io.terminal import safe, write_utf8
+from elometer.views.json_text import to_json
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -16,41 +15,6 @@ if TYPE_CHECKING:
     from elometer.games.model import Skipped
 
 MOST_LISTED = 5
-_CONTROL_IN_LINES = re.compile(rf"{CONTROL.pattern}(?<![\n\t])(?<!\r(?=\n))")
-
-
-def safe(text: str) -> str:
-    return CONTROL.sub("\ufffd", text)
-
-
-def give_up(stream: TextIO) -> None:
-    """Send a dead stream to nowhere, or Python tries to flush it again as it ends, and complains."""
-    try:
-        stream.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def write_aside(text: str) -> None:
-    """To standard error. The answer is still given if nobody listens there."""
-    with suppress(OSError):
-        sys.stderr.write(_CONTROL_IN_LINES.sub("\ufffd", text))
-    give_up(sys.stderr)
-
-
-def tell(message: str) -> None:
-    write_aside(f"elometer: {safe(message)}\n")
-
-
-def warn(messages: Sequence[str]) -> None:
-    for message in messages:
-        tell(f"warning: {message}")
-
-
-def write_utf8(text: str) -> None:
-    """Whatever the terminal's own encoding is. Of the control characters, only line ends and tabs get through."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(_CONTROL_IN_LINES.sub("\ufffd", text).encode(errors="backslashreplace"))
 
 
 def print_json(content: object) -> None:

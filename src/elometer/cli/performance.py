@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.jobs.calculation import PERFORMANCE_USES, worth
-from elometer.ratings.performances import Performance
-from elometer.report.formats import figure, points, signed
+from elometer.ratings.calculator.calculation import PERFORMANCE_USES, worth
+from elometer.ratings.systems.performances import Performance
+from elometer.views.formats import figure, points, signed
 
 
 def run(args: Namespace) -> None:

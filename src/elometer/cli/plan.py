@@ -5,13 +5,21 @@ import re
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.cli.writing import STDOUT, Outputs
-from elometer.jobs.plans import EventsPlan, GoalPlan, OpponentsPlan, Section, plan_events, plan_goal, plan_opponents
-from elometer.ratings.rounding import Number
-from elometer.report import charts
-from elometer.report.formats import chance, figure, points, signed
-from elometer.report.rating_notes import months
-from elometer.words import plural
+from elometer.io.outputs import STDOUT, Outputs
+from elometer.notes import plural
+from elometer.options.values import Number
+from elometer.ratings.plans.questions import (
+    EventsPlan,
+    GoalPlan,
+    OpponentsPlan,
+    Section,
+    plan_events,
+    plan_goal,
+    plan_opponents,
+)
+from elometer.views import charts
+from elometer.views.formats import chance, figure, points, signed
+from elometer.views.rating_notes import months
 
 
 def run(args: Namespace) -> None:

@@ -6,16 +6,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from elometer.cli import output, studying
-from elometer.cli.writing import Output, Outputs, make_folder
 from elometer.errors import InputError, UsageError
 from elometer.games.reader import Log
-from elometer.insights.findings import LEAST_GAMES
-from elometer.jobs.coaching import coach
-from elometer.jobs.pupils import Pupil, read_pupils
-from elometer.report.insight_words import ranged, value
-from elometer.report.page import report_html
-from elometer.report.pupil_table import Row, file_name, pupils_csv, row_of
+from elometer.io import terminal
+from elometer.io.outputs import Output, Outputs, make_folder
+from elometer.play.insights.coaching import coach
+from elometer.play.insights.findings import LEAST_GAMES
+from elometer.players.pupils import Pupil, read_pupils
 from elometer.sites.accounts import parse_account
+from elometer.views.insight_words import ranged, value
+from elometer.views.pages.report import report_html
+from elometer.views.tables.pupil_table import Row, file_name, pupils_csv, row_of
 
 
 def run(args: Namespace) -> None:
@@ -31,7 +32,7 @@ def run(args: Namespace) -> None:
             if report and pupil.insights:
                 report.write(report_html(pupil.insights, args.prepare))
             rows.append(row_of(pupil, report.name if report else None))
-    output.warn(log.warnings)
+    terminal.warn(log.warnings)
     if not any(row.games for row in rows):
         raise InputError(f"no pupil has a game to study. {rows[0].name}: {rows[0].note}")
     if table:
@@ -39,7 +40,7 @@ def run(args: Namespace) -> None:
     if args.json:
         output.print_json({"pupils": rows, "skipped": log.in_order(), "warnings": log.warnings})
     elif args.csv == "-":
-        output.warn([skipped.message for skipped in log.in_order()])
+        terminal.warn([skipped.message for skipped in log.in_order()])
     else:
         _show(rows)
         output.list_skipped(log.in_order())

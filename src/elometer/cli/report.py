@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from elometer.cli import output, studying
-from elometer.cli.writing import Outputs
-from elometer.report.insight_sheets import summary
-from elometer.report.page import report_html
-from elometer.words import plural
+from elometer.io.outputs import Outputs
+from elometer.notes import plural
+from elometer.views.pages.report import report_html
+from elometer.views.tables.insight_sheets import summary
 
 
 def run(args: Namespace) -> None:

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
-from elometer.cli import output
 from elometer.cli.watching import watching
-from elometer.cli.writing import Outputs
 from elometer.errors import UsageError
-from elometer.insights.filters import Filters
-from elometer.insights.results import Insights
-from elometer.jobs.insight import insights
-from elometer.report.insight_sheets import retry_pgn
+from elometer.io import terminal
+from elometer.io.outputs import Outputs
+from elometer.play.insights.insight import insights
+from elometer.play.insights.results import Insights
+from elometer.players.filters import Filters
+from elometer.views.tables.insight_sheets import retry_pgn
 
 REPORT = "a report"  # the kind of output, for one player or for a pupil
 
@@ -32,9 +32,11 @@ def study(args: Namespace, outputs: Outputs) -> Insights:
         raise UsageError("finding mistakes needs the engine; leave out --method instant")
     with job_flags(args) as flags:
         found = insights(args.files, player=args.player, **flags)
-    output.warn(found.warnings)
+    terminal.warn(found.warnings)
     if retry and found.mistakes:
         retry.write(retry_pgn(found).encode(errors="replace"))
     elif args.retry:
-        output.warn([f"{args.retry} is not written, as {'no mistake was found' if found.engine else 'no engine ran'}"])
+        terminal.warn(
+            [f"{args.retry} is not written, as {'no mistake was found' if found.engine else 'no engine ran'}"]
+        )
     return found

@@ -3,12 +3,13 @@
 from argparse import Namespace
 
 from elometer.cli import output
-from elometer.cli.writing import STDOUT, Outputs
-from elometer.jobs.tournaments import Tournament, summary, tournament
-from elometer.report import event_pages
-from elometer.report.formats import figure, points, signed
-from elometer.report.rating_notes import event_notes
-from elometer.words import plural
+from elometer.io import terminal
+from elometer.io.outputs import STDOUT, Outputs
+from elometer.notes import plural
+from elometer.ratings.events.tournaments import Tournament, summary, tournament
+from elometer.views.formats import figure, points, signed
+from elometer.views.pages import event_pages
+from elometer.views.rating_notes import event_notes
 
 
 def run(args: Namespace) -> None:
@@ -21,14 +22,14 @@ def run(args: Namespace) -> None:
     written = [(outputs.claim(name, kind), page) for name, kind, page in pages if name is not None]
     flags = ("k", "date", "players", "event", "rounds", "format", "host", "exemption", "speed", "system", "bonus")
     event = tournament(args.files, **{flag: getattr(args, flag) for flag in flags})
-    output.warn(event.warnings)
+    terminal.warn(event.warnings)
     for target, page in written:
         target.write(page(event))
     names = [target.name for target, _ in written]
     if args.json:
         output.print_json(summary(event))
     elif STDOUT in names:
-        output.warn([skipped.message for skipped in event.skipped])
+        terminal.warn([skipped.message for skipped in event.skipped])
     elif written:
         output.say(f"Wrote {', '.join(names)}: {plural(len(event.players), 'player')}.")
         output.list_skipped(event.skipped)

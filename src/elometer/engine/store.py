@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from elometer.engine.identity import Identity
 from elometer.engine.losses import METHOD_VERSION, MoveLoss
-from elometer.files import home
 from elometer.games.model import Side
+from elometer.io.files import home
 
 FORMAT = 1
 APPLICATION = int.from_bytes(b"ELOM")

@@ -1,1 +1,1 @@
-"""From bytes to checked games."""
+"""Text to `Game`."""

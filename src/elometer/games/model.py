@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 import chess
 
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 
 Venue = Literal["lichess", "chesscom", "board", "unknown"]
 
@@ -79,7 +79,8 @@ class Game:
     """A game whose main line is legal. `moves` are in UCI, and `tags` can be looked up in any letter case.
 
     `time_control` is the tag's, and `timing` that or else what the clocks or the event's name show.
-    `other_pools` are those that the game may be from instead of `pool`.
+    `other_pools` are those that the game may be from instead of `pool`. `plies` counts the moves as written,
+    also where only the result was read and `moves` is empty.
     """
 
     file: str
@@ -101,6 +102,7 @@ class Game:
     clocks: tuple[float | None, ...] | None
     timing: TimeControl | None = None
     other_pools: tuple[Scale, ...] = ()
+    plies: int = 0
 
     def played_in(self, pool: Scale | None) -> "Game":
         """The game as one of that pool, whatever its tags say."""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from elometer.games.model import TimeControl, Venue
 from elometer.games.time_control import DAY
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 
 # Each site's pools, with the seconds for forty moves at which they end.
 _LIMITS: dict[str, dict[Scale, float]] = {

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from elometer.errors import InputError
-from elometer.games import diagnosis, notation
-from elometer.games.decoding import decode_lines
-from elometer.games.grammar import RawGame, split_games
 from elometer.games.model import Game, Skipped
-from elometer.games.sources import DamagedError, Source, streams
+from elometer.games.pgn import notation
+from elometer.games.pgn.grammar import RawGame, split_games
 from elometer.games.validation import validate
+from elometer.io import diagnosis
+from elometer.io.decoding import decode_lines
+from elometer.io.sources import DamagedError, Source, streams
+from elometer.notes import Note
 
 _IDENTIFYING_TAGS = (
     "white",
@@ -42,7 +44,7 @@ class Log:
     """What a run left out, and what it mended."""
 
     skipped: list[Skipped] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Note] = field(default_factory=list)
 
     def in_order(self) -> tuple[Skipped, ...]:
         """By file and place, so that the order does not depend on how far the reader ran ahead."""
@@ -75,18 +77,20 @@ class Repeats:
         return f"repeats game {first_index}" + ("" if first_file == file else f" of {first_file}")
 
 
-def read(sources: Sequence[Source], log: Log) -> Iterator[Game]:
+def read(sources: Sequence[Source], log: Log, replay: bool = True) -> Iterator[Game]:
     """Every legal game, once. Raises `InputError` at the end if the sources hold no game at all."""
-    return (game for game, _ in read_as_written(sources, log))
+    return (game for game, _ in read_as_written(sources, log, replay=replay))
 
 
-def read_as_written(sources: Sequence[Source], log: Log, split: Split = split_games) -> Iterator[tuple[Game, RawGame]]:
+def read_as_written(
+    sources: Sequence[Source], log: Log, split: Split = split_games, replay: bool = True
+) -> Iterator[tuple[Game, RawGame]]:
     """The games of `read`, each beside what `split` made of its text."""
-    if sum(source.size for source in sources) > _MANY_GAMES:
+    if replay and sum(source.size for source in sources) > _MANY_GAMES:
         notation.expect_many_games()
     repeats = Repeats()
     for file, index, raw in scan(sources, log.skipped.append, split):
-        game = validate(raw, file, index, log.warnings.append)
+        game = validate(raw, file, index, log.warnings.append, replay)
         if isinstance(game, Skipped):
             log.skipped.append(game)
         elif cause := repeats.of(file, index, raw, game.moves):

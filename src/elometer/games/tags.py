@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
-from elometer.games.tokens import RESULT
+from elometer.games.pgn.tokens import RESULT
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _FORFEITS = {"+/-": "1-0", "+-": "1-0", "+--": "1-0", "+:-": "1-0", "-/+": "0-1", "-+": "0-1", "--+": "0-1"}

@@ -29,6 +29,12 @@ def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) 
     return control if control and control.duration else None
 
 
+def fide_speed(base: int, increment: int) -> str:
+    """Which of FIDE's lists a time control counts for."""
+    sixty_moves = base + 60 * increment
+    return "standard" if sixty_moves >= 3600 else "rapid" if sixty_moves > 600 else "blitz"
+
+
 def from_clocks(clocks: Sequence[float | None]) -> TimeControl | None:
     """The first readings are near the base, and the quickest moves gain nearly the increment.
 

@@ -5,16 +5,19 @@ from collections.abc import Callable
 
 import chess
 
-from elometer.games import notation, pools, tags
-from elometer.games.grammar import RawGame
+from elometer.games import pools, tags
 from elometer.games.model import Game, Skipped, Tags
+from elometer.games.pgn import notation
+from elometer.games.pgn.grammar import RawGame
 from elometer.games.time_control import from_clocks, parse_time_control
 
 # An engine copes with these, once the castling rights and the en passant square are cleaned.
 _HARMLESS = chess.STATUS_INVALID_CASTLING_RIGHTS | chess.STATUS_INVALID_EP_SQUARE
 
 
-def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -> Game | Skipped:
+def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None], replay: bool = True) -> Game | Skipped:
+    """Without `replay` the game gets no moves, so that a mistyped one does not undo its result."""
+
     def note(line: int, fault: str) -> None:
         warn(f"{file}:{line}: game {index}: {fault}")
 
@@ -22,13 +25,13 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -
     if rules not in ("standard", "chess960"):
         return Skipped.at(file, index, raw.line, "variant", f"{rules} is not standard chess")
     try:
-        board = _start(raw.tags.get("fen", ""), rules == "chess960")
+        board = _start(raw.tags.get("fen", "") * replay, rules == "chess960")
     except ValueError as error:
         return Skipped.at(file, index, raw.line, "bad-position", f"the FEN tag is not a position: {error}")
 
     written = [] if raw.moves == ["0-0"] == [raw.tags.get("result")] else raw.moves  # a double forfeit
     try:
-        moves = notation.replay(board, written)
+        moves = notation.replay(board, written) if replay else []
     except notation.MoveError as error:
         moves = error.played
         line = raw.move_lines[len(moves)]
@@ -36,13 +39,13 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -
         if not (is_last and notation.could_be_cut(error.board, written[-1])):
             return Skipped.at(file, index, line, error.reason, str(error))
         note(line, f"the file ends inside a move ({written[-1][:20]!r}); the moves before it are kept")
-    for fault in raw.faults:
+    for fault in raw.faults if replay else ():
         note(*fault)
 
     in_tag, at_end = tags.result(raw.tags.get("result")), tags.result(raw.result)
     if in_tag and at_end and in_tag != at_end:
         note(raw.line, f"the Result tag says {in_tag} but the moves end with {at_end}; the tag is used")
-    clocks = tuple(raw.clocks[: len(moves)])
+    clocks = tuple(raw.clocks[: len(moves) if replay else None])
     venue = pools.venue_of(raw.tags)
     control = parse_time_control(raw.tags.get("timecontrol", ""), clocks, online=venue in ("lichess", "chesscom"))
     timing = control or from_clocks(clocks) or pools.named_control(raw.tags, venue)
@@ -64,9 +67,10 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None]) -
         fen=None if board is None else board.fen(),
         chess960=board is not None and board.chess960,
         moves=tuple(moves),
-        clocks=clocks if clocks.count(None) < len(clocks) else None,
+        clocks=clocks if replay and clocks.count(None) < len(clocks) else None,
         timing=timing,
         other_pools=tuple(others),
+        plies=len(written),
     )
 
 

@@ -1,1 +1,1 @@
-"""Pure rating arithmetic."""
+"""Rating arithmetic: results in, official figures out."""

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from elometer.errors import UsageError
-from elometer.ratings.rounding import Number, exact
+from elometer.options.values import Number
+from elometer.ratings.rounding import exact
+from elometer.scales.scale import RATINGS
 
-RATINGS = (100, 4000)
 MOST_K = 800
 MOST_GAMES = 10_000  # typed, with xN
 MOST_GAMES_IN_ALL = 1_000_000

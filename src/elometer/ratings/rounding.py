@@ -3,7 +3,8 @@
 import math
 from fractions import Fraction
 
-Number = int | float | Fraction
+from elometer.options.values import Number
+
 HALF = Fraction(1, 2)
 WIN_DRAW_LOSS = (Fraction(1), HALF, Fraction(0))
 

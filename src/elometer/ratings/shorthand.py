@@ -7,12 +7,14 @@ from fractions import Fraction
 from typing import Any
 
 from elometer.errors import UsageError
-from elometer.ratings import federations, limits
-from elometer.ratings.changes import Change, Result
-from elometer.ratings.norm_rules import TITLE_HOLDERS
-from elometer.ratings.norm_tests import Kind, Person, Round
-from elometer.ratings.rounding import HALF, Number
-from elometer.ratings.systems import Rules, Spell, rate
+from elometer.options.values import Number, number
+from elometer.ratings import limits
+from elometer.ratings.norms import federations
+from elometer.ratings.norms.conditions import Kind, Person, Round
+from elometer.ratings.norms.requirements import TITLE_HOLDERS
+from elometer.ratings.rounding import HALF
+from elometer.ratings.systems.changes import Change, Result
+from elometer.ratings.systems.dispatch import EventResults, Rules, rate
 
 _WORDS: dict[str, Number] = {"w": 1, "win": 1, "d": HALF, "draw": HALF, "=": HALF, "l": 0, "loss": 0}
 _TITLES = (*TITLE_HOLDERS, "CM", "WCM", "NM")
@@ -25,16 +27,6 @@ _THOUSANDS = re.compile(r"(?<![\w.,×*])(\d)[,.](?=\d{3}(?!\d))")  # no rating h
 _TIMES = r"(?:[x×*](\d{1,12}))?"
 _GAME = re.compile(rf"([^:/]+)(?:/([^:]+))?:([^x×*]+){_TIMES}", re.IGNORECASE)
 _OPPONENT = re.compile(rf"([^x×*]+){_TIMES}", re.IGNORECASE)
-
-
-def number(text: str) -> Number | None:
-    """`6`, `6.5`, `6,5`, `6½`, `6 1/2` or `½`, exactly; None for anything else."""
-    match = re.fullmatch(r"([-+−]?)(\d{0,12})(?:[.,](\d{0,12})|(\s?½|(?:(?<!\d)|\s)1/2))?", text.strip(), re.ASCII)
-    if match is None or not any(match.groups()[1:]):
-        return None
-    value = Fraction(f"{match[2] or 0}.{match[3] or 0}") + (HALF if match[4] else 0)
-    value = -value if match[1] in ("-", "−") else value
-    return int(value) if value.denominator == 1 else value
 
 
 def amount(text: str, name: str) -> Number:
@@ -64,14 +56,14 @@ def day(text: str) -> datetime.date:
         raise UsageError(f"a date is written YYYY-MM-DD, which {text[:30]!r} is not, or no such day exists") from None
 
 
-def spells(words: Iterable[str]) -> list[Spell]:
+def spells(words: Iterable[str]) -> list[EventResults]:
     """Games, of which `@`, `@RATING` or `@RATING,DATE` starts a new event."""
-    found: list[Spell] = []
+    found: list[EventResults] = []
     results: list[Result] = []
     own, start, total = None, None, 0
     for word in (*_split(words), "@"):
         if word.startswith("@"):
-            found += [Spell(results, own, start)] * bool(results)
+            found += [EventResults(results, own, start)] * bool(results)
             text, _, date = word[1:].partition(",")
             results, own, start = [], limits.whole_rating(rating(text)) if text else None, day(date) if date else None
         elif match := _GAME.fullmatch(word.rstrip(",;")):

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 from elometer.strength import fitted, levels
 from elometer.strength.evidence import Evidence
 from elometer.strength.levels import Floats
-from elometer.strength.posterior import Reading
+from elometer.strength.posterior import PoolEvidence
 
 # The curve works on log(ACPL + PAD), which is close to normal even for a short game without a fault.
 PAD = 10
@@ -49,7 +49,7 @@ class Curve:
         """Of the value, for numbers or for arrays."""
         return self.game_variance / games + self.move_variance / moves
 
-    def reading(self, games: Sequence[Evidence], pool: Scale) -> Reading:
+    def reading(self, games: Sequence[Evidence], pool: Scale) -> PoolEvidence:
         """For games that each have a counted move. The value is negated, so that it grows with strength."""
         moves = sum(game.counted for game in games)
         worth = self.worth(levels.pace(None, pool))  # the pool's own offset holds that of its usual time
@@ -62,7 +62,7 @@ class Curve:
 
         value = -value_of(games) - self.few_games_dip * usual
         style = float(np.interp(average_loss(games) or 0, STYLE_ACPL, self.style[pool.family]))
-        return Reading(pool, value, expected, usual * spread, style, len(games))
+        return PoolEvidence(pool, value, expected, usual * spread, style, len(games))
 
     def reference(self, ratings: Floats, pool: Scale) -> Floats:
         offset, stretch = self.pools[pool]

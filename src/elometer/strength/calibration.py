@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 from elometer.strength import fitted, levels
-from elometer.strength.evidence import CHANNELS, Evidence, Verdict
+from elometer.strength.evidence import CHANNELS, Evidence, ModelOutput
 from elometer.strength.levels import Floats
-from elometer.strength.posterior import Reading, many_share
+from elometer.strength.posterior import PoolEvidence, many_share
 
 KNOTS = np.arange(-3.0, 3.5)
 STYLE_LEVELS = (-1.5, 0.0, 2.0)
@@ -93,7 +93,7 @@ class Calibration:
             return False
         return self.machine.is_like([own.marks for own in verdicts], [own.moves[0] for own in verdicts])
 
-    def reading(self, games: Sequence[Evidence], pool: Scale) -> Reading:
+    def reading(self, games: Sequence[Evidence], pool: Scale) -> PoolEvidence:
         """For games of one setting. Their likelihoods are multiplied, so each weighs as its precision."""
         name, count, share = games[0].setting, len(games), many_share(len(games))
         setting = self.settings[name]
@@ -106,12 +106,12 @@ class Calibration:
             float(own) ** power for own, power in zip(thin(count, precision, moves), self.thinness, strict=True)
         )
         log_odds = self.speed.log_odds(games, mean, pool) if name == "untimed" else 0.0
-        return Reading(pool, mean, _Expected(self, name, pool, share), noise / precision, style, count, log_odds)
+        return PoolEvidence(pool, mean, _Expected(self, name, pool, share), noise / precision, style, count, log_odds)
 
 
 @dataclass(frozen=True)
 class _Expected:
-    """A `Reading`'s curve, which is the same for all who have as many games in a pool."""
+    """A `PoolEvidence`'s curve, which is the same for all who have as many games in a pool."""
 
     calibration: Calibration
     setting: str
@@ -132,7 +132,7 @@ def thin(games: Any, precision: Any, moves: Any) -> tuple[Any, Any]:
     return _USUAL_PRECISION * games / precision, np.maximum(1, _LEAST_USUAL_MOVES * games / moves) ** (games > 1)
 
 
-def reads_strong(verdicts: Sequence[Verdict]) -> bool:
+def reads_strong(verdicts: Sequence[ModelOutput]) -> bool:
     return math.fsum(verdict.levels[0] for verdict in verdicts) >= STRONG_LEVEL * len(verdicts)
 
 

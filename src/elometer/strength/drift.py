@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 from elometer.strength import fitted
 from elometer.strength.levels import Floats
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 
-from elometer.ratings import conversion
-from elometer.ratings.conversion import CEILING, Z90, Conversion
-from elometer.ratings.scales import POOLS, REFERENCE, Scale
-from elometer.strength import acpl, doubts, explanations, levels
-from elometer.strength.doubts import Doubt
-from elometer.strength.evidence import Evidence, Record
+from elometer.scales import conversion
+from elometer.scales.conversion import CEILING, Z90, Conversion
+from elometer.scales.scale import POOLS, REFERENCE, Scale
+from elometer.strength import acpl, caveats, explanations, levels
+from elometer.strength.caveats import Doubt
+from elometer.strength.evidence import Evidence, JudgedSide
 from elometer.strength.methods import Method
 from elometer.strength.posterior import STEP, Belief, believe
 from elometer.strength.results import Confidence, Estimate, GameEstimate, Part, Period, Trend
@@ -26,14 +26,14 @@ _NAMES = {scale: scale.value for scale in Scale}
 _conversion = lru_cache(1 << 16)(Conversion)
 
 
-def why_unused(records: Sequence[Record], method: Method) -> list[tuple[str, str] | None]:
+def why_unused(records: Sequence[JudgedSide], method: Method) -> list[tuple[str, str] | None]:
     """For each record, the reason and the cause if it is left out. Unusual starts count only for want of others."""
     has_usual = any(method.moves(r.evidence) and not r.evidence.unusual_start for r in records)
-    best_copy: dict[int, Record] = {}
+    best_copy: dict[int, JudgedSide] = {}
     for record in sorted(records, key=_tells_most_first) if len(records) > 1 else records:
         best_copy.setdefault(record.evidence.digest, record)
 
-    def why(record: Record) -> tuple[str, str] | None:
+    def why(record: JudgedSide) -> tuple[str, str] | None:
         game = record.evidence
         if not method.moves(game):
             return "nothing-to-judge", "the game ends, or is decided, before a move that could be judged"
@@ -47,21 +47,21 @@ def why_unused(records: Sequence[Record], method: Method) -> list[tuple[str, str
     return list(map(why, records))
 
 
-def _tells_most_first(record: Record) -> tuple[object, ...]:
+def _tells_most_first(record: JudgedSide) -> tuple[object, ...]:
     return len(record.evidence.pools), -record.evidence.timing, in_time(record)
 
 
-def default_scale(records: Sequence[Record]) -> Scale:
+def default_scale(records: Sequence[JudgedSide]) -> Scale:
     """The pool with most games, among those whose place of play is known."""
     pools = [record.evidence.pool for record in records if record.evidence.known_venue]
     return max(reversed(POOLS), key=pools.count) if pools else REFERENCE
 
 
-def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale) -> Estimate:
+def estimate(name: str, records: Sequence[JudgedSide], method: Method, scale: Scale) -> Estimate:
     """`records` are the ones in use: at least one."""
     games = [record.evidence for record in records]
     whole = Trajectory(by_pool(records, method), scale)
-    doubt = doubts.assess(whole, method)
+    doubt = caveats.assess(whole, method)
     shown = Shown(whole, doubt, scale)
 
     on = dict(zip(_NAMES, _express(whole.now, whole.home, _NAMES, doubt), strict=True))
@@ -75,7 +75,7 @@ def estimate(name: str, records: Sequence[Record], method: Method, scale: Scale)
         figures = own.rating, own.low, own.high, round(share, 3), on_scale(alone.now.rating, alone.home, scale)
         return Part(pool, len(alone.records), *figures, known=not others)
 
-    def single(record: Record) -> GameEstimate:
+    def single(record: JudgedSide) -> GameEstimate:
         game = record.evidence
         if len(games) == 1:
             rating, pool = whole.now.rating, whole.home
@@ -232,7 +232,7 @@ def _shown_acpl(games: Sequence[Evidence]) -> float | None:
     return None if average is None else round(average, 1)
 
 
-def _game_estimate(record: Record, rating: int, moves: int) -> GameEstimate:
+def _game_estimate(record: JudgedSide, rating: int, moves: int) -> GameEstimate:
     game = record.evidence
     return GameEstimate(
         record.file,

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 from elometer.strength import levels
 
 CHANNELS = ("whole", "opening", "middlegame", "endgame", "many")  # the last: the whole game, as one among many
@@ -26,7 +26,7 @@ _HABITS_AT = _MOVES_AT + _COUNTS + 1
 
 
 @total_ordering
-class Verdict:
+class ModelOutput:
     """The learned model's view. The first three have an entry for each of `CHANNELS`, and `pace` is how slow the
     play looks.
 
@@ -76,16 +76,16 @@ class Verdict:
         return struct.unpack(f"<{len(rest) // 2}e", rest)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Verdict) and self._packed == other._packed
+        return isinstance(other, ModelOutput) and self._packed == other._packed
 
-    def __lt__(self, other: "Verdict") -> bool:
+    def __lt__(self, other: "ModelOutput") -> bool:
         return (self.levels, self._packed) < (other.levels, other._packed)
 
     def __hash__(self) -> int:
         return hash(self._packed)
 
     def __repr__(self) -> str:
-        return f"Verdict{self.levels, self.precisions, self.moves, self.habits, self.marks, self.pace}"
+        return f"ModelOutput{self.levels, self.precisions, self.moves, self.habits, self.marks, self.pace}"
 
     def __getstate__(self) -> bytes:
         return self._packed
@@ -94,7 +94,7 @@ class Verdict:
         self._packed = packed
 
 
-NO_VERDICT = Verdict((0,) * len(CHANNELS), (0,) * len(CHANNELS), (0,) * len(CHANNELS), ())
+NO_OUTPUT = ModelOutput((0,) * len(CHANNELS), (0,) * len(CHANNELS), (0,) * len(CHANNELS), ())
 
 
 class Timing(IntEnum):
@@ -112,7 +112,7 @@ class Evidence(NamedTuple):
     unusual_start: bool
     counted: int  # the moves that the engine judged
     loss: int  # their total, in centipawns
-    verdict: Verdict
+    verdict: ModelOutput
     digest: int  # the same for the same moves by the same side
 
     @property
@@ -131,7 +131,7 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class JudgedSide:
     """One side's evidence, and where it came from."""
 
     file: str
@@ -143,10 +143,10 @@ class Record:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Several times as quick as the way that a frozen dataclass is pickled."""
-        return Record, (self.file, self.index, self.line, self.white, self.date, self.evidence)
+        return JudgedSide, (self.file, self.index, self.line, self.white, self.date, self.evidence)
 
 
-def gather(side: Side, losses: Sequence[MoveLoss] | None, verdict: Verdict = NO_VERDICT) -> Evidence:
+def gather(side: Side, losses: Sequence[MoveLoss] | None, verdict: ModelOutput = NO_OUTPUT) -> Evidence:
     """`losses` is None when there is no engine."""
     counted = [move.counted for move in losses or () if move.counted is not None]
     pace = levels.pace(side.time_control, side.pool)

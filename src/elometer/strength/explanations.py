@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from elometer.ratings.scales import POOLS
+from elometer.scales.scale import POOLS
 from elometer.strength.calibration import Calibration
 from elometer.strength.evidence import CHANNELS, Evidence
 from elometer.strength.levels import Floats

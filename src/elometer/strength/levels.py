@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.games.model import TimeControl
-from elometer.ratings.scales import POOLS, Scale
+from elometer.scales.scale import POOLS, Scale
 
 Floats = NDArray[np.float64]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elometer.ratings.scales import Scale
+from elometer.scales.scale import Scale
 from elometer.strength.levels import Floats
 
 STEP = 10
@@ -33,7 +33,7 @@ _QUANTILES = np.array([0.05, 0.5, 0.95])
 _ENDS = {"lichess": (400, 3400), "chesscom": (100, 3450), "fide": (700, 2900)}
 
 
-class Reading(NamedTuple):
+class PoolEvidence(NamedTuple):
     """What some games say if they are from `pool`: `value` is `expected(rating)` plus two normal errors.
 
     `noise` is the variance that more games would remove. `style` is the standard deviation of the player's
@@ -103,7 +103,7 @@ def _curve(expected: Callable[[Floats], Floats], pool: Scale) -> Floats:
     return expected(grid(pool))
 
 
-def believe(reading: Reading) -> Belief:
+def believe(reading: PoolEvidence) -> Belief:
     """The posterior on the scale of the reading's pool."""
     log_density = _log_density(reading)
     density = np.exp(log_density - log_density[log_density.argmax()])
@@ -113,13 +113,13 @@ def believe(reading: Reading) -> Belief:
     return Belief(rating, low, high)
 
 
-def log_chance(reading: Reading) -> float:
+def log_chance(reading: PoolEvidence) -> float:
     """How likely a player of the pool is to play so, but for a constant."""
     spread = np.log(reading.noise + reading.style**2) / 2
     return float(np.logaddexp.reduce(_log_density(reading)) - spread + reading.log_odds)
 
 
-def _log_density(reading: Reading) -> Floats:
+def _log_density(reading: PoolEvidence) -> Floats:
     share, curve = many_share(reading.games), _curve(reading.expected, reading.pool)
     reach = np.interp(_ONE_GAME_SHOWS[reading.pool.family], grid(reading.pool), curve) + share * (curve[-1] - curve[0])
     misses = min(reading.value, reach) - curve

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from elometer.ratings.conversion import Conversion
-from elometer.ratings.scales import Scale
+from elometer.scales.conversion import Conversion
+from elometer.scales.scale import Scale
 
 Confidence = Literal["low", "medium", "high"]
 

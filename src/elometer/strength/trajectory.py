@@ -8,15 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
-from elometer.ratings import conversion
-from elometer.ratings.conversion import Z90
-from elometer.ratings.scales import POOLS, Scale
+from elometer.scales import conversion
+from elometer.scales.conversion import Z90
+from elometer.scales.scale import POOLS, Scale
 from elometer.strength import levels
 from elometer.strength.drift import Drift, Path, Sights, Steps, apart, follow, steps_of
-from elometer.strength.evidence import Evidence, Record
+from elometer.strength.evidence import Evidence, JudgedSide
 from elometer.strength.levels import Floats
 from elometer.strength.methods import Method
-from elometer.strength.posterior import Belief, Reading, believe, log_chance
+from elometer.strength.posterior import Belief, PoolEvidence, believe, log_chance
 
 # How common each pool is among games that do not say: a judgement. Those not named count 1.
 _COMMONNESS = {Scale.LICHESS_CLASSICAL: 0.3, Scale.CHESSCOM_DAILY: 0.2, Scale.CHESSCOM_RAPID: 1.5, Scale.FIDE: 2.0}
@@ -26,7 +26,7 @@ _MOST_OVERLAP = 0.25
 class PoolGames:
     """A player's games of one pool, or of one choice of pools, read as each of those."""
 
-    def __init__(self, records: Sequence[Record], method: Method) -> None:
+    def __init__(self, records: Sequence[JudgedSide], method: Method) -> None:
         self.records, self._method = records, method
         self.games = [record.evidence for record in records]
         self.pools = self.games[0].pools
@@ -42,7 +42,7 @@ class PoolGames:
         """Over all the games, as each reading has it."""
         return [believe(reading).rating for reading in self.readings]
 
-    def sights(self, steps: Steps, home: Reading, slope: float) -> Sights:
+    def sights(self, steps: Steps, home: PoolEvidence, slope: float) -> Sights:
         """In levels of the home pool, whose value grows by `slope` with each."""
         half, options = levels.unit(home.pool) / 2, []
         for reading, rating in zip(self.readings, self.ratings, strict=True):
@@ -64,16 +64,16 @@ class PoolGames:
         return Sights(steps, values / slope, weights / weights.sum() * slope**2 / noise, float(blur) / slope**2)
 
 
-def by_pool(records: Iterable[Record], method: Method) -> list[PoolGames]:
+def by_pool(records: Iterable[JudgedSide], method: Method) -> list[PoolGames]:
     """The fullest first. Neither their order nor their games' depends on that of the records."""
-    groups: dict[tuple[Scale, ...], list[Record]] = {}
+    groups: dict[tuple[Scale, ...], list[JudgedSide]] = {}
     for record in sorted(records, key=in_time):
         groups.setdefault(record.evidence.pools, []).append(record)
     ordered = sorted(groups, key=lambda pools: (len(groups[pools]), list(map(POOLS.index, pools))), reverse=True)
     return [PoolGames(groups[pools], method) for pools in ordered]
 
 
-def in_time(record: Record) -> tuple[datetime.date, Evidence]:
+def in_time(record: JudgedSide) -> tuple[datetime.date, Evidence]:
     """Undated games count as now."""
     return record.date or datetime.date.max, record.evidence
 
@@ -140,7 +140,7 @@ class Trajectory:
         counts = np.bincount([self._step_of[date] for date in dates], minlength=len(self.path.ages))
         return np.asarray(counts / counts.sum())
 
-    def levels_of(self, records: Iterable[Record]) -> list[float]:
+    def levels_of(self, records: Iterable[JudgedSide]) -> list[float]:
         """The player's level in the pool of each game, as the moves of its time show it."""
         pools = (own.pools[0] for own in self.groups)
         now = {p: levels.level_in(p, conversion.translate(self.now.rating, self.home, p)) for p in pools}

@@ -5,9 +5,9 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from elometer.jobs.blame import wrong
-from elometer.report import event_pages
-from elometer.report.json_text import to_json
+from elometer.ratings.blame import wrong
+from elometer.views.json_text import to_json
+from elometer.views.pages import event_pages
 from elometer.web import questions
 from elometer.web.reading import handle
 from elometer.web.replies import file_reply, json_reply, text_reply

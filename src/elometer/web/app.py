@@ -32,7 +32,7 @@ def open_app(engine: str | None = None) -> Iterator[FastAPI]:
     app.include_router(api.router)
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(packages=[("elometer.web", "static")]))
-    app.mount("/shared", StaticFiles(packages=[("elometer.report", "static")]))
+    app.mount("/shared", StaticFiles(packages=[("elometer.views.pages", "static")]))
     app.add_middleware(Guards)
     with (
         tempfile.TemporaryDirectory(prefix="elometer-", ignore_cleanup_errors=True) as folder,

@@ -10,9 +10,10 @@ from pydantic_core import PydanticCustomError, core_schema
 from starlette.datastructures import UploadFile
 
 from elometer.errors import ElometerError, UsageError
+from elometer.options.values import Number, number
 from elometer.ratings import limits as rating_limits
-from elometer.ratings import shorthand, team_match
-from elometer.ratings.rounding import Number
+from elometer.ratings import shorthand
+from elometer.ratings.calculator import team_match
 from elometer.sites.accounts import HOW_TO_WRITE, Account, parse_account
 from elometer.web import limits
 from elometer.web.uploads import Uploads
@@ -53,7 +54,7 @@ def text(value: object, most: int = limits.WORD) -> str:
 
 
 def whole(word: str) -> int:
-    value = shorthand.number(word)
+    value = number(word)
     if not isinstance(value, int):
         raise UsageError(f"this must be a whole number, not {word[:30]!r}")
     return value
@@ -91,9 +92,9 @@ def _few(items: list[Any]) -> list[Any]:
 def _sections(value: object, _: Uploads) -> list[str]:
     """In one text, three or more lines of a bare number are a pasted column, and so one field."""
     lines = _items(value, str.splitlines, limits.TEXT)
-    column = [line for line in lines if shorthand.number(line) is not None]
+    column = [line for line in lines if number(line) is not None]
     if isinstance(value, str) and len(column) >= 3:
-        lines = [" ".join(column), *(line for line in lines if shorthand.number(line) is None)]
+        lines = [" ".join(column), *(line for line in lines if number(line) is None)]
     return _few(lines)
 
 

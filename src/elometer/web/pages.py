@@ -10,18 +10,20 @@ from fastapi import APIRouter, Request, Response
 
 from elometer import __version__
 from elometer.errors import EngineError
-from elometer.jobs import calculation, norm_checks
-from elometer.jobs.options import required_engine
-from elometer.ratings import norm_rules
-from elometer.ratings.scales import Scale
-from elometer.report import event_pages, rating_notes
-from elometer.report.json_text import to_json
-from elometer.report.rendering import environment
+from elometer.notes import plural
+from elometer.play.options import required_engine
+from elometer.ratings.calculator import calculation
+from elometer.ratings.events import norm_checks
+from elometer.ratings.norms import requirements
+from elometer.scales.scale import Scale
+from elometer.views import rating_notes
+from elometer.views.json_text import to_json
+from elometer.views.pages import event_pages
+from elometer.views.pages.rendering import environment
 from elometer.web import api, limits, questions, rows
 from elometer.web.reading import Faults, Values, handle
 from elometer.web.replies import text_reply
 from elometer.web.uploads import Uploads
-from elometer.words import plural
 
 router = APIRouter(include_in_schema=False)
 
@@ -43,7 +45,7 @@ _templates.globals.update(
         "w": "woman",
     },
     performance_uses=calculation.PERFORMANCE_USES,
-    norm_rules=norm_rules,
+    norm_rules=requirements,
     norm_table=norm_checks.norm_table,
     event_pages=event_pages,
     rating_notes=rating_notes,

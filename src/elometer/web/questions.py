@@ -7,11 +7,15 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from elometer.events.attempts import EXEMPTIONS, FORMATS
-from elometer.jobs import calculation, fetching, norm_checks, plans, tournaments
-from elometer.jobs.blame import rules_from, wrong
-from elometer.ratings import fide, norm_rules, systems, team_match
-from elometer.ratings.scales import Scale
+from elometer.ratings.blame import rules_from, wrong
+from elometer.ratings.calculator import calculation, team_match
+from elometer.ratings.events import norm_checks, tournaments
+from elometer.ratings.events.attempts import EXEMPTIONS, FORMATS
+from elometer.ratings.norms import requirements
+from elometer.ratings.plans import questions
+from elometer.ratings.systems import dispatch, fide
+from elometer.scales.scale import Scale
+from elometer.sites import fetching
 from elometer.web import limits
 from elometer.web.fields import (
     Amount,
@@ -32,7 +36,7 @@ from elometer.web.fields import (
     one_of,
 )
 
-_SPEEDS = tuple(dict.fromkeys(speed for own in systems.SPEEDS.values() for speed in own))
+_SPEEDS = tuple(dict.fromkeys(speed for own in dispatch.SPEEDS.values() for speed in own))
 _TwoSystems = Annotated[str | None, one_of(("fide", "elo"))]
 
 
@@ -88,7 +92,7 @@ class Calc(_Personal):
     rating: Text = _ask("Your rating", "A number, or unrated, beginner, intermediate or advanced.")
     games: Words = _ask("Games", "OPPONENT:RESULT, as in 1800:1 1750:0.5 1900:0x3.", ())
     files: Files = _ask("PGN", "Your games, with ratings in their tags.", ())
-    system: Annotated[str, one_of(systems.SYSTEMS)] = _ask("System", default="elo")
+    system: Annotated[str, one_of(dispatch.SYSTEMS)] = _ask("System", default="elo")
     player: Text = _ask("Player", "Whose games, if the file leaves it open.")
     pool: Text = _ask("Pool", "Such as lichess-blitz; otherwise the largest.")
     speed: Annotated[str | None, one_of(_SPEEDS)] = _ask("Speed", "For FIDE and Lichess.")
@@ -129,7 +133,7 @@ class Norm(_Event):
         "Games", "As in 2450/GM/GER:1 2300/ENG:d bye. A rating of 0 is unrated; + and - are forfeits; ? is to come.", ()
     )
     player: Text = _ask("Player")
-    title: Annotated[str | None, one_of(norm_rules.TITLES)] = _ask("Title sought")
+    title: Annotated[str | None, one_of(requirements.TITLES)] = _ask("Title sought")
     federation: Capitals = _ask("Your federation", "With typed games.")
     sex: Annotated[str | None, one_of(("m", "w"))] = _ask("Sex", "With typed games.")
 
@@ -144,7 +148,7 @@ class Norm(_Event):
 class NormTable(_Dated):
     """The least average of opponents for each score and title, as `elometer norm` without games."""
 
-    rounds: Whole = _ask("Rounds", default=norm_rules.LEAST_GAMES)
+    rounds: Whole = _ask("Rounds", default=requirements.LEAST_GAMES)
 
     def answer(self) -> norm_checks.NormTable:
         return norm_checks.norm_table(self.rounds, self.date)
@@ -167,11 +171,13 @@ class PlanEvent(_Plan):
     form: Forms = _ask("Form", "Points above your rating that you really play.", ())
     player: Text = _ask("Player", "Your name, if you are among the entrants.")
 
-    def answer(self) -> plans.EventsPlan:
+    def answer(self) -> questions.EventsPlan:
         if len(self.files) > limits.SECTIONS:
             raise wrong("files", f"at most {limits.SECTIONS} can be compared at once, not {len(self.files)}")
-        typed = [plans.Section(name.strip(), source) for name, _, source in (f.rpartition("=") for f in self.field)]
-        return plans.plan_events([*typed, *(plans.Section("", path, is_file=True) for path in self.files)], dict(self))
+        typed = [questions.Section(name.strip(), source) for name, _, source in (f.rpartition("=") for f in self.field)]
+        return questions.plan_events(
+            [*typed, *(questions.Section("", path, is_file=True) for path in self.files)], dict(self)
+        )
 
 
 class PlanGoal(_Plan):
@@ -182,8 +188,8 @@ class PlanGoal(_Plan):
     score_rate: Text = _ask("Score rate", "Such as 60% or 0.6.", "55%")
     games_a_month: Amount = _ask("Games a month", default=10)
 
-    def answer(self) -> plans.GoalPlan:
-        return plans.plan_goal(dict(self))
+    def answer(self) -> questions.GoalPlan:
+        return questions.plan_goal(dict(self))
 
 
 class PlanOpponents(_Plan):
@@ -194,8 +200,8 @@ class PlanOpponents(_Plan):
     player: Text = _ask("Player", "Whose games, if the file leaves it open.")
     pool: Text = _ask("Pool", "Such as lichess-blitz; otherwise the largest.")
 
-    def answer(self) -> plans.OpponentsPlan:
-        return plans.plan_opponents(self.files, dict(self))
+    def answer(self) -> questions.OpponentsPlan:
+        return questions.plan_opponents(self.files, dict(self))
 
 
 class Match(_Rated):

@@ -12,7 +12,7 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
 from elometer.errors import ElometerError
-from elometer.report.json_text import to_json
+from elometer.views.json_text import to_json
 from elometer.web import limits
 from elometer.web.questions import Fields
 from elometer.web.replies import FieldsError, failure, text_reply

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fastapi import Response
 
 from elometer.errors import ElometerError, UsageError
-from elometer.jobs.blame import blamed
-from elometer.report.json_text import to_json
+from elometer.ratings.blame import blamed
+from elometer.views.json_text import to_json
 
 # For a page that is not ours to restrict: it is self-contained, and the report carries a policy of its own.
 NO_FRAMING = "frame-ancestors 'none'"

@@ -5,8 +5,9 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from elometer.errors import ElometerError, UsageError
-from elometer.ratings import federations, limits, norm_rules, shorthand
-from elometer.ratings.team_match import Board, Member
+from elometer.ratings import limits, shorthand
+from elometer.ratings.calculator.team_match import Board, Member
+from elometer.ratings.norms import federations, requirements
 from elometer.web.fields import as_list, count, text
 from elometer.web.reading import Faults, Values
 
@@ -81,7 +82,7 @@ def rounds(values: Values) -> Faults:
         words.append(f"{rating}/{title}/{federation}:{result}")
     values.setdefault("games", words)
     if words and not str(values.get("rounds", "")).strip():
-        values["rounds"] = max(norm_rules.LEAST_GAMES, len(rows))
+        values["rounds"] = max(requirements.LEAST_GAMES, len(rows))
     return faults
 
 

@@ -13,26 +13,26 @@ from typing import TYPE_CHECKING, Any
 from starlette.exceptions import HTTPException
 
 from elometer.errors import ElometerError, EngineError
-from elometer.files import home
-from elometer.games.players import Census
 from elometer.games.reader import Log
-from elometer.games.sources import open_sources
-from elometer.jobs.blame import blame
-from elometer.jobs.fetching import fetch
-from elometer.jobs.options import Path, nothing_left, required_engine
-from elometer.jobs.reading import read_games
-from elometer.ratings.scales import parse_pool
-from elometer.report.json_text import to_json
+from elometer.games.reading import read_games
+from elometer.io.files import home
+from elometer.io.sources import open_sources
+from elometer.notes import plural
+from elometer.play.options import Path, nothing_left, required_engine
+from elometer.players.roster import Roster
+from elometer.ratings.blame import blame
+from elometer.scales.scale import parse_pool
 from elometer.sites.accounts import Account
+from elometer.sites.fetching import fetch
+from elometer.views.json_text import to_json
 from elometer.web import limits
 from elometer.web.questions import Games
 from elometer.web.replies import failure
 from elometer.web.uploads import Uploads
-from elometer.words import plural
 
 if TYPE_CHECKING:
-    from elometer.insights.results import Finding
-    from elometer.jobs.estimation import Estimates
+    from elometer.play.estimate.estimation import Estimates
+    from elometer.play.insights.results import Finding
 
 _PATIENCE = 5  # seconds for the jobs to end when the server does
 
@@ -137,12 +137,12 @@ class Job:
             player = player or name
         self._go_on(stage="reading", done=0, total=None)
         with open_sources(paths) as sources:
-            census = Census.take(sources)
+            roster = Roster.take(sources)
         with blame("player"):
-            keys = census.find(player) if player else census.obvious()
+            keys = roster.find(player) if player else roster.obvious()
         if len(keys) > 1:
-            return {"state": "choose-player", "players": _choices(census, paths)}
-        options = {"player": census.names[keys.pop()], "scale": self._asked.scale, "engine": self._engine}
+            return {"state": "choose-player", "players": _choices(roster, paths)}
+        options = {"player": roster.names[keys.pop()], "scale": self._asked.scale, "engine": self._engine}
 
         self._go_on(stage="instant")
         self._estimate(paths, options, "instant")
@@ -168,7 +168,7 @@ class Job:
             return [self._uploads.keep(f"{account.site}-{account.name}.pgn", games)], got.player
 
     def _estimate(self, paths: Sequence[Path], options: dict[str, Any], method: str) -> None:
-        from elometer.jobs.estimation import estimate
+        from elometer.play.estimate.estimation import estimate
 
         found = estimate(paths, method=method, played_in=self._asked.played_in, progress=self._progress, **options)
         self._warn(*found.warnings)
@@ -176,10 +176,10 @@ class Job:
         self._go_on(method=method)
 
     def _report(self, paths: Sequence[Path], options: dict[str, Any], method: str) -> dict[str, object]:
-        from elometer.insights.filters import Filters
-        from elometer.jobs.insight import insights
-        from elometer.report.insight_sheets import summary
-        from elometer.report.page import report_html
+        from elometer.play.insights.insight import insights
+        from elometer.players.filters import Filters
+        from elometer.views.pages.report import report_html
+        from elometer.views.tables.insight_sheets import summary
 
         self._go_on(stage="report", done=0, total=None)
         filters = Filters(played_in=parse_pool(self._asked.played_in))
@@ -191,13 +191,13 @@ class Job:
         return {"state": "done"}
 
 
-def _choices(census: Census, paths: Sequence[Path]) -> list[dict[str, object]]:
+def _choices(roster: Roster, paths: Sequence[Path]) -> list[dict[str, object]]:
     """Those with most games first. A side without a name goes by its colour."""
-    if len(census.played) > 1:
-        return [{"name": census.names[key], "games": games} for key, games in census.played.most_common(limits.PLAYERS)]
+    if len(roster.played) > 1:
+        return [{"name": roster.names[key], "games": games} for key, games in roster.played.most_common(limits.PLAYERS)]
     log = Log()
     for game in read_games(paths, log):
-        return [{"name": name, "games": census.games} for name in (game.white or "White", game.black or "Black")]
+        return [{"name": name, "games": roster.games} for name in (game.white or "White", game.black or "Black")]
     raise nothing_left(log)
 
 

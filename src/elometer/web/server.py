@@ -56,5 +56,5 @@ def serve(port: int | None, engine: str | None, announce: Callable[[str], None])
 
 def _warm_up() -> None:
     """Loads the model and its compiled code while the user looks for a file."""
-    import_module("elometer.jobs.batches").warm_up()
-    import_module("elometer.jobs.insight")
+    import_module("elometer.play.estimate.batches").warm_up()
+    import_module("elometer.play.insights.insight")

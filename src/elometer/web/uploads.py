@@ -11,7 +11,8 @@ from typing import IO
 from markupsafe import escape
 
 from elometer.errors import InputError
-from elometer.report.json_text import CONTROL, to_json
+from elometer.io.terminal import CONTROL
+from elometer.views.json_text import to_json
 from elometer.web import limits
 
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)\b)', re.IGNORECASE)

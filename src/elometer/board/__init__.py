@@ -1,0 +1,1 @@
+"""Bitboards and move generation, compiled."""

@@ -1,1 +1,0 @@
-"""From TRF, CSV and PGN to a crosstable."""

@@ -1,0 +1,1 @@
+"""PGN's grammar and notation."""

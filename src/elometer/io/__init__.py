@@ -1,0 +1,1 @@
+"""Paths to text, and the one way to write a file."""

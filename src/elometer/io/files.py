@@ -1,0 +1,56 @@
+"""Where the program keeps things, and writing files whole or not at all."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from elometer.errors import InputError
+
+HOME_VARIABLE = "ELOMETER_HOME"
+
+
+def home() -> Path:
+    """The folder for all that the program stores. It may not exist yet."""
+    if given := os.environ.get(HOME_VARIABLE):
+        return Path(os.path.expanduser(given))
+    import platformdirs
+
+    return platformdirs.user_data_path("elometer", appauthor=False)
+
+
+@contextmanager
+def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """A stream whose contents take the place of `path` only if the block ends without an error.
+
+    This asks nothing about what it replaces. For a name that a user gave, see `outputs`.
+    """
+    target = Path(path)
+    special = target.exists() and not target.is_file()  # a device or a pipe must not be replaced
+    target = target if special else target.resolve()
+    draft = target if special else target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
+    try:
+        with draft.open("wb") as stream:
+            if target.is_file():
+                _inherit(draft, target.stat())
+            yield stream
+            if not special:  # or a power cut could leave the new name on an empty file
+                stream.flush()
+                os.fsync(stream.fileno())
+        if not special:
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{os.fspath(path)}: cannot be written: {error.strerror}") from None
+    finally:
+        if not special and draft.exists():
+            draft.unlink()
+
+
+def _inherit(draft: Path, old: os.stat_result) -> None:
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # the group may not be ours to give
+            os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+    if draft.stat().st_mode != old.st_mode:  # a disk without modes may refuse the call
+        draft.chmod(stat.S_IMODE(old.st_mode))

@@ -1,0 +1,145 @@
+"""The one way for a command to write a file: claim it before the work, and write it afterwards.
+
+A receipt in the home folder says which kind of output wrote a file, and what. Without one, the file is the user's.
+"""
+
+import hashlib
+import json
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from elometer.errors import InputError, UsageError
+from elometer.io import terminal
+from elometer.io.files import home, whole_file
+from elometer.io.sources import is_among
+
+STDOUT = "-"
+RECEIPT_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Output:
+    """`kind` names what is written, in words that follow "holds". Only an output of the same kind renews a file."""
+
+    name: str
+    kind: str
+    force: bool
+
+    def write(self, parts: bytes | Iterable[bytes]) -> None:
+        """Text in UTF-8, to the file or to standard output."""
+        parts = [parts] if isinstance(parts, bytes) else parts
+        if self.name == STDOUT:
+            for part in parts:
+                terminal.write_utf8(part.decode("utf-8-sig"))
+        else:
+            with self.open() as file:
+                file.writelines(parts)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The file appears when the block ends well, and not otherwise."""
+        with whole_file(self.name) as file:
+            yield file
+            self.check()  # again, as the user may have saved a file there during the work
+            file.flush()
+            digest = _digest(file.name) if os.path.isfile(file.name) else None  # a device or a pipe has none
+        if digest:
+            self._keep_receipt(digest)
+
+    def check(self) -> None:
+        """Raise unless the name is free, or its file may be replaced."""
+        if not os.path.isfile(self.name):
+            return
+        if not (os.stat(self.name).st_mode & stat.S_IWUSR and os.access(self.name, os.W_OK)):
+            raise UsageError(f"{self.name} is read-only; choose another name")
+        if not self.force and (cause := self._why_kept()):
+            raise UsageError(f"{self.name} {cause}; choose another name, or give --force to replace it")
+
+    def _why_kept(self) -> str | None:
+        try:
+            receipt = json.loads(self._receipt().read_bytes())
+        except (OSError, ValueError):
+            receipt = None
+        match receipt:
+            case {"format": version, "kind": kind, "sha256": digest} if version == RECEIPT_FORMAT:
+                if digest != _digest(self.name):
+                    return "has changed since elometer wrote it"
+                return None if kind == self.kind else f"holds {kind}, not {self.kind}"
+        return "exists, and elometer has no record of writing it"
+
+    def _receipt(self) -> Path:
+        return home() / "outputs" / f"{hashlib.sha256(os.fsencode(_place(self.name))).hexdigest()}.json"
+
+    def _keep_receipt(self, digest: str) -> None:
+        try:
+            make_folder(self._receipt().parent)
+            with whole_file(self._receipt()) as file:
+                file.write(json.dumps({"format": RECEIPT_FORMAT, "kind": self.kind, "sha256": digest}).encode())
+        except InputError as error:
+            terminal.warn([f"{error}; so {self.name} is written, but renewing it will need --force"])
+
+
+class Outputs:
+    """The outputs of one call, which reads `inputs`. With `as_json`, standard output is taken."""
+
+    def __init__(self, inputs: Iterable[str | None], force: bool, as_json: bool) -> None:
+        self._inputs, self._force, self._as_json = list(filter(None, inputs)), force, as_json
+        self._taken: set[str] = set()
+
+    def claim(self, name: str, kind: str) -> Output:
+        """Raise now whatever would stop this output later."""
+        place = name if name == STDOUT else _place(name)
+        if name == STDOUT and (self._as_json or place in self._taken):
+            rule = "--json takes" if self._as_json else "only one output can go to"
+            raise UsageError(f"{rule} standard output; write the rest to files")
+        if place in self._taken:
+            raise UsageError(f"{name} is named for two outputs; give each its own file")
+        self._taken.add(place)
+        claimed = Output(name, kind, self._force)
+        if name != STDOUT:
+            _check_place(name)
+            if is_among(name, self._inputs):
+                raise UsageError(f"{name} is among the input, and would be lost; choose another name")
+            claimed.check()
+        return claimed
+
+    def optional(self, name: str | None, kind: str) -> Output | None:
+        """`claim`, for a flag that may be absent."""
+        return None if name is None else self.claim(name, kind)
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: the folder cannot be made: {error.strerror}") from None
+
+
+def _place(name: str) -> str:
+    return os.path.normcase(os.path.realpath(name))
+
+
+def _check_place(name: str) -> None:
+    if os.path.isdir(name) or not os.path.basename(name):
+        raise UsageError(f"an output needs the name of a file, not {name!r}")
+    try:
+        if not stat.S_ISREG(os.stat(name).st_mode):
+            return
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise InputError(f"{name}: cannot be written: {error.strerror}") from None
+    folder = os.path.dirname(_place(name))
+    if not os.access(folder, os.W_OK):
+        cause = "its folder is read-only" if os.path.isdir(folder) else "no such folder"
+        raise InputError(f"{name}: cannot be written: {cause}")
+
+
+def _digest(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,1 +1,0 @@
-"""Runs many games through the engine and the models."""

@@ -1,0 +1,1 @@
+"""One executor: on threads, in worker processes or on Dask."""

@@ -1,0 +1,112 @@
+"""Runs batches in other processes of this machine, where the interpreter's lock would be the limit."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Self, cast
+
+from elometer.errors import ElometerError
+from elometer.parallel.executor import Result, Task, in_order
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # Or glibc hands each side's arrays back to the system, and faults them in again for the next.
+    **dict.fromkeys(("MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"), str(30 << 20)),
+}
+
+
+class Processes:
+    """None outlives the block, or this process. If they fail, the work is done here, with a warning.
+
+    loky's processes are fresh interpreters that do not import the caller's script, so that needs no guard.
+    """
+
+    def __init__(self, count: int, warn: Callable[[str], None]) -> None:
+        self.count, self._warn = count, warn
+        self._executor: Any = None
+        self._warm_up: Callable[[], object] = int
+        self._failed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._executor is not None:
+            self._executor.shutdown(kill_workers=True)
+            for end in self._lifeline:
+                end.close()
+
+    def start_early(self, warm_up: Callable[[], object]) -> None:
+        """Have the processes get ready while this one is still busy alone."""
+        self._warm_up = warm_up
+        self._submit(int, 0)
+
+    def map(self, work: Callable[[Task], Result], batches: Iterable[Task]) -> Iterator[tuple[Task, Result]]:
+        """In the order of the batches, of which only a few are out at a time."""
+        for batch, future in in_order(lambda batch: self._submit(work, batch), batches, lambda: 4 * self.count):
+            if isinstance(future.exception(), BrokenExecutor):
+                if not self._failed:
+                    self._warn("the worker processes failed, perhaps for want of memory; one process did the rest")
+                self._failed = True
+                yield batch, work(batch)
+            else:
+                yield batch, future.result()
+
+    def _submit(self, work: Callable[[Task], Result], batch: Task) -> Future[Result]:
+        if not self._failed:
+            with suppress(BrokenExecutor, OSError, NotImplementedError):  # some sandboxes have no semaphores
+                return cast(Future[Result], (self._executor or self._start()).submit(work, batch))
+        future: Future[Result] = Future()
+        future.set_exception(BrokenExecutor())
+        return future
+
+    def _start(self) -> Any:
+        from multiprocessing import Pipe
+
+        from loky import ProcessPoolExecutor
+
+        self._lifeline = Pipe(duplex=False)
+        self._executor = ProcessPoolExecutor(
+            self.count, initializer=_settle_in, initargs=(self._lifeline[0], self._warm_up), env=_ENVIRONMENT
+        )
+        with _children_deaf():
+            self._executor.submit(int)  # starts them all
+        return self._executor
+
+
+@contextmanager
+def _children_deaf() -> Iterator[None]:
+    """Ctrl-C reaches the whole process group, and a child that is still starting would print a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # its start would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _settle_in(lifeline: "Connection", warm_up: Callable[[], object]) -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()  # nothing is ever sent
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    gc.set_threshold(50_000)  # a batch makes many objects and no cycles
+    with suppress(ElometerError):  # the first batch will meet it again, and report it
+        warm_up()
+    gc.freeze()

@@ -1,0 +1,1 @@
+"""Judging play: moves in, strength and advice out."""

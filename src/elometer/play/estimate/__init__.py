@@ -1,0 +1,1 @@
+"""How strong do they play?"""

@@ -1,0 +1,1 @@
+"""What should they work on?"""

@@ -1,0 +1,184 @@
+"""The records that insights are handed back in. Every `low` to `high` is a 90% interval.
+
+Games are referred to by their numbers, which count `Insights.games` from 1.
+"""
+
+import datetime
+from dataclasses import dataclass
+from typing import Literal
+
+from elometer.engine.accuracy import Label, Score
+from elometer.engine.losses import MoveLoss
+from elometer.games.model import Skipped
+from elometer.players.filters import Filters
+from elometer.players.player_games import JudgedGame
+from elometer.scales.scale import Scale
+from elometer.strength.results import Estimate
+
+RecentForm = Literal["plateau", "progress", "kind-pairings", "ahead-of-rating", "slump", "unknown"]
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    count: int
+    of: int
+    share: Span | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Some games. `score` and `expected` are shares; the latter and the performance count the `rated` games only."""
+
+    name: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    rated: int
+    score: Span | None
+    expected: float | None
+    performance: Span | None
+    versus_rating: Span | None
+    strength: Span | None
+    accuracy: Span | None
+    numbers: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Favourite:
+    """One of the player's commonest openings, in `games` `of` those with that colour, and its usual moves."""
+
+    colour: str
+    name: str
+    games: int
+    of: int
+    score: Span | None
+    moves: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`chance` bounds how often luck would give so strong a sign in any of the things looked at."""
+
+    topic: str
+    title: str
+    evidence: str
+    train: str
+    exploit: str
+    chance: float
+    games: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Skills:
+    """The labels are counts of the player's moves, and all that needs an engine is empty without one."""
+
+    converted: Rate
+    saved: Rate
+    time_trouble: Rate
+    score_in_time_trouble: Span | None
+    lost_on_time: Rate
+    won_on_time: Rate
+    moves: int
+    labels: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """The rating after a game, and the performance over the last games up to it."""
+
+    game: int
+    date: datetime.date | None
+    rating: int
+    performance: int | None
+
+
+@dataclass(frozen=True)
+class RatingPath:
+    """Of the account and pool with most rated games. The changes are `assumed` where the games do not give them."""
+
+    pool: str | None
+    account: str | None
+    points: tuple[Point, ...]
+    volatility: float | None
+    assumed: bool
+    verdict: RecentForm
+    headline: str
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A move that a deep search still finds wrong. The scores are the player's, and `cost` is in win percent."""
+
+    game: int
+    ply: int
+    fen: str
+    move_number: str
+    played: str
+    best: str
+    label: Label
+    before: Score
+    after: Score
+    cost: float
+    seconds_left: float | None
+
+
+@dataclass(frozen=True)
+class BeforeAndAfter:
+    """The changes are in points, from the pool's games before `date` to those from it on."""
+
+    date: datetime.date
+    pool: str
+    before: Cell
+    after: Cell
+    performance_change: Span | None
+    strength_change: Span | None
+
+
+@dataclass(frozen=True)
+class SecondOpinion:
+    """What centipawn loss alone says of all the games. `curve` and `anchors` are ratings with their ACPL."""
+
+    scale: Scale
+    acpl: float
+    rating: Span
+    curve: tuple[tuple[int, float], ...]
+    anchors: tuple[tuple[int, float], ...]
+
+
+@dataclass(frozen=True)
+class Insights:
+    """`checked` has the deep searches by game. No figure counts them, or it would depend on how many were made."""
+
+    player: str
+    names: tuple[str, ...]
+    filters: Filters
+    filtered_out: int
+    estimate: Estimate
+    second_opinion: SecondOpinion | None
+    overall: Cell
+    findings: tuple[Finding, ...]
+    looked_at: int
+    findings_note: str
+    breakdowns: dict[str, tuple[Cell, ...]]
+    repertoire: tuple[Favourite, ...]
+    skills: Skills
+    history: RatingPath
+    before_and_after: BeforeAndAfter | None
+    mistakes: tuple[Mistake, ...]
+    upsets: tuple[int, ...]
+    games: tuple[JudgedGame, ...]
+    checked: dict[int, list[MoveLoss]]
+    engine: str | None
+    depths: dict[str, int]
+    notes: tuple[str, ...]
+    skipped: tuple[Skipped, ...]
+    warnings: tuple[str, ...]

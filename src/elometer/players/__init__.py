@@ -1,0 +1,1 @@
+"""The one path from files or accounts, and filters, to a player's games."""

@@ -1,0 +1,1 @@
+"""What games, a score or a team match do to a rating."""

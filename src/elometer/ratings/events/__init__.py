@@ -1,0 +1,1 @@
+"""Tournaments: their files, standings and norms."""

@@ -1,0 +1,106 @@
+"""Reads the facts about a player, however a file spells them. Each reader raises `ValueError` with the cause."""
+
+import re
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+from elometer.errors import InputError
+from elometer.options.values import number
+from elometer.ratings import limits
+from elometer.ratings.events.model import Entrant
+from elometer.ratings.rounding import exact
+from elometer.scales.scale import RATINGS
+
+_BLANK = frozenset({"", "-", "--", "–", "?", "n/a", "na", "none", "null", "unknown", "#n/a"})
+_OLD_TITLES = {"g": "GM", "m": "IM", "i": "I", "f": "FM", "c": "CM"}
+_SEXES = {"m": "m", "male": "m", "man": "m", "w": "w", "f": "w", "female": "w", "woman": "w"}
+
+
+def title(text: str) -> str:
+    """Old files write `g`, `m`, `f` and `c`, with `w` before or `f` after for women."""
+    code = text.lower().replace(".", "")
+    if old := re.fullmatch(r"w([gmfc])|([gmfc])f", code):
+        return "W" + _OLD_TITLES[old[1] or old[2]]
+    return _OLD_TITLES.get(code) or {"MI": "IM", "MF": "FM", "WG": "WGM"}.get(code.upper(), code.upper())
+
+
+def rating(text: str) -> int | None:
+    """Spreadsheets add separators: `2,400`, `2 400`, `2400.00`."""
+    if text.lower() in ("unrated", "unr", "unr.", "ur", "nr"):
+        return None
+    match = re.fullmatch(r"(\d)?[.,\s'’]?(\d{3})(?:[.,]0+)?(?:\?|\*|\s?[pP]\d*|\s?[FNE])?|0+(?:[.,]0+)?", text)
+    value = int((match[1] or "") + (match[2] or "0")) if match else -1
+    if value and not RATINGS[0] <= value <= RATINGS[1]:
+        raise ValueError("is not a rating")
+    return value or None
+
+
+def whole(text: str) -> int:
+    if match := re.fullmatch(r"#?(\d{1,9})(?:[.,]0*)?", re.sub(r"(?<=\d)[,\s'](?=\d{3}\b)", "", text)):
+        return int(match[1])
+    raise ValueError("is not a whole number")
+
+
+def points(text: str) -> Fraction:
+    value = number(text)
+    if value is None or value < 0:
+        raise ValueError("is not a number of points")
+    return exact(value)
+
+
+def _k(text: str) -> Fraction | None:
+    value = number(text)
+    if value is None or not 0 <= value <= limits.MOST_K:
+        raise ValueError("is not a K")
+    return exact(value) or None  # lists print 0 for the unrated
+
+
+def _sex(text: str) -> str:
+    if text.lower() not in _SEXES:
+        raise ValueError("is not m or w")
+    return _SEXES[text.lower()]
+
+
+def _birth_year(text: str) -> int | None:
+    if year := re.search(r"\b(?:18|19|20)\d\d\b", re.sub(r"^(\d)[.,\s](\d{3})$", r"\1\2", text)):
+        return int(year[0])
+    if re.search("[1-9]", text):
+        raise ValueError("has no four-digit year")
+    return None
+
+
+def fide_id(text: str) -> str | None:
+    if re.search(r"\de\+?\d", text, re.IGNORECASE):
+        raise ValueError("has lost digits in a spreadsheet; format the column as text")
+    return re.sub(r"[.,]0{1,2}$|[\s,.']", "", text).lstrip("0") or None
+
+
+READERS: dict[str, Callable[[str], object]] = {
+    "rating": rating,
+    "title": title,
+    "federation": str.upper,
+    "sex": _sex,
+    "birth_year": _birth_year,
+    "fide_id": fide_id,
+    "k": _k,
+    "peak": rating,
+    "games_played": whole,
+    "floor": rating,
+    "stated_points": points,
+}
+
+
+def is_blank(text: str) -> bool:
+    return text.strip().lower() in _BLANK
+
+
+def fill(entrant: Entrant, cells: Mapping[str, str], place: str) -> None:
+    """Set the facts that the cells give. A blank cell changes nothing, but `-` or `none` clears a title."""
+    for name, text in cells.items():
+        if name in READERS and not is_blank(text):
+            try:
+                setattr(entrant, name, READERS[name](text.strip()))
+            except ValueError as error:
+                raise InputError(f"{place}: {name.replace('_', ' ')}: {text.strip()[:30]!r} {error}") from None
+        elif name == "title" and text.strip().lower() in ("-", "none"):
+            entrant.title = ""

@@ -1,0 +1,155 @@
+"""Everybody's score, performance, change and norms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from elometer.options.values import Number
+from elometer.ratings.events.model import Entrant, Event, Pairing
+from elometer.ratings.norms import requirements
+from elometer.ratings.norms.checking import Norm
+from elometer.ratings.rounding import HALF
+from elometer.ratings.systems import fide, uscf
+from elometer.ratings.systems.changes import Change, Result
+from elometer.ratings.systems.dispatch import Rules
+from elometer.ratings.systems.performances import fide_performance
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`score` is the points in the table, byes and forfeits included. The rest counts played games alone.
+
+    The average, the performance and the change use the `rated_games`, those against rated opponents.
+    """
+
+    rank: int
+    number: int
+    name: str
+    title: str | None
+    federation: str | None
+    fide_id: str | None
+    sex: str | None
+    birth_year: int | None
+    peak: int | None
+    games_played: int | None  # before the event
+    given_k: Number | None
+    rating: int | None
+    score: Fraction
+    games: int
+    played_score: Fraction
+    rated_games: int
+    average_opponent: int | None
+    performance: int | None
+    expected: Number | None
+    k: Number | None
+    k_guessed: bool
+    change: Number | None
+    new_rating: int | None  # a first rating, for an unrated player who earns one here
+    apro: int  # the mean of the opponents' performances
+    aro_cut1: int  # the mean of the opponents' ratings, without the lowest
+    rounds: tuple[str, ...]
+    norms: tuple[Norm, ...]
+    notes: tuple[str, ...]
+
+
+def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) -> tuple[Standing, ...]:
+    """By points; equal scores share a rank, as tie-breaks differ from event to event."""
+    entrants = event.entrants
+    played = {
+        number: [(entrants[p.opponent], p.score) for p in e.rounds.values() if p.kind == "played" and p.opponent]
+        for number, e in entrants.items()
+    }
+    rated = {n: [Result(other.rating, score) for other, score in games if other.rating] for n, games in played.items()}
+    performance = {
+        number: fide_performance([r.opponent for r in results], sum(r.score for r in results)) if results else None
+        for number, results in rated.items()
+    }
+    changes = _uscf_changes(event, played, rules) if rules.system == "uscf" else None
+    points = {number: entrant.points for number, entrant in entrants.items()}
+    order = sorted(entrants, key=lambda number: (-points[number], -(performance[number] or 0), number))
+    ranks = {points[number]: place for place, number in reversed(list(enumerate(order, 1)))}
+
+    def standing(entrant: Entrant) -> Standing:
+        games, results = played[entrant.number], rated[entrant.number]
+        opponents = sorted(result.opponent for result in results)
+        change = changes[entrant.number] if changes else _fide_change(entrant, results, rules)
+        return Standing(
+            rank=ranks[points[entrant.number]],
+            number=entrant.number,
+            name=entrant.name,
+            title=entrant.title or None,
+            federation=entrant.federation,
+            fide_id=entrant.fide_id,
+            sex=entrant.sex,
+            birth_year=entrant.birth_year,
+            peak=entrant.peak,
+            games_played=entrant.games_played,
+            given_k=entrant.k,
+            rating=entrant.rating,
+            score=points[entrant.number],
+            games=len(games),
+            played_score=sum((score for _, score in games), Fraction()),
+            rated_games=len(results),
+            average_opponent=_mean(opponents) or None,
+            performance=performance[entrant.number],
+            expected=change.expected if change else None,
+            k=change.k if change else None,
+            k_guessed=bool(not changes and entrant.rating and entrant.k is None and rules.k is None),
+            change=change.change if change else None,
+            new_rating=change.new_rating if change and (change.published or entrant.rating) else None,
+            apro=_mean([value for other, _ in games if (value := performance[other.number]) is not None]),
+            aro_cut1=_mean(opponents[1:]),
+            rounds=tuple(_cell(pairing) for _, pairing in sorted(entrant.rounds.items())) * event.results_known,
+            norms=norms.get(entrant.number, ()),
+            notes=change.notes if change else (),
+        )
+
+    return tuple(standing(entrants[number]) for number in order)
+
+
+def _mean(values: Sequence[Number]) -> int:
+    return requirements.average(values) if values else 0
+
+
+def _fide_change(entrant: Entrant, results: Sequence[Result], rules: Rules) -> Change:
+    if entrant.rating is None:
+        return fide.first_rating([results], rules.date)
+    guess, _ = fide.choose_k(entrant.rating, rules.date, entrant.games_played, _peak(entrant), entrant.birth_year)
+    own = fide.RatedEvent(rules.date, entrant.rating, results)
+    return fide.period(entrant.rating, [own], entrant.k or rules.k or guess, rules.speed or "standard")
+
+
+def _peak(entrant: Entrant) -> int | None:
+    """The GM and IM titles all but always mean that the rating has been 2400."""
+    return entrant.peak or (2400 if entrant.title in ("GM", "IM") else None)
+
+
+def _uscf_changes(
+    event: Event, played: dict[int, list[tuple[Entrant, Fraction]]], rules: Rules
+) -> dict[int, Change | None]:
+    def member(entrant: Entrant) -> uscf.Member:
+        return uscf.member(
+            entrant.rating, rules.date, entrant.games_played, entrant.peak, entrant.floor, entrant.birth_year
+        )
+
+    place = {number: i for i, number in enumerate(event.entrants)}
+    games = [[(place[other.number], score) for other, score in played[number]] for number in event.entrants]
+    threshold = uscf.bonus_threshold(rules.date) if rules.bonus is None else rules.bonus
+    return dict(
+        zip(event.entrants, uscf.rate_event(list(map(member, event.entrants.values())), games, threshold), strict=True)
+    )
+
+
+def _cell(pairing: Pairing) -> str:
+    """As crosstables write it: the opponent's starting number, the colour and the result."""
+    points = "½" if pairing.score == HALF else str(pairing.score)
+    result = {"forfeit-win": "+", "forfeit-loss": "-", "pending": "*", "unrated": f"{points}u"}.get(
+        pairing.kind, points
+    )
+    if pairing.kind == "missing":
+        return ""
+    return (
+        f"{pairing.opponent}{pairing.colour or '-'}{result}"
+        if pairing.opponent
+        else f"-{points}{'r' * (pairing.kind == 'bye' and pairing.score == 1)}"
+    )

@@ -1,0 +1,1 @@
+"""What an event, a goal or a choice of opponents is likely to bring."""

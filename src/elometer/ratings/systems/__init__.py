@@ -1,0 +1,1 @@
+"""Each rating system's formulas, and performances. Pure."""

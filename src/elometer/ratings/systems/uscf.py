@@ -1,0 +1,116 @@
+"""US Chess ratings, after Glickman and Doan's "The US Chess Rating System"."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from fractions import Fraction
+
+from elometer.ratings.rounding import half_up
+from elometer.ratings.systems import elo
+from elometer.ratings.systems.changes import Change, Result, running
+from elometer.scales.scale import expected_score
+
+ABSOLUTE_FLOOR = 100
+UNRATED_START = 1300  # or 50 times the age, if that is less
+_BONUS_SINCE = ((date(2025, 1, 1), 10), (date(2023, 2, 1), 12), (date(2017, 5, 1), 14), (date.min, 12))
+
+
+@dataclass(frozen=True)
+class Member:
+    """Before an event. `games` is None for an established rating, and `record` is `won` or `lost` if all were."""
+
+    rating: float
+    games: int | None = None
+    record: str | None = None
+    floor: int = ABSOLUTE_FLOOR
+
+
+def bonus_threshold(day: date) -> int:
+    return next(threshold for since, threshold in _BONUS_SINCE if day >= since)
+
+
+def earned_floor(peak: float) -> int:
+    floor = (half_up(peak) - 200) // 100 * 100
+    return min(floor, 2100) if floor >= 1200 else ABSOLUTE_FLOOR
+
+
+def member(
+    rating: float | None, day: date, games: int | None, peak: int | None, floor: int | None, birth_year: int | None
+) -> Member:
+    """An unrated player starts from their age. An established one has at least the floor of today's rating."""
+    if rating is None:
+        return Member(max(ABSOLUTE_FLOOR, min(UNRATED_START, 50 * (day.year - (birth_year or 0)))), 0)
+    earned = earned_floor(max(peak or 0, rating)) if games is None or games > 25 else ABSOLUTE_FLOOR
+    return Member(rating, games, floor=max(floor or 0, earned))
+
+
+def rate(
+    member: Member, results: Sequence[Result], threshold: float | None, dual: bool = False, match: bool = False
+) -> Change:
+    """One pass over one event. A `threshold` of None rules out the bonus."""
+    old, count, score = member.rating, len(results), sum((result.score for result in results), Fraction())
+    effective = 50 / math.sqrt(0.662 + 0.00000739 * (2569 - old) ** 2) if old <= 2355 else 50
+    effective = effective if member.games is None else min(effective, member.games)
+    expected = [expected_score(old, result.opponent) for result in results]
+    notes, k = [], None
+    if (member.games is not None and member.games <= 8) or member.record:
+        new = _special(member, effective, results)
+        notes.append("The special formula applies: eight or fewer earlier games, or all won or all lost.")
+        changes = [(new - old) / count] * count
+    else:
+        k = 800 * (min(1, max(0.25, 6.5 - 0.0025 * old)) if dual else 1) / (effective + count)
+        changes = [k * (float(result.score) - chance) for result, chance in zip(results, expected, strict=True)]
+        new = old + math.fsum(changes)
+        if (
+            threshold is not None
+            and count >= 3
+            and not match
+            and (bonus := new - old - threshold * math.sqrt(max(count, 4))) > 0
+        ):
+            new += bonus
+            notes.append(f"The change includes a bonus of {bonus:.1f}, with the threshold B = {threshold:g}.")
+            notes += ["A stricter bonus rule for three-game events is unconfirmed, and not applied."] * (count == 3)
+    if match and abs(new - old) > 50:
+        new = old + math.copysign(50, new - old)
+        notes.append("A match moves a rating by at most 50.")
+    if new < member.floor:
+        new = member.floor
+        notes.append(f"The floor of {member.floor} holds the rating up.")
+    steps = running(old, list(zip(results, expected, changes, strict=True)))
+    return Change("uscf", old, k, score, math.fsum(expected), new - old, half_up(new), steps, tuple(notes))
+
+
+def _special(member: Member, effective: float, results: Sequence[Result]) -> float:
+    shift, share = {"won": (-400, 1.0), "lost": (400, 0.0), None: (0, 0.5)}[member.record]
+    target = float(sum(result.score for result in results)) + share * effective
+    weighted = [(effective, member.rating + shift), *((1.0, float(result.opponent)) for result in results)]
+
+    def points(rating: float) -> float:
+        return math.fsum(weight * min(1, max(0, 0.5 + (rating - other) / 800)) for weight, other in weighted)
+
+    lowest, highest = (elo.solve(points, target + margin, -1000, 5000) for margin in (-1e-9, 1e-9))
+    return min(2700, round(min(max(member.rating, lowest), highest), 5))
+
+
+def rate_event(
+    members: Sequence[Member], games: Sequence[Sequence[tuple[int, Fraction]]], threshold: float
+) -> list[Change | None]:
+    """Both passes, for everybody. `games` holds each member's opponents, by place, with the scores."""
+
+    def one_pass(ratings: Sequence[float], players: Sequence[Member]) -> list[Change | None]:
+        def one(member: Member, own: Sequence[tuple[int, Fraction]]) -> Change:
+            repeated = max(Counter(other for other, _ in own).values()) > 2
+            results = [Result(ratings[other], score) for other, score in own]
+            return rate(member, results, None if repeated else threshold, match=len(members) == 2)
+
+        return [one(member, own) if own else None for member, own in zip(players, games, strict=True)]
+
+    def after(changes: Sequence[Change | None]) -> list[float]:
+        return [m.rating + float(c.change or 0) if c else m.rating for m, c in zip(members, changes, strict=True)]
+
+    before = [member.rating for member in members]
+    guesses = after(one_pass(before, [replace(member, games=1) for member in members]))
+    before = [guess if m.games == 0 else m.rating for m, guess in zip(members, guesses, strict=True)]
+    return one_pass(after(one_pass(before, [replace(m, floor=ABSOLUTE_FLOOR) for m in members])), members)

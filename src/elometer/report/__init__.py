@@ -1,1 +1,0 @@
-"""Pages, sheets and charts to keep or print."""

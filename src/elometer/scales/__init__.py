@@ -1,0 +1,1 @@
+"""The rating scales, and conversion between them."""

@@ -1,0 +1,72 @@
+"""Runs the book, the policy and the networks over one side of a game."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from elometer.engine.losses import MoveLoss
+from elometer.errors import InputError
+from elometer.games.model import Side
+from elometer.strength import fitted
+from elometer.strength.engines import Factors
+from elometer.strength.evidence import CHANNELS, ModelOutput
+from elometer.strength.levels import Floats
+from elometer.strength.model import network, policy, scores
+from elometer.strength.model.book import Book
+from elometer.strength.model.inputs import PHASES, Inputs, engine_inputs, inputs_of_each
+from elometer.strength.model.layers import Singles, Weights
+from elometer.strength.model.network import Outputs
+from elometer.strength.model.tallies import tally
+
+
+@dataclass(frozen=True)
+class Model:
+    book: Book
+    policy: Weights
+    networks: Weights  # an ensemble, as a `network.stack`
+    lead: float  # how much of the player's lead over the opponent is added, to cancel the opponent's pull
+    scores: Floats  # for each channel, the weights of `scores.terms`
+
+    @classmethod
+    def shipped(cls) -> "Model":
+        members: dict[str, dict[str, Singles]] = {}
+        for key, array in fitted.weights("networks").items():
+            member, _, name = key.partition("/")
+            members.setdefault(member, {})[name] = array
+        mix = fitted.table("mix")
+        try:
+            ready = Book(**fitted.weights("book")).checked(), policy.checked(fitted.weights("policy"))
+            by_channel = np.reshape(mix["scores"], (len(CHANNELS), scores.WIDTH))
+            return cls(*ready, network.stack(list(members.values())), mix["lead"], by_channel)
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{fitted.path_of('*.npz')}: the weights do not fit this elometer ({error})") from None
+
+    def read_each(
+        self, sides: Sequence[Side], losses: Sequence[Sequence[MoveLoss] | None], factors: Factors
+    ) -> list[ModelOutput]:
+        """No array holds two sides, so that no rounding can depend on what else is being rated."""
+        given = inputs_of_each(sides, self.policy, self.book)
+        outputs = [network.read(self.networks, inputs) for inputs in given]
+        return [self._verdict(*own, factors) for own in zip(given, outputs, losses, strict=True)]
+
+    def _verdict(
+        self, inputs: Inputs, outputs: Outputs, losses: Sequence[MoveLoss] | None, factors: Factors
+    ) -> ModelOutput:
+        count = len(inputs.moves.phase)
+        engine = engine_inputs(losses, count, factors)
+        levels, precisions = channels(outputs, self.lead)
+        if losses is not None:
+            levels += self.scores @ scores.terms(inputs.moves, engine, inputs.context, levels)
+        moves = (count, *np.bincount(inputs.moves.phase, minlength=len(PHASES)).tolist(), count)
+        habits, marks = tally(inputs.moves, inputs.clock, engine)
+        return ModelOutput(levels.tolist(), precisions.tolist(), moves, habits, marks, 2 * float(outputs.whole[3]))
+
+
+def channels(outputs: Outputs, lead: float) -> tuple[Floats, Floats]:
+    """The level and the precision of each of `CHANNELS`, for one side or for many."""
+    whole = outputs.whole[..., None, :2]
+    both = np.concatenate([whole, outputs.phases, whole], axis=-2, dtype=np.float64)
+    levels = 2 * both[..., 0] + lead * outputs.whole[..., 2:3]
+    levels[..., -1:] += outputs.many[..., :1] + outputs.many[..., 1:] * network.gate(outputs.whole)
+    return levels, np.exp(both[..., 1].clip(*network.LOG_PRECISIONS))

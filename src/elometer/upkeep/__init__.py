@@ -1,0 +1,1 @@
+"""What is stored, and whether the set-up works."""

@@ -1,0 +1,63 @@
+"""The job behind `elometer cache`."""
+
+import glob
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from elometer.engine import store
+from elometer.errors import InputError
+from elometer.io.files import home
+from elometer.sites.accounts import SITES
+from elometer.sites.fetching import games_folder
+
+
+@dataclass(frozen=True)
+class Stored:
+    """`searches` counts sides of games, once for each engine and depth, and is None if the store cannot be read."""
+
+    path: str
+    bytes: int
+    searches: int | None
+    games_path: str
+    games_bytes: int
+    warnings: tuple[str, ...]
+
+
+def stored() -> Stored:
+    warnings: list[str] = []
+    searches: int | None = 0
+    if store.parts() or home().is_file():
+        with closing(store.Store(warnings.append)) as opened:
+            searches = opened.count()
+    analysis, games = _size(store.parts()), _size(_fetched())
+    return Stored(str(store.location()), analysis, searches, str(games_folder()), games, tuple(warnings))
+
+
+def clear(analysis: bool, games: bool) -> int:
+    """Remove what is asked for, in whatever state it is, and return the bytes freed."""
+    files = [*(store.parts() if analysis else ()), *(_fetched() if games else ())]
+    freed = _size(files)
+    for file in files:
+        try:
+            file.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(f"{file}: cannot be removed: {error.strerror}") from None
+    return freed
+
+
+def _fetched() -> list[Path]:
+    """By their names, as the home may be a folder with games of the user's own. A site's lock and pause stay."""
+    folder = games_folder()
+    stores = [file for site in SITES for file in folder.glob(f"{site}-*.sqlite")]
+    copies = [file for site in SITES for file in folder.glob(f"pgn/{site}-*.*.pgn")]
+    return [*copies, *(file for own in stores for file in folder.glob(f"{glob.escape(own.stem)}.*"))]
+
+
+def _size(files: Iterable[Path]) -> int:
+    size = 0
+    for file in files:
+        with suppress(OSError):  # another run may just have ended
+            size += file.stat().st_size
+    return size

@@ -1,0 +1,1 @@
+"""Answers as text, JSON, tables, pages and charts."""

@@ -1,0 +1,106 @@
+"""The phrases that the terminal, the page and the files share."""
+
+from elometer.engine.accuracy import Score
+from elometer.notes import plural
+from elometer.play.insights.results import Cell, Favourite, Insights, Rate, RatingPath, Span
+from elometer.players.player_games import JudgedGame
+
+MARKS = {"blunder": "??", "mistake": "?", "inaccuracy": "?!"}
+_OUTCOMES = {1: "won", 0.5: "drawn", 0: "lost", None: "unfinished"}
+
+
+def value(span: Span | None, form: str = ".0f") -> str:
+    return "" if span is None else format(span.value, form)
+
+
+def bounds(span: Span | None, form: str = ".0f") -> str:
+    if span is None:
+        return ""
+    return f"{span.low:{form}}{' to ' if form.startswith('+') else '-'}{span.high:{form}}".replace("%-", "-")
+
+
+def ranged(span: Span | None, form: str = ".0f") -> str:
+    return "" if span is None else f"{value(span, form)} ({bounds(span, form)})"
+
+
+def performance(cell: Cell) -> tuple[str, str]:
+    """The figure and its range. A score of nothing, or of everything, bounds it on one side only."""
+    span = cell.performance
+    if span and span.value in (span.low, span.high):
+        return (f"under {span.high:.0f}" if span.value == span.low else f"over {span.low:.0f}"), ""
+    return value(span), bounds(span)
+
+
+def pawns(score: Score) -> str:
+    return f"{score.cp / 100:+.1f}" if score.mate is None else f"#{score.mate}"
+
+
+def outcome(own: JudgedGame) -> str:
+    return _OUTCOMES[own.score] + " on time" * own.on_time
+
+
+def game_line(own: JudgedGame) -> str:
+    """Against whom, when, and how it ended."""
+    opponent = (own.opponent or "?") + (f" ({own.opponent_rating:.0f})" if own.opponent_rating else "")
+    return f"{own.colour.title()} against {opponent}, {f'{own.game.date}, ' if own.game.date else ''}{outcome(own)}"
+
+
+def scope(found: Insights) -> str:
+    dates = sorted(own.game.date for own in found.games if own.game.date)
+    parts = [plural(len(found.games), "game"), " to ".join(map(str, dict.fromkeys([*dates[:1], *dates[-1:]])))]
+    if str(found.filters):
+        parts.append(f"only those {found.filters} ({found.filtered_out:,} left out)")
+    if len(found.names) > 1:
+        parts.append(f"also as {', '.join(found.names[1:])}")
+    return ", ".join(filter(None, parts))
+
+
+def lately(found: Insights) -> str:
+    """For a player who has clearly changed, what they came from."""
+    trend = found.estimate.trend
+    if trend is None or trend.direction == "unclear":
+        return ""
+    first = trend.periods[0]
+    return (
+        f"That is the strength at the latest games. It has {'risen' if trend.change > 0 else 'fallen'} by "
+        f"{abs(trend.change)} points, from {first.rating} in the games of {first.start} to {first.end}. "
+        "The tables give the strength when their games were played."
+    )
+
+
+def ladder(found: Insights) -> str:
+    return f"Rating at {found.history.pool}" + f" as {found.history.account}" * (len(found.names) > 1)
+
+
+def volatility(history: RatingPath) -> str:
+    return f"Volatility {history.volatility} points a game" + ", with changes by Elo's formula" * history.assumed
+
+
+def favourite_line(own: Favourite) -> str:
+    score = f", scoring {ranged(own.score, '.0%')}" if own.score else ""
+    return f"As {own.colour.title()}: {own.name} in {own.games} of {own.of}{score}. {own.moves}".strip()
+
+
+def skill_rows(found: Insights) -> list[tuple[str, str, str]]:
+    """Each known figure as a name, a value, and its count and range."""
+    skills, overall = found.skills, found.overall
+
+    def share(name: str, rate: Rate) -> tuple[str, str, str]:
+        return name, value(rate.share, ".0%"), f"{rate.count:,} of {rate.of:,} ({bounds(rate.share, '.0%')})"
+
+    short, pressed = skills.time_trouble, skills.score_in_time_trouble
+    plurals = {"inaccuracy": "Inaccuracies", "mistake": "Mistakes", "blunder": "Blunders"}
+    rows = [
+        ("Accuracy", value(overall.accuracy) and f"{value(overall.accuracy)}%", f"({bounds(overall.accuracy)}%)"),
+        *(
+            (f"{plurals[name]} a game", f"{count / overall.games:.1f}", f"{count:,} in {skills.moves:,} moves")
+            for name, count in skills.labels.items()
+        ),
+        share("Won positions won", skills.converted),
+        share("Lost positions saved", skills.saved),
+        share("Games in time trouble", short),
+        ("Score in time trouble", value(pressed, ".0%"), f"in {short.count:,} ({bounds(pressed, '.0%')})"),
+        share("Losses on time", skills.lost_on_time),
+        share("Wins on time", skills.won_on_time),
+    ]
+    return [row for row in rows if row[1]]

@@ -1,0 +1,40 @@
+"""The notes and phrases of norms, plans and events, for the terminal and the browser alike."""
+
+from elometer.ratings.events.norm_checks import NormTable
+from elometer.ratings.events.tournaments import Tournament
+from elometer.ratings.norms import requirements
+from elometer.ratings.rounding import HALF
+from elometer.views.formats import figure, points
+
+
+def norm_table_notes(found: NormTable) -> list[str]:
+    mix, below = found.mix, found.table[-1].score - HALF
+    other_tables = "before" if found.date >= requirements.ONE_POINT_LOWER else "since"
+    notes = [
+        f"The opponents must include {mix.title_holders} title-holders, {mix.high_titles} of them with the title "
+        f"sought or a higher one, and two foreign federations. At most {mix.most_own_federation} may be from your own "
+        f"federation, and {mix.most_one_federation} from any one.",
+        f"Tables from {other_tables} 1 July 2009 differ by one point.",
+    ]
+    if found.games < requirements.LEAST_GAMES:
+        notes.append(
+            "Fewer than nine games count only in certain team championships and cups, or with a forfeit or bye."
+        )
+    if requirements.is_short_by_rounding(below, found.games):
+        notes.append(f"{points(below)} from {found.games}: {requirements.SHORT_BY_ROUNDING}")
+    return notes
+
+
+def event_notes(event: Tournament, *advice: str) -> list[str]:
+    """With the view's own advice in the middle."""
+    rules = "FIDE" if event.system == "fide" else "US Chess"
+    return [
+        f"{rules} rules of {event.date}. The score includes byes and forfeits; the rest counts played games.",
+        *advice,
+        *dict.fromkeys(note for player in event.players for note in player.notes if "unconfirmed" in note),
+    ]
+
+
+def months(count: float) -> str:
+    shown = figure(count, 1)
+    return f"{shown} month{'s' * (shown != '1')}"

@@ -1,0 +1,91 @@
+"""Insights as JSON, as CSV, and as a PGN of positions to retry."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import chess
+import chess.pgn
+
+from elometer.games.pgn.writing import pgn_text
+from elometer.io.sheets import write_sheet
+from elometer.play.insights.results import Cell, Insights, Mistake, Span
+from elometer.players.player_games import JudgedGame
+from elometer.views.annotated_pgn import GLYPHS
+from elometer.views.insight_words import pawns
+
+_COUNTS = ("games", "wins", "draws", "losses", "rated", "expected")
+_SPANS = ("score", "performance", "versus_rating", "strength", "accuracy")
+
+
+def summary(found: Insights) -> dict[str, Any]:
+    """Everything but the moves."""
+    fields = {name: value for name, value in vars(found).items() if name != "checked"}
+    mistakes = [{**vars(own), "before": own.before._asdict(), "after": own.after._asdict()} for own in found.mistakes]
+    return {**fields, "mistakes": mistakes, "games": list(map(_game, found.games))}
+
+
+def _game(own: JudgedGame) -> dict[str, object]:
+    accuracy = own.review and own.review.accuracy
+    return {
+        "number": own.number,
+        **{name: getattr(own.game, name) for name in ("file", "index", "date", "pool")},
+        **{name: getattr(own, name) for name in ("colour", "opponent", "score", "rating", "opponent_rating", "change")},
+        **{name: getattr(own, name) for name in ("time_control", "decided_in", "time_trouble", "on_time", "link")},
+        "opening": own.opening.family,
+        "line": own.opening.line,
+        "tactical": own.course.tactical,
+        "imbalanced": own.course.imbalanced,
+        "accuracy": accuracy and round(accuracy, 1),
+    }
+
+
+def span_headings(names: Iterable[str]) -> list[str]:
+    return [name + end for name in names for end in ("", "_low", "_high")]
+
+
+def span_values(spans: Iterable[Span | None]) -> list[object]:
+    return [value for span in spans for value in ((span.value, span.low, span.high) if span else ("", "", ""))]
+
+
+def breakdowns_csv(found: Insights) -> bytes:
+    def row(way: str, cell: Cell) -> list[object]:
+        counts = ("" if (count := getattr(cell, name)) is None else count for name in _COUNTS)
+        return [found.player, way, cell.name, *counts, *span_values(getattr(cell, name) for name in _SPANS)]
+
+    split = found.before_and_after
+    ways = {"all": [found.overall], **found.breakdowns, "split": [split.before, split.after] if split else []}
+    rows = (row(way, cell) for way, cells in ways.items() for cell in cells)
+    return write_sheet([("player", "breakdown", "cell", *_COUNTS, *span_headings(_SPANS)), *rows])
+
+
+def retry_pgn(found: Insights) -> str:
+    """A chapter for each mistake. The better move is the main line, as a trainer expects, and nothing gives it away."""
+    return "".join(_chapters(found))
+
+
+def _chapters(found: Insights) -> Iterator[str]:
+    for number, mistake in enumerate(found.mistakes, 1):
+        own = found.games[mistake.game - 1]
+        record, game = _solution(mistake, own.game.chess960), own.game
+        tags = {
+            "Event": f"Position {number} to retry",
+            "Site": own.link or game.tags.get("site") or "?",
+            "Date": f"{game.date:%Y.%m.%d}" if game.date else "????.??.??",
+            "Round": "?",
+            "White": game.white or "?",
+            "Black": game.black or "?",
+            "Result": "*",
+            **{name: value for name, value in record.headers.items() if name in ("Variant", "SetUp", "FEN")},
+            "Annotator": f"elometer with {found.engine} at depth {found.depths['check']}",
+        }
+        yield pgn_text(record, tags)
+
+
+def _solution(mistake: Mistake, chess960: bool) -> chess.pgn.Game:
+    board, record = chess.Board(mistake.fen, chess960=chess960), chess.pgn.Game()
+    record.setup(board)
+    record.comments.append(f"{chess.COLOR_NAMES[board.turn].title()} to move. Find a better move than the game's.")
+    record.add_variation(board.parse_san(mistake.best)).comments.append(f"Best: {pawns(mistake.before)} for the mover.")
+    played = record.add_variation(board.parse_san(mistake.played), nags=[GLYPHS[mistake.label]])
+    played.comments.append(f"Played in the game: {pawns(mistake.after)}.")
+    return record

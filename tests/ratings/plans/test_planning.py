@@ -1,0 +1,109 @@
+"""Plans and team matches."""
+
+import subprocess
+import sys
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from elometer.ratings.plans import planning
+from elometer.ratings.systems import odds
+from elometer.ratings.systems.changes import Result
+from elometer.scales.scale import expected_score
+
+RATINGS = st.integers(400, 2900)
+
+
+@given(RATINGS, st.lists(RATINGS, min_size=1, max_size=9))
+def test_distribution_is_whole_and_keeps_the_expected_score(rating, opponents):
+    totals = odds.totals(odds.chances(rating, opponent, "elo") for opponent in opponents)
+    assert min(totals) >= 0 and sum(totals) == pytest.approx(1)
+    mean = sum(halves / 2 * chance for halves, chance in enumerate(totals))
+    assert mean == pytest.approx(sum(expected_score(rating, opponent) for opponent in opponents))
+
+
+def test_masters_draw_more():
+    assert odds.chances(2600, 2600, "elo")[1] > 2 * odds.chances(1400, 1400, "elo")[1]
+
+
+def test_sections_side_by_side(ask, tmp_path):
+    found = ask(
+        f"plan event --rating 2300 --target 2320 --field Open=2400 --field B=2100,2200,2350 --chart {tmp_path}/p.svg"
+    )
+    (weak, level, strong), short = found["events"][0]["outlooks"], found["events"][1]
+    assert level["expected_change"] == pytest.approx(0, abs=1e-6) and level["score"]["low"] < level["score"]["high"]
+    assert weak["target_chance"] < level["target_chance"] < strong["target_chance"]
+    assert 0 < level["norm_chances"]["GM"] < level["norm_chances"]["IM"] < 0.3
+    assert (short["rounds"], short["rank"], short["top_30_percent"], found["level"]["name"]) == (3, 2, False, "master")
+    assert "Open, form +100" in (tmp_path / "p.svg").read_text()
+
+
+def test_a_large_field_is_a_seeded_swiss(ask, write):
+    field = write("Name;Elo\n" + "".join(f"P{n};{1500 + 20 * n}\n" for n in range(30)) + "New;\n", "entrants.csv")
+    found, again = (ask("plan event --rating 2000 --rounds 5 --form 0 --field", field) for _ in range(2))
+    (plan,) = found["events"]
+    assert found == again and (plan["method"], plan["top_30_percent"]) == ("simulated", True)
+    assert abs(plan["outlooks"][0]["expected_change"]) < 2 and 2.8 < plan["outlooks"][0]["expected_score"] < 4
+    assert "1 players have no rating" in " ".join(found["notes"])
+
+
+def test_goal(ask):
+    found = ask("plan goal --rating 1500 --k 20 --score-rate 60% --games-a-month 10")
+    assert [step["score"] for step in found["steps"][:3]] == [10, 15, 20]
+    assert found["paces"] == [{"points": 100, "games": 50, "months": 5.0}]
+    assert ask("plan goal --rating 1500 --opponent 1500 --score-rate 0.6")["paces"][0]["games"] is None
+
+
+def test_an_edge_comes_only_from_form_or_the_cap(ask):
+    fair, capped, underrated = (
+        ask(f"plan opponents --rating 2000 {flag}")["opponents"] for flag in ("--system elo", "", "--form 50")
+    )
+    assert all(stake["expected_change"] == 0 for stake in fair)
+    assert [stake["gap"] for stake in capped if stake["expected_change"] > 0] == [-600, -500]
+    assert all(stake["edge_from_form"] > 0 for stake in underrated)
+
+
+def test_own_record_claims_only_what_beats_chance():
+    even = [(1500, Result(1500, Fraction(game % 2))) for game in range(200)]
+    upsets = [(1500, Result(1700, Fraction(game % 2))) for game in range(100)]
+    assert planning.own_record(even + upsets)[1].clear and not planning.own_record(even + upsets[:10])[1].clear
+
+
+def test_match(ask):
+    found = ask("match Ann-Marie=1600/20-1800:1 2000+1800-1900:d 1500-1500 --k 10")
+    first, shared, _, waiting = found["home"]["players"]
+    assert (first["name"], first["new_rating"], found["away"]["players"][0]["change"]) == (
+        "Ann-Marie",
+        1615,
+        pytest.approx(-7.6, abs=0.01),
+    )
+    assert shared["change"] < 0 and (waiting["change"], waiting["if_win"]) == (None, 5)
+    assert (found["home"]["score"], found["home"]["expected"]) == (1.5, pytest.approx(1.24, abs=0.01))
+    assert sum(found["odds"].values()) == pytest.approx(1) and found["odds"]["win"] < found["odds"]["loss"]
+    assert found["odds_now"]["loss"] == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "calc --rating 1500 1500:1",
+        "performance 2000 --score 1",
+        "norm",
+        "match 1500-1500",
+        "plan event --rating 1500 --field 1500",
+    ],
+)
+def test_arithmetic_imports_no_model(line):
+    code = "import sys; from elometer.cli.main import main; assert not main(sys.argv[1:]); print(*sys.modules)"
+    modules = subprocess.run(
+        [sys.executable, "-c", code, *line.split()], check=True, capture_output=True
+    ).stdout.split()
+    assert {b"numpy", b"numba", b"jinja2", b"elometer.strength"}.isdisjoint(modules)
+
+
+def test_a_goal_is_told_in_good_english(cli):
+    games = cli("plan", "goal", "--rating", 1500, "--json").json["paces"][0]["games"]
+    told = " ".join(cli("plan", "goal", "--rating", "1,500", "--games-a-month", games).out.split())
+    assert f"{games} games, 1 month " in told and "1500 is at club level" in told
