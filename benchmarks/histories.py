@@ -12,7 +12,7 @@ from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import Finding
 from elometer.play.insights.side_analysis import SideAnalysis
 from elometer.players.openings import Opening
-from elometer.players.player_games import JudgedGame
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.scales.scale import Scale, expected_score
 from elometer.strength.results import Estimate
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from measuring import Bench, Run, as_one_player, games_in, shuffled_games
 
-from elometer.play.options import required_engine
+from elometer.engine.pool import required_engine
 
 ROWS = ("acpl", "default", "again", "instant", "tenfold", "cost", "accuracy")
 PLAYER = "Subject"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from elometer.errors import ElometerError
 from elometer.parallel.executor import cores
-from elometer.play.options import required_engine
+from elometer.engine.pool import required_engine
 from elometer.strength.fitted import SHIPPED
 from training.pipeline import SIZES, rebuild
 

@@ -5,15 +5,56 @@ import io
 import os
 import signal
 import sys
-from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from elometer.cli import output
-from elometer.cli.arguments import build_parser
+import click
+
+from elometer import __version__
+from elometer.cli.calls import print_json
 from elometer.errors import ElometerError, UsageError
 from elometer.io import terminal
+from elometer.notes import Note
+
+# Each is the function of its name in the module of its name, which is imported only when it is called.
+COMMANDS = {
+    "estimate": "Estimate a rating from games.",
+    "insights": "Find what to work on.",
+    "report": "Write a page to read, print and share.",
+    "analyze": "Show what each move lost.",
+    "games": "Show what is read from PGN files.",
+    "fetch": "Download a player's games from Lichess or Chess.com.",
+    "convert": "Translate a rating to other scales.",
+    "calc": "What games do to a rating.",
+    "performance": "What a score against some opponents is worth.",
+    "norm": "The table of title norms, or whether a player has one.",
+    "tournament": "A crosstable with everybody's change, performance and norms.",
+    "match": "A team match, board by board.",
+    "plan": "What an event, a goal or a choice of opponents may bring.",
+    "serve": "Start the web app, and open it in the browser.",
+    "cache": "Show how much is stored, or clear it.",
+    "doctor": "Check the set-up, and say how to mend it.",
+}
+
+
+class _Commands(click.Group):
+    def get_command(self, _: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        found: click.Command = getattr(import_module(f"elometer.cli.commands.{name}"), name)
+        found.help = COMMANDS[name]
+        return found
+
+    def format_commands(self, _: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=_Commands, epilog="Start with: elometer estimate games.pgn")
+@click.version_option(__version__, message="elometer %(version)s")
+def program() -> None:
+    """How strong do you play? A chess rating from your own games."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,13 +69,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     words, status = list(sys.argv[1:] if argv is None else argv), 0
     try:
         try:
-            args = _parse(words)
-            status = import_module(f"elometer.cli.{args.command}").run(args) or 0
+            status = _run(words)
         except ElometerError as error:
             status = 2 if isinstance(error, UsageError) else 1
             terminal.tell(str(error))
             if "--json" in words:
-                output.print_json({"error": str(error)})
+                print_json({"error": str(error)})
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -51,14 +91,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parse(words: list[str]) -> Namespace:
-    """argparse quotes the words that it refuses, and those may be file names from a wildcard."""
-    complaint = io.StringIO()
+def _run(words: list[str]) -> int:
+    """Not by Click's `main`, which would expand wildcards, and answer interrupts and broken pipes in its own way."""
     try:
-        with contextlib.redirect_stderr(complaint):
-            return build_parser().parse_args(words)
-    finally:
-        terminal.write_aside(complaint.getvalue())
+        with program.make_context("elometer", words[:], help_option_names=["-h", "--help"], max_content_width=100) as call:
+            return int(program.invoke(call) or 0)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        terminal.write_aside(f"{error.format_message()}\n")
+        return 2
+    except click.UsageError as error:
+        name = error.ctx.command_path if error.ctx else "elometer"
+        raise UsageError(Note("cli.usage", cause=error.format_message(), command=name)) from None
 
 
 def _terminate(number: int, _frame: object) -> NoReturn:

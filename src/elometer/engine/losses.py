@@ -7,9 +7,9 @@ from typing import Literal
 from elometer.engine.uci import Engine, Search
 from elometer.games.model import Side
 
-# Stored searches are kept under these two. Raise the version with any change, here or in `study`,
+# Stored searches are kept under this. Raise it with any change, here or in `searches`,
 # that could move a score.
-KIND, METHOD_VERSION = "losses", 1
+METHOD_VERSION = 1
 DEFAULT_DEPTH = 6
 STEADY_DEPTH = 7  # below this, Stockfish 15.1 alone cuts its lines so short that a loss is mostly noise
 MAX_DEPTH = 40

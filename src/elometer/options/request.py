@@ -6,7 +6,7 @@ are made from those.
 
 import dataclasses
 import datetime
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar, dataclass_transform
 
@@ -22,7 +22,7 @@ FILE = {"type": "object", "properties": {"name": {"type": "string"}, "text": {"t
 class Reader(NamedTuple):
     """`schema` is JSON's, and `metavar` stands for the value in a command's help."""
 
-    read: Callable[[Any], object]
+    read: Callable[[Any], Any]
     metavar: str
     schema: Mapping[str, Any] = {"type": "string"}
 
@@ -68,15 +68,22 @@ class Request:
         cls.OPTIONS = {f.name: f.metadata["option"]._replace(reader=f.type.__metadata__[0]) for f in fields}
 
     def __post_init__(self) -> None:
-        faults = []
-        for name, declared in self.OPTIONS.items():
-            try:
-                object.__setattr__(self, name, declared.read(getattr(self, name)))
-            except UsageError as error:
-                faults.append(error.note.about(name))
+        found, faults = self.read(vars(self))
         if faults:
             raise UsageError(faults[0] if len(faults) == 1 else Note("options.several", faults=faults))
+        vars(self).update(found)
         self.check()
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> tuple[dict[str, Any], list[Note]]:
+        """Each option's value, and what is wrong with those that have none."""
+        found, faults = {}, []
+        for name, declared in cls.OPTIONS.items():
+            try:
+                found[name] = declared.read(given.get(name))
+            except UsageError as error:
+                faults.append(error.note.about(name))
+        return found, faults
 
     def check(self) -> None:
         """Refuses options that do not go together."""
@@ -90,9 +97,9 @@ def one_of(*choices: str) -> Reader:
     return Reader(partial(values.choice, choices), "|".join(choices), {"type": "string", "enum": list(choices)})
 
 
-def list_of(read: Callable[[tuple[Any, ...]], object], metavar: str, items: Mapping[str, Any] | None = None) -> Reader:
+def list_of(read: Callable[[tuple[Any, ...]], Iterable[object]], metavar: str, items: Mapping[str, Any] | None = None) -> Reader:
     schema = {"type": "array", "items": items or {"type": "string"}}
-    return Reader(lambda given: read(values.listed(given)), metavar, schema)
+    return Reader(lambda given: tuple(read(values.listed(given))), metavar, schema)
 
 
 Text = Annotated[str | None, Reader(str, "TEXT")]
@@ -100,7 +107,9 @@ Switch = Annotated[bool, Reader(values.yes_or_no, "", {"type": "boolean"})]
 WHOLE = Reader(values.whole, "N", {"type": "integer"})
 Whole = Annotated[int | None, WHOLE]
 AMOUNT = Reader(values.amount, "N", {"type": "number"})
+Amount = Annotated[values.Number | None, AMOUNT]
 Decimal = Annotated[float | None, AMOUNT._replace(read=lambda given: float(values.amount(given)))]
 Day = Annotated[datetime.date | None, Reader(values.day, "YYYY-MM-DD", {"type": "string", "format": "date"})]
+Names = Annotated[Sequence[str], list_of(partial(map, str), "NAME")]
 File = Annotated[Any, Reader(lambda given: given, "FILE", FILE)]
 Files = Annotated[Sequence[Any], list_of(tuple, "FILE", FILE)]

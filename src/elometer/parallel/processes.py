@@ -11,11 +11,13 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from elometer.errors import ElometerError
-from elometer.parallel.executor import Result, Task, in_order
+from elometer.parallel.executor import Batch, Executor
+from elometer.notes import Note, Warn
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
+SIDES = 400  # in one batch, where nothing is searched
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     # Or glibc hands each side's arrays back to the system, and faults them in again for the next.
@@ -23,50 +25,49 @@ _ENVIRONMENT = {
 }
 
 
-class Processes:
-    """None outlives the block, or this process. If they fail, the work is done here, with a warning.
+class Processes(Executor):
+    """None outlives `close`, or this process. If they fail, the work is done here, with a warning.
 
     loky's processes are fresh interpreters that do not import the caller's script, so that needs no guard.
     """
 
-    def __init__(self, count: int, warn: Callable[[str], None]) -> None:
-        self.count, self._warn = count, warn
-        self._executor: Any = None
+    def __init__(self, count: int, warn: Warn) -> None:
+        super().__init__(count)
+        self._warn, self._failed = warn, False
         self._warm_up: Callable[[], object] = int
-        self._failed = False
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._executor is not None:
-            self._executor.shutdown(kill_workers=True)
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
             for end in self._lifeline:
                 end.close()
+
+    def sides(self, depth: int | None) -> int:
+        return SIDES
 
     def start_early(self, warm_up: Callable[[], object]) -> None:
         """Have the processes get ready while this one is still busy alone."""
         self._warm_up = warm_up
         self._submit(int, 0)
 
-    def map(self, work: Callable[[Task], Result], batches: Iterable[Task]) -> Iterator[tuple[Task, Result]]:
-        """In the order of the batches, of which only a few are out at a time."""
-        for batch, future in in_order(lambda batch: self._submit(work, batch), batches, lambda: 4 * self.count):
-            if isinstance(future.exception(), BrokenExecutor):
-                if not self._failed:
-                    self._warn("the worker processes failed, perhaps for want of memory; one process did the rest")
-                self._failed = True
-                yield batch, work(batch)
-            else:
-                yield batch, future.result()
-
-    def _submit(self, work: Callable[[Task], Result], batch: Task) -> Future[Result]:
+    def _submit(self, work: Callable[[Batch], Any], batch: Batch) -> Future[Any]:
         if not self._failed:
             with suppress(BrokenExecutor, OSError, NotImplementedError):  # some sandboxes have no semaphores
-                return cast(Future[Result], (self._executor or self._start()).submit(work, batch))
-        future: Future[Result] = Future()
+                return cast(Future[Any], (self._pool or self._start()).submit(work, batch))
+        future: Future[Any] = Future()
         future.set_exception(BrokenExecutor())
         return future
+
+    def _result(self, future: Future[Any], work: Callable[[Batch], Any], batch: Batch) -> Any:
+        if not isinstance(future.exception(), BrokenExecutor):
+            return future.result()
+        if not self._failed:
+            self._warn(Note("parallel.processes-failed"))
+        self._failed = True
+        return work(batch)
+
+    def _backlog(self) -> int:
+        return 4 * self.count
 
     def _start(self) -> Any:
         from multiprocessing import Pipe
@@ -74,12 +75,12 @@ class Processes:
         from loky import ProcessPoolExecutor
 
         self._lifeline = Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(
+        self._pool = ProcessPoolExecutor(
             self.count, initializer=_settle_in, initargs=(self._lifeline[0], self._warm_up), env=_ENVIRONMENT
         )
         with _children_deaf():
-            self._executor.submit(int)  # starts them all
-        return self._executor
+            self._pool.submit(int)  # starts them all
+        return self._pool
 
 
 @contextmanager

@@ -17,8 +17,10 @@ from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss, analyse_side
 from elometer.engine.uci import Engine
 from elometer.errors import EngineError, InputError
 from elometer.games.model import Side
-from elometer.parallel.executor import Workers
-from elometer.play.options import required_engine
+from elometer.engine.pool import EnginePool
+from elometer.engine.searches import SearchKind
+from elometer.notes import Note
+from elometer.engine.pool import required_engine
 from elometer.strength import fitted
 
 IDLE_SECONDS = 10.0  # after which a worker ends its engines, as the run that wanted them may have been killed
@@ -32,7 +34,7 @@ class Sample(NamedTuple):
     search: str
 
     def __str__(self) -> str:
-        return f"{self.identity}, whose test search gives {self.search}"
+        return Note("parallel.sample", engine=str(self.identity), search=self.search)
 
 
 class Setup(NamedTuple):
@@ -54,30 +56,30 @@ def describe(engine: str | None, wanted: bool) -> tuple[Setup, str]:
     try:
         return software()._replace(engine=_sample(engine)), build_of(required_engine(engine))
     except EngineError as error:
-        return software(), str(error)
+        return software(), error.note
 
 
-def refuse_unequal(setups: dict[str, Setup], facts: Iterable[str] = Setup._fields) -> None:
+def refuse_unequal(setups: dict[Note, Setup], facts: Iterable[str] = Setup._fields) -> None:
     """`setups` are by the name of whoever has them."""
     for fact in facts:
         owners = {getattr(setup, fact): owner for owner, setup in setups.items()}
         if len(owners) > 1:
-            found = "; ".join(f"{owner} has {value or 'none'}" for value, owner in owners.items())
-            raise InputError(f"the cluster is refused, as a different {fact} would change the answer: {found}")
+            found = [Note("parallel.has", owner=owner, value=str(value or "none")) for value, owner in owners.items()]
+            raise InputError(Note("parallel.unequal", fact=fact, found=found))
 
 
 def run(parcel: bytes) -> bytes:
     """One batch. The set-up is checked each time, since a worker may join in the middle of a run."""
     expected, engine, work, batch = pickle.loads(parcel)
-    own, _ = describe(engine, expected.engine is not None)
-    refuse_unequal({"the run": expected, "a worker that came later": own})
+    found, _ = describe(engine, expected.engine is not None)
+    refuse_unequal({Note("parallel.run"): expected, Note("parallel.latecomer"): found})
     _one_thread()
     return pickle.dumps(work(batch))
 
 
-def search(engine: str | None, side: Side, depth: int) -> list[MoveLoss]:
-    with _engines.of(engine) as workers:
-        return workers.with_engine(lambda process: analyse_side(process, side, depth))
+def search(engine: str | None, kind: SearchKind, side: Side, depth: int) -> list[MoveLoss]:
+    with _engines.of(engine) as pool:
+        return pool.search(kind, side, depth)
 
 
 def _sample(engine: str | None) -> Sample:
@@ -86,25 +88,25 @@ def _sample(engine: str | None) -> Sample:
         found = process.search(_PROBE, DEFAULT_DEPTH)
         return Sample(process.identity, f"{found.move} {found.cp}")
 
-    with _engines.of(engine) as workers:
-        return workers.with_engine(ask)
+    with _engines.of(engine) as pool:
+        return pool.run(ask)
 
 
 class _Engines:
     """Keeps engines from one batch to the next, for all the threads of a worker."""
 
     def __init__(self) -> None:
-        self._by_path: dict[str, Workers] = {}
+        self._by_path: dict[str, EnginePool] = {}
         self._users = 0
         self._timer: threading.Timer | None = None
         self._lock = threading.Lock()
 
     @contextmanager
-    def of(self, engine: str | None) -> Iterator[Workers]:
+    def of(self, engine: str | None) -> Iterator[EnginePool]:
         path = required_engine(engine)
         with self._lock:
             if path not in self._by_path:
-                self._by_path[path] = Workers(1, engine=path)
+                self._by_path[path] = EnginePool(path)
             self._users += 1
         try:
             yield self._by_path[path]

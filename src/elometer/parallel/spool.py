@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from elometer.errors import InputError
+from elometer.notes import Note
 
 MEMORY_KILOBYTES = 16_000  # beyond this, SQLite moves to a temporary file that no crash can leave behind
 
@@ -21,6 +22,6 @@ def by_player(records: Iterable[tuple[int, bytes]]) -> Iterator[Iterator[tuple[i
             db.execute("CREATE TABLE records (player INTEGER, packed BLOB)")
             db.executemany("INSERT INTO records VALUES (?, ?)", records)
             rows = db.execute("SELECT player, packed FROM records ORDER BY player, rowid")
-            yield ((player, [packed for _, packed in own]) for player, own in groupby(rows, itemgetter(0)))
+            yield ((player, [packed for _, packed in group]) for player, group in groupby(rows, itemgetter(0)))
     except sqlite3.OperationalError as error:
-        raise InputError(f"the judged games do not fit in the temporary folder ({error}); TMPDIR moves it") from None
+        raise InputError(Note("parallel.spool-full", cause=str(error))) from None

@@ -1,18 +1,23 @@
-"""The job behind `elometer analyze`."""
+"""What each move lost."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from itertools import groupby
+from typing import Any
 
-from elometer.engine.losses import KIND, MoveLoss, analyse_side, default_depth
+from elometer.engine.losses import MoveLoss, default_depth
+from elometer.engine.searches import COUNTED_MOVES, WITH_DECIDED
 from elometer.errors import EngineError
 from elometer.games.model import Game, Skipped
 from elometer.games.pgn.commentary import CommentedGame, split_commented
-from elometer.games.pgn.grammar import RawGame, split_games
 from elometer.games.reader import Log, read_as_written
-from elometer.io.sources import open_sources
-from elometer.parallel.executor import Workers
-from elometer.play.options import Paths, Progress, check_limits, listed, nothing_left, required_engine
-from elometer.players.roster import Roster, sides_of
-from elometer.sites import fetching
+from elometer.notes import Note
+from elometer.play.pipeline import Progress, Task, open_pipeline, searches_alone
+from elometer.play.requests import AnalysisRequest
+from elometer.players.collection import Downloading, open_collection
+from elometer.players.selection import nothing_left
+
+ANNOTATION_DEPTH = 12  # the depth that rates a player well would mark sound sacrifices as blunders
 
 
 @dataclass(frozen=True)
@@ -21,69 +26,47 @@ class AnalysedGame:
     moves: tuple[MoveLoss, ...]
     written: CommentedGame | None = field(default=None, repr=False)
 
+    def summary(self) -> dict[str, object]:
+        moves = [{**asdict(move), "counted": move.counted} for move in self.moves]
+        return {**{name: getattr(self.game, name) for name in ("index", "file", "white", "black")}, "moves": moves}
+
 
 @dataclass(frozen=True)
 class Analysis:
     games: tuple[AnalysedGame, ...]
     skipped: tuple[Skipped, ...]
-    warnings: tuple[str, ...]
+    warnings: tuple[Note, ...]
     engine: str
     depth: int
 
 
-def analyze(
-    paths: Paths,
-    *,
-    player: str | None = None,
-    depth: int | None = None,
-    jobs: int | None = None,
-    engine: str | None = None,
-    search_decided: bool = False,
-    commentary: bool = False,
-    cache: bool = True,
-    progress: Progress | None = None,
-    downloading: fetching.Progress | None = None,
-) -> Analysis:
-    """Each move's two searches, for both sides unless `player` or an account is given.
+def analyze(request: AnalysisRequest, progress: Progress | None = None, downloading: Downloading | None = None) -> Analysis:
+    log, games, written = Log(), [], dict[tuple[str, int], Any]()
 
-    With `search_decided`, moves in decided positions are scored too, though they stay excluded.
-    With `commentary`, each game's comments and variations are kept in `written`.
-    """
-    check_limits(depth, jobs)
-    log = Log()
-    kind = f"{KIND}-decided" if search_decided else KIND
-    resolved = fetching.resolve(listed(paths), log.warnings.append, downloading)
-    names = resolved.names if player is None else (player,)
-    with open_sources(resolved.paths) as sources, Workers(jobs, cache, log.warnings.append) as workers:
-        roster = Roster.take(sources)
-        players = {key for name in names for key in roster.find(name)} if names else None
-        total = 2 * roster.games if players is None else sum(roster.played[key] or roster.games for key in players)
-        name = workers.use_engine(required_engine(engine))
-        limit = depth or default_depth(name)
+    def with_commentary() -> Iterator[Game]:
+        for game, text in read_as_written(collection.sources, log, split_commented):
+            written[game.file, game.index] = text
+            yield game
 
-        def work(task: tuple[int, Game, bool, RawGame]) -> list[MoveLoss]:
-            side = task[1].side(task[2])
-            return workers.search(kind, side, limit, lambda engine: analyse_side(engine, side, limit, search_decided))
-
-        split = split_commented if commentary else split_games
-        tasks = (
-            (number, game, white, raw)
-            for number, (game, raw) in enumerate(read_as_written(sources, log, split))
-            for white in ((True, False) if players is None else [white for _, white in sides_of(game, players)])
-        )
-        found: dict[int, AnalysedGame] = {}
-        failed: dict[int, Skipped] = {}
-        for done, ((number, game, _, raw), losses) in enumerate(workers.map(work, tasks), 1):
-            if isinstance(losses, EngineError):
-                failed[number] = game.skip("engine-failed", str(losses))
+    with (
+        open_collection(request, log, downloading) as collection,
+        open_pipeline(request, log.warnings.append, progress) as pipeline,
+    ):
+        players = collection.named()
+        pipeline.expect(sum(player.games for player in players) or 2 * collection.roster.games)
+        selection, engine = collection.select(players or None, expect_others=True), pipeline.start_engine()
+        selection.games = with_commentary() if request.commentary else selection.games
+        depth, kind = request.depth or default_depth(engine), WITH_DECIDED if request.search_decided else COUNTED_MOVES
+        done = pipeline.run(selection.seats(), lambda s: Task(s.game.side(s.white), depth, kind), searches_alone, depth)
+        for game, sides in groupby(done, lambda pair: pair[0].game):
+            moves: list[MoveLoss] = []
+            for _, found in sides:
+                if isinstance(found, EngineError):
+                    log.skipped.append(game.skip("engine-failed", found.note))
+                    break
+                moves = sorted(moves + found, key=lambda move: move.ply)
             else:
-                earlier = found[number].moves if number in found else ()
-                moves = tuple(sorted([*earlier, *losses], key=lambda move: move.ply))
-                found[number] = AnalysedGame(game, moves, raw if isinstance(raw, CommentedGame) else None)
-            if progress:
-                progress(done, total)
-    log.skipped += failed.values()
-    games = tuple(game for number, game in found.items() if number not in failed)
+                games.append(AnalysedGame(game, tuple(moves), written.get((game.file, game.index))))
     if not games:
         raise nothing_left(log)
-    return Analysis(games, log.in_order(), tuple(log.warnings), name, limit)
+    return Analysis(tuple(games), log.in_order(), tuple(log.warnings), engine, depth)

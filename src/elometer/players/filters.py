@@ -1,71 +1,56 @@
-"""Chooses games by date, colour, time control and opening."""
+"""Whether a game passes the filters, and what to say if none does."""
 
-import datetime
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import chess
 
-from elometer.errors import UsageError
 from elometer.games.model import Game
-from elometer.players.openings import folded
-from elometer.players.player_games import PlayerGame
-from elometer.ratings import limits
-from elometer.scales.scale import Scale
+from elometer.games.outcomes import rating_list_of
+from elometer.games.pgn.writing import time_control_text
+from elometer.notes import Note
+from elometer.players.openings import folded, opening_of
+from elometer.players.request import Filters
 
 
-@dataclass(frozen=True)
-class Filters:
-    """Both dates are included. `played_in` overrules the tags before any other is asked.
-
-    A time control is `5+3`, `300+3`, a speed or a pool;
-    an opening is its first moves, its ECO code or part of its name.
-    """
-
-    since: datetime.date | None = None
-    until: datetime.date | None = None
-    colour: str | None = None
-    time_control: str | None = None
-    opening: str | None = None
-    pool: Scale | None = None
-    played_in: Scale | None = None
-
-    def __post_init__(self) -> None:
-        limits.one_of("colour", self.colour, ("white", "black"))
-        if self.opening is not None and not folded(self.opening):
-            raise UsageError(f"{self.opening!r} is no opening; give its first moves, or part of its name")
-        if self.since and self.until and self.since > self.until:
-            raise UsageError(f"no day is both from {self.since} on and up to {self.until}")
-
-    def __str__(self) -> str:
-        words = ("from {}", "up to {}", "as {}", "at {}", "in the opening “{}”", "in the pool {}")
-        return ", ".join(word.format(value) for word, value in zip(words, vars(self).values(), strict=False) if value)
-
-    def allow_game(self, game: Game) -> bool:
-        """By the filters that do not ask whose game it is."""
-        return (
-            (self.since is None or (game.date is not None and game.date >= self.since))
-            and (self.until is None or (game.date is not None and game.date <= self.until))
-            and self.pool in (None, game.pool)
-        )
-
-    def allow(self, own: PlayerGame) -> bool:
-        return (
-            self.allow_game(own.game)
-            and self.colour in (None, own.colour)
-            and (self.time_control is None or self.time_control.lower().replace("|", "+") in _time_words(own))
-            and (self.opening is None or _is_opening(self.opening, own))
-        )
+def allow(only: Filters, game: Game, white: bool) -> bool:
+    return (
+        (only.since is None or (game.date is not None and game.date >= only.since))
+        and (only.until is None or (game.date is not None and game.date <= only.until))
+        and (only.pool is None or only.pool in (rating_list_of(game), game.venue if game.venue == "unknown" else game.pool))
+        and only.colour in (None, "white" if white else "black")
+        and (only.time_control is None or only.time_control.lower().replace("|", "+") in _time_words(game))
+        and (only.opening is None or _is_opening(only.opening, game))
+    )
 
 
-def _is_opening(text: str, own: PlayerGame) -> bool:
+def asked_about(only: Filters, game: Game) -> object:
+    """What the game has, in the respect that is likeliest to have kept it out."""
+    if only.opening or only.time_control:
+        return opening_of(game).family if only.opening else time_control_text(game.time_control) or "unknown"
+    return rating_list_of(game) if only.pool else game.date
+
+
+def none_left(only: Filters, instead: Counter[Any]) -> Note:
+    """`instead` counts the games by `asked_about`."""
+    if only.opening or only.time_control or only.pool:
+        hint = Note("players.commonest", names=[name for name, _ in instead.most_common(5)])
+    else:
+        dates = sorted(filter(None, instead))
+        hint = Note("players.dates", first=dates[0], last=dates[-1]) if dates else Note("players.no-dates")
+    given = only.in_force()
+    return Note("players.none-left", given.field if given else None, games=instead.total(), filters=given, hint=hint)
+
+
+def _is_opening(text: str, game: Game) -> bool:
     if moves := _first_moves(text):
-        return own.game.fen is None and own.game.moves[: len(moves)] == moves
+        return game.fen is None and game.moves[: len(moves)] == moves
     if re.fullmatch(r"[A-Ea-e]\d\d", text):
-        return own.game.tags.get("eco", "").upper().startswith(text.upper())
-    return folded(text) in folded(f"{own.opening.family} {own.opening.line or ''}")
+        return game.tags.get("eco", "").upper().startswith(text.upper())
+    return folded(text) in folded(" ".join(filter(None, opening_of(game))))
 
 
 @lru_cache(1)
@@ -77,9 +62,10 @@ def _first_moves(text: str) -> tuple[str, ...]:
         return ()
 
 
-def _time_words(own: PlayerGame) -> Iterator[str]:
-    yield from (own.time_control, own.time_control.removesuffix("+0"), own.game.pool, own.game.pool.partition("-")[2])
-    if control := own.game.time_control:
+def _time_words(game: Game) -> Iterator[str]:
+    spoken = time_control_text(game.time_control) or "unknown"
+    yield from (spoken, spoken.removesuffix("+0"), game.pool, game.pool.partition("-")[2])
+    if control := game.time_control:
         yield f"{control.base}+{control.increment}"
         if not control.increment:
             yield str(control.base)

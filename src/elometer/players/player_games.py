@@ -1,26 +1,21 @@
-"""A player's games from their own side, in order of time, with the ratings that they were played at."""
+"""A player's games from their side, in order of time: which were rated, and at what ratings they were played."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import TypeVar
 
-from elometer.games import chronology
+from elometer.games import chronology, outcomes
 from elometer.games.model import Game
 from elometer.games.pgn.writing import time_control_text
 from elometer.games.tags import is_casual
-from elometer.play.insights.board_facts import BoardFacts
-from elometer.play.insights.side_analysis import SideAnalysis
-from elometer.players.openings import Opening, opening_of
-from elometer.ratings.systems import elo
-from elometer.ratings.systems.dispatch import Rules
-from elometer.scales.scale import RATINGS, Scale, expected_score
+from elometer.players.roster import key_of, place_of
+from elometer.scales.scale import RATINGS, expected_score
 
 TIME_TROUBLE = 0.1  # of the clock at the start
-_SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
 _ON_TIME = re.compile(r"time forfeit|on time|out of time|time ?out", re.IGNORECASE)
 _LINK = re.compile(r"https://(lichess\.org/\w{8}|www\.chess\.com/game/(live/|daily/)?\d{1,20})", re.ASCII)
-_CLEAR_CP, _CLEAR_PAWNS = 200, 3
 _CHESSCOM_K = 16  # about what a settled rating moves by there
 _LEAP = 50
 _UNBROKEN = 0.9  # in a history without gaps, nearly every rating moves the way of its game's result
@@ -28,9 +23,10 @@ _UNBROKEN = 0.9  # in a history without gaps, nearly every rating moves the way 
 
 @dataclass(frozen=True, slots=True)
 class PlayerGame:
-    """One game. The ratings are those before it, and `score` is None without a result.
+    """The ratings are those before the game, and `score` is None without a result.
 
-    `change` is the player's, and None if the game was not rated. It is `assumed` where only Elo's formula gave it.
+    `change` is the player's. Where the games do not give it, it is `assumed`: by Elo's formula, if at all.
+    `unrated` is why the game moved no rating: `forfeit`, `unfinished`, `casual` or `opponent`, who has none.
     """
 
     game: Game
@@ -40,7 +36,12 @@ class PlayerGame:
     opponent_rating: float | None
     change: float | None
     assumed: bool
-    opening: Opening
+    unrated: str | None = field(default=None, kw_only=True)
+
+    @property
+    def rating_list(self) -> tuple[str, str]:
+        """With the name, if that is an account, which has a rating to itself."""
+        return outcomes.rating_list_of(self.game), key_of(self.name or "") if place_of(self.game.venue) else ""
 
     @property
     def colour(self) -> str:
@@ -65,6 +66,11 @@ class PlayerGame:
         return None if self.rating is None or self.opponent_rating is None else self.rating - self.opponent_rating
 
     @property
+    def surplus(self) -> float:
+        """The score above that expected."""
+        return (self.score or 0) - expected_score(self.lead or 0, 0)
+
+    @property
     def pool(self) -> str:
         return "Unknown site" if self.game.venue == "unknown" else self.game.pool.label
 
@@ -83,56 +89,47 @@ class PlayerGame:
         game, control = self.game, self.game.time_control
         if game.clocks is None or (control and control.daily):
             return None
-        own = [clock for ply in game.side(self.white).plies if (clock := game.clocks[ply]) is not None]
-        return min(own) < TIME_TROUBLE * own[0] or (self.on_time and self.score == 0) if own else None
+        left = [clock for ply in game.side(self.white).plies if (clock := game.clocks[ply]) is not None]
+        return min(left) < TIME_TROUBLE * left[0] or (self.on_time and self.score == 0) if left else None
 
 
-@dataclass(frozen=True, slots=True)
-class JudgedGame(PlayerGame):
-    """`number` counts the chosen games from 1, and `review` is None without an engine."""
-
-    number: int
-    course: BoardFacts
-    review: SideAnalysis | None
-
-    @property
-    def decided_in(self) -> str:
-        """The phase after which the winner stayed clearly ahead, by the engine or else in material.
-
-        Without such a lead, it is the phase in which the game ended.
-        """
-        sign = (self.score == 1) - (self.score == 0)
-        if self.review:
-            ahead = [sign * score.cp >= _CLEAR_CP for score in self.review.scores]
-        else:
-            leads = [sign * (lead if self.white else -lead) for lead in self.course.material]
-            ahead = [max(leads[ply : ply + 2]) >= _CLEAR_PAWNS for ply in range(len(leads))]  # a trade is no dip
-        return self.course.phase_at(max((ply for ply, clear in enumerate(ahead) if not clear), default=0))
+Played = TypeVar("Played", bound=PlayerGame)
 
 
-def encounters(sides: Sequence[tuple[Game, bool]]) -> list[PlayerGame]:
+def rating_lists(games: Sequence[Played]) -> list[list[Played]]:
+    """The rated games of each list, the fullest first."""
+    lists: dict[object, list[Played]] = {}
+    for game in games:
+        if game.unrated is None:
+            lists.setdefault(game.rating_list, []).append(game)
+    return sorted(lists.values(), key=len, reverse=True)
+
+
+def with_ratings(sides: Sequence[tuple[Game, bool]]) -> list[PlayerGame]:
     ordered = chronology.in_order(sides, lambda side: chronology.moment(side[0].date, side[0].venue, side[0].tags))
-    found = [_as_tagged(game, white) for game, white in ordered]
-    ladders: dict[tuple[str | None, Scale, bool], list[int]] = {}
-    for place, own in enumerate(found):
-        if own.lead is not None and own.score is not None and not is_casual(own.game.tags):
-            ladders.setdefault((own.name, own.game.pool, own.game.chess960), []).append(place)
-    for places in ladders.values():
-        stated = [place for place in places if found[place].change is not None]
-        places = stated if 2 * len(stated) > len(places) else places  # Lichess states none for a casual arena
-        for place, own in zip(places, _with_changes([found[place] for place in places]), strict=True):
-            found[place] = own
-    return found
+    games = {id(game): _as_tagged(game, white) for game, white in ordered}
+    for rated in rating_lists([game for game in games.values() if game.lead is not None]):
+        stated = [game for game in rated if game.change is not None]
+        if rated[0].game.venue == "lichess" and 2 * len(stated) > len(rated):  # it states none for a casual arena
+            games |= {id(game.game): replace(game, unrated="casual") for game in rated if game.change is None}
+        else:
+            games |= {id(game.game): game for game in _with_changes(rated)}
+    return list(games.values())
 
 
 def _as_tagged(game: Game, white: bool) -> PlayerGame:
-    low, high = RATINGS
-    ratings = [value if value and low <= value <= high else None for value in (game.white_elo, game.black_elo)]
-    score = _SCORES.get(game.result)
+    ratings = [elo if elo and RATINGS[0] <= elo <= RATINGS[1] else None for elo in (game.white_elo, game.black_elo)]
+    exact = outcomes.score_of(game, white)
     stated = re.fullmatch(r"[-+]?[0-9]{1,3}", game.tags.get("whiteratingdiff" if white else "blackratingdiff", ""))
-    own_score = score if white or score is None else 1 - score
-    change = float(stated[0]) if stated else None
-    return PlayerGame(game, white, own_score, ratings[not white], ratings[white], change, False, opening_of(game))
+    score, change = None if exact is None else float(exact), float(stated[0]) if stated else None
+    reasons = {
+        "forfeit": outcomes.is_forfeit(game),
+        "unfinished": score is None,
+        "casual": is_casual(game.tags),
+        "opponent": ratings[white] is None,
+    }
+    unrated = next(filter(reasons.get, reasons), None)
+    return PlayerGame(game, white, score, ratings[not white], ratings[white], change, False, unrated=unrated)
 
 
 def _step(first: PlayerGame, second: PlayerGame) -> float | None:
@@ -141,30 +138,23 @@ def _step(first: PlayerGame, second: PlayerGame) -> float | None:
     return None if abs(step) > _LEAP and first.time_control != second.time_control else step
 
 
-def _usual_k(game: Game, rating: float) -> float:
-    if game.venue == "board":
-        return float(Rules("fide").k_for(max(round(rating), Scale.FIDE.floor))[0])
-    return _CHESSCOM_K if game.venue == "chesscom" else elo.choose_k(rating, None)[0]
-
-
 def _with_changes(games: list[PlayerGame]) -> list[PlayerGame]:
-    """For rated games on one list. A change that neither a tag nor an unbroken history gives is Elo's."""
+    """For the rated games of one list. Where no tag states a change, an unbroken history may give it."""
     after = games[0].game.venue == "chesscom"  # its tags are the ratings after the game
     steps = [_step(*pair) for pair in pairwise(games)]
     steps.insert(0 if after else len(steps), None)
-    pairs = [(step, own.score) for step, own in zip(steps, games, strict=True) if step is not None]
+    pairs = [(step, game.score) for step, game in zip(steps, games, strict=True) if step is not None]
     agree = [(step > 0) == (score == 1) for step, score in pairs if score != 0.5]
     unbroken = games[0].game.venue != "board" and bool(agree) and sum(agree) >= _UNBROKEN * len(agree)
     found = []
-    for own, step in zip(games, steps, strict=True):
-        rating, opponent = own.rating or 0, own.opponent_rating or 0
-        surplus = (own.score or 0) - expected_score(rating, opponent)
-        fits = unbroken and step is not None and step * ((own.score or 0) - 0.5) >= 0
-        change = step if own.change is None and fits else own.change
-        assumed = change is None
-        if change is None:
-            change = _usual_k(own.game, rating) * surplus
+    for game, step in zip(games, steps, strict=True):
+        fits = unbroken and step is not None and step * ((game.score or 0) - 0.5) >= 0
+        change = step if game.change is None and fits else game.change
+        game = replace(game, change=change, assumed=change is None)
         if after:
-            rating, opponent = round(rating - change), round(opponent + _CHESSCOM_K * surplus)
-        found.append(replace(own, rating=rating, opponent_rating=opponent, change=round(change, 1), assumed=assumed))
+            usual = _CHESSCOM_K * game.surplus
+            change = usual if change is None else change
+            rating, opponent = round((game.rating or 0) - change), round((game.opponent_rating or 0) + usual)
+            game = replace(game, rating=rating, opponent_rating=opponent, change=round(change, 1))
+        found.append(game)
     return found

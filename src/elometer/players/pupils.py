@@ -9,9 +9,9 @@ from elometer.errors import InputError
 from elometer.games import tags
 from elometer.io.sheets import read_sheet
 from elometer.io.sources import open_sources
-from elometer.play.options import Path
 from elometer.players.roster import key_of
-from elometer.ratings.events.tournaments import table_lines
+from elometer.games.tables import table_lines
+from elometer.notes import Note, Warn
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Pupil:
     split: datetime.date | None = None
 
 
-def read_pupils(path: Path, warn: Callable[[str], None]) -> list[Pupil]:
+def read_pupils(path: str, warn: Warn) -> list[Pupil]:
     with open_sources([path]) as sources:
         file, lines = table_lines(sources[0])
     lines = [(number, line) for number, line in lines if line.strip()]
@@ -34,18 +34,18 @@ def read_pupils(path: Path, warn: Callable[[str], None]) -> list[Pupil]:
     else:
         rows = list(sheet.rows)
         if unused := [*sheet.unused, *sorted(set(sheet.columns) - {"name", "same_as", "date"})]:
-            warn(f"{file}: these columns are not used: {', '.join(unused)}")
+            warn(Note("tournament.unused-columns", file=file, columns=unused))
     if not rows:
-        raise InputError(f"{file}: no pupil is listed; write a name on each line")
+        raise InputError(Note("players.no-pupil", file=file))
     pupils: dict[str, Pupil] = {}
     for place, row in rows:
         if not row["name"]:
-            raise InputError(f"{place}: the name is empty")
+            raise InputError(Note("players.pupil-unnamed", place=place))
         if key_of(row["name"]) in pupils:
-            raise InputError(f"{place}: {row['name']} is listed twice; give a pupil's other names under same_as")
+            raise InputError(Note("players.pupil-twice", place=place, name=row["name"]))
         split = tags.date({"date": row.get("date", "")})
         if row.get("date") and split is None:
-            raise InputError(f"{place}: {row['date'][:30]!r} is not a clear date; write YYYY-MM-DD")
+            raise InputError(Note("players.pupil-date", place=place, text=row["date"][:30]))
         others = filter(None, (name.strip() for name in re.split("[;|]", row.get("same_as", ""))))
         pupils[key_of(row["name"])] = Pupil((row["name"], *others), split)
     return list(pupils.values())

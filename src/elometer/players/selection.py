@@ -1,63 +1,119 @@
-"""Finds one player's games, under any of their names, and keeps those that the filters allow."""
+"""The chosen players' part in a stream of games, as far as the filters allow."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from elometer.errors import InputError
 from elometer.games.model import Game
 from elometer.games.reader import Log
-from elometer.notes import plural
-from elometer.players.filters import Filters
-from elometer.players.player_games import PlayerGame, encounters
-from elometer.players.roster import Roster, sides_of
+from elometer.notes import Note
+from elometer.players import filters
+from elometer.players.player_games import PlayerGame, with_ratings
+from elometer.players.request import Filters
+from elometer.players.roster import UNNAMED, Player, key_of, place_of
 
-MOST_GAMES = 50_000  # of one player; all are held at once
+Item = TypeVar("Item")
+MOST_GAMES = 50_000  # of one player, where all are held at once
 
 
-@dataclass(frozen=True)
+class Seat(NamedTuple):
+    """One side of a game, and the place of its player in `Selection.players`."""
+
+    player: int
+    game: Game
+    white: bool
+
+
+@dataclass
 class Selection:
-    names: tuple[str, ...]
-    games: list[PlayerGame]
+    """Without `players`, both sides of every game. Unless it is `held`, it can be gone through only once."""
+
+    games: Iterable[Game]
+    players: Sequence[Player] | None
     filters: Filters
-    filtered_out: int
+    log: Log
+    expect_others: bool = True
+    filtered_out: int = field(default=0, init=False)
+    passed: Counter[int] = field(default_factory=Counter, init=False)  # each player's games that the filters allow
+
+    def seats(self) -> Iterator[Seat]:
+        """In the order of the files, and without holding any."""
+        yield from self._filtered(map(self._seats_in, self.games))
+        if self.filtered_out:
+            self.log.warnings.append(self.filtered_note())
+
+    def in_order(self) -> list[PlayerGame]:
+        """One player's games in order of time. Their ratings are worked out before any is filtered out."""
+        seats = []
+        for found in filter(None, map(self._seats_in, self.games)):
+            if len(found) == 2:
+                self.log.skipped.append(found[0].game.skip("same-player", Note("players.same-player")))
+            else:
+                seats += found
+        games = with_ratings([(seat.game, seat.white) for seat in seats])
+        allowed = {id(seat.game) for seat in self._filtered([Seat(0, game.game, game.white)] for game in games)}
+        return [game for game in games if id(game.game) in allowed]
+
+    def their_games(self) -> Iterator[Game]:
+        """Whatever the filters say."""
+        return filter(self._seats_in, self.games)
+
+    def held(self) -> "Selection":
+        """With the players' games in memory, for several operations on one reading."""
+        return replace(self, games=at_most(list(islice(self.their_games(), MOST_GAMES + 1))))
+
+    def again(self) -> "Selection":
+        """A held selection with a log of its own."""
+        return replace(self, log=Log(self.log.skipped[:], self.log.warnings[:]))
+
+    def filtered_note(self) -> Note:
+        return Note("players.filtered", filters=self.filters.in_force(), games=self.filtered_out)
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[str, str], int]:
+        return {key: number for number, player in enumerate(self.players or ()) for key in player.keys}
+
+    def _seats_in(self, game: Game) -> list[Seat]:
+        game = game.played_in(self.filters.played_in)
+        if self.players is None:
+            return [Seat(0, game, True), Seat(0, game, False)]
+        keys = [key_of(name) if name else UNNAMED[white] for name, white in ((game.white, True), (game.black, False))]
+        white, black = (self._numbers.get((key, place_of(game.venue))) for key in keys)
+        if white is not None and white == black and keys[0] != keys[1]:
+            self.log.skipped.append(game.skip("same-player", Note("players.same-player")))
+            return []
+        if white is None is black and not (self.expect_others and (game.white or game.black)):
+            self.log.skipped.append(game.skip("other-players", Note("players.other-players")))
+        return [Seat(number, game, side) for number, side in ((white, True), (black, False)) if number is not None]
+
+    def _filtered(self, games: Iterable[list[Seat]]) -> Iterator[Seat]:
+        instead = Counter[object]()
+        for seats in filter(None, games):
+            allowed = [seat for seat in seats if filters.allow(self.filters, seat.game, seat.white)]
+            self.passed.update(seat.player for seat in allowed)
+            self.filtered_out += not allowed
+            if not self.passed:
+                instead[filters.asked_about(self.filters, seats[0].game)] += 1
+            yield from allowed
+        if instead and not self.passed:
+            raise InputError(filters.none_left(self.filters, instead))
+        if not self.passed:
+            raise nothing_left(self.log)
 
 
-def keys_of(roster: Roster, names: Sequence[str]) -> list[str]:
-    """Without names, the one player who is in nearly all the games."""
-    if names:
-        return list(dict.fromkeys(key for name in names for key in roster.find(name)))
-    if len(regulars := roster.regulars()) == 1:
-        return list(regulars)
-    busiest = "; ".join(roster.names[key] for key, _ in roster.played.most_common(5)) or "White; Black"
-    raise InputError(f"these games are not plainly one player's; say whose with --player NAME. Among them: {busiest}")
+def at_most(games: list[Item]) -> list[Item]:
+    if len(games) > MOST_GAMES:
+        raise InputError(Note("players.too-many", most=MOST_GAMES))
+    return games
 
 
-def select(games: Sequence[Game], roster: Roster, keys: Sequence[str], filters: Filters, log: Log) -> Selection:
-    names, players, sides = tuple(roster.names[key] for key in keys), set(keys), []
-    for game in games:
-        own = sides_of(game, players)
-        if len(own) == 2:
-            log.skipped.append(game.skip("same-player", f"both sides are {names[0]}"))
-        elif own and len(game.moves) < 2:
-            log.skipped.append(game.skip("unplayed", "the game ends before both sides have moved"))
-        elif own:
-            sides.append((game.played_in(filters.played_in), own[0][1]))
-    if not sides:
-        cause = f": {log.skipped[-1].message}" if log.skipped else ""
-        raise InputError(f"no game of {names[0]} can be used{cause}")
-    everything = encounters(sides)
-    chosen = [own for own in everything if filters.allow(own)]
-    if not chosen:
-        raise InputError(f"{names[0]} has {plural(len(sides), 'game')}, but none {filters}{_hint(everything, filters)}")
-    if len(chosen) > MOST_GAMES:
-        raise InputError(f"{names[0]} has more than {MOST_GAMES:,} games; choose some with --since or --until")
-    return Selection(names, chosen, filters, len(everything) - len(chosen))
-
-
-def _hint(games: Sequence[PlayerGame], filters: Filters) -> str:
-    dates = sorted(own.game.date for own in games if own.game.date)
-    if filters.opening or filters.time_control:
-        counts = Counter(own.opening.family if filters.opening else own.time_control for own in games)
-        return f". Commonest: {'; '.join(name for name, _ in counts.most_common(5))}"
-    return f". They run from {dates[0]} to {dates[-1]}" if dates else ". They have no dates"
+def nothing_left(log: Log) -> InputError:
+    """The error for input whose games were all left out."""
+    if not log.skipped:
+        return InputError(Note("players.no-games"))
+    first, more = next((skipped for skipped in log.skipped if skipped.index), log.skipped[0]), len(log.skipped) - 1
+    return InputError(Note("players.all-skipped" if more else "players.one-skipped", first=first.message, more=more))

@@ -6,16 +6,17 @@ import logging
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Annotated, Any
 
 from elometer import __version__
 from elometer.errors import InputError, UsageError
 from elometer.io.files import home, whole_file
-from elometer.notes import plural
+from elometer.notes import Note, Warn
+from elometer.options.request import REQUIRED, Day, Request, Whole, list_of, option
 from elometer.sites.accounts import SITES, Account, parse_account
 
 if TYPE_CHECKING:
@@ -23,18 +24,25 @@ if TYPE_CHECKING:
 
 RECENT = 300
 COPY_LIFE = 2 * 86400  # seconds; longer than any run that reads a copy
-NEWS = logging.getLogger(__name__)  # `resolve`'s warnings as they arise, for a display; the jobs keep theirs to the end
+NEWS = logging.getLogger(__name__)  # warnings as they arise, for a display; an operation keeps them to its end
 
-Warn = Callable[[str], None]
 Progress = Callable[[int], None]
 
 
-@dataclass(frozen=True)
-class Resolved:
-    """`paths` has a PGN file for each account. `names` has the accounts' players, as their games spell them."""
+def read_account(given: object) -> Account:
+    if found := parse_account(str(given)):
+        return found
+    raise UsageError(Note("sites.no-account", text=str(given)))
 
-    paths: tuple[str | os.PathLike[str], ...]
-    names: tuple[str, ...]
+
+class FetchRequest(Request):
+    """Downloads the games of Lichess and Chess.com accounts."""
+
+    accounts: Annotated[Sequence[Account], list_of(lambda words: dict.fromkeys(map(read_account, words)), "ACCOUNT")] = option(
+        "Accounts", "lichess:NAME, chesscom:NAME or a profile's address.", REQUIRED
+    )
+    max: Whole = option("Recent games", "Only each account's N most recent games.", within=(1, 1e9))
+    since: Day = option("Since", "Only games from this day (UTC) on.")
 
 
 @dataclass(frozen=True)
@@ -53,53 +61,56 @@ class Fetched:
     older: bool
     complete: bool
 
+    @property
+    def site(self) -> str:
+        return self.account.partition(":")[0]
 
-def resolve(paths: Sequence[str | os.PathLike[str]], warn: Warn, progress: Progress | None = None) -> Resolved:
-    """Replace each account by a file of its `RECENT` latest games. A file of that name comes first.
 
-    `progress` gets the number of games received so far, also during waits, and may raise to cancel.
-    """
+Outcomes = tuple[dict[Account, Fetched], dict[Account, Note]]  # what came, and why the rest did not
+
+
+def resolve(paths: Sequence[Any], warn: Warn, progress: Progress | None = None) -> tuple[list[Any], list[Fetched]]:
+    """Replace each account by a file of its `RECENT` latest games. A file of that name comes first."""
     accounts = [parse_account(path) if isinstance(path, str) and not os.path.lexists(path) else None for path in paths]
-    wanted = list(dict.fromkeys(filter(None, accounts)))
-
-    def tell(message: str) -> None:
-        NEWS.info("%s", message)
-        warn(message)
-
-    if wanted and progress:
-        progress(0)
-    fetched = dict(zip(wanted, fetch(wanted, tell, progress, RECENT), strict=True))
+    fetched, failures = _fetch_each(dict.fromkeys(filter(None, accounts)), warn, progress, RECENT, None)
+    if failures:
+        raise InputError(next(iter(failures.values())))
     for account, got in fetched.items():
         if got.older:
-            warn(
-                f"{account}: using the most recent {plural(got.games, 'game')}; for all of them, "
-                f"run `elometer fetch {account} -o games.pgn` and give that file"
-            )
-    files = [fetched[account].file if account else path for path, account in zip(paths, accounts, strict=True)]
-    names = {got.player.lower(): got.player for got in fetched.values()}
-    return Resolved(tuple(files), tuple(names.values()))
+            warn(Note("fetch.recent-only", account=account, games=got.games))
+    files = [fetched[wanted].file if wanted else path for path, wanted in zip(paths, accounts, strict=True)]
+    return files, list(fetched.values())
 
 
-def fetch(
-    accounts: Sequence[Account],
-    warn: Warn,
-    progress: Progress | None = None,
-    most: int | None = None,
-    since: datetime.date | None = None,
-) -> list[Fetched]:
-    """Download what is not stored of each account's games (all, or the `most` recent, from the UTC day `since`)."""
-    if most is not None and most < 1:
-        raise UsageError(f"the number of games must be 1 or more, not {most}")
-    first = 0 if since is None else max(0, (since - datetime.date(1970, 1, 1)).days * 86_400_000)
-    done: list[Fetched] = []
+def fetch_each(request: FetchRequest, warn: Warn, progress: Progress | None = None) -> Outcomes:
+    """One account's failure does not stop the others."""
+    fetched, failures = _fetch_each(request.accounts, warn, progress, request.max, request.since)
+    if not fetched:
+        raise InputError(Note("fetch.all", causes=list(failures.values())))
+    return fetched, failures
+
+
+def _fetch_each(
+    accounts: Iterable[Account], warn: Warn, progress: Progress | None, most: int | None, since: datetime.date | None
+) -> Outcomes:
+    fetched: dict[Account, Fetched] = {}
+    failures: dict[Account, Note] = {}
+
+    def tell(note: Note) -> None:
+        NEWS.info("%s", note)
+        warn(note)
 
     def received(games: int) -> None:
         if progress:
-            progress(games + sum(got.new for got in done))
+            progress(games + sum(got.new for got in fetched.values()))
 
     for account in accounts:
-        done.append(_fetch(account, most, first, warn, received))
-    return done
+        received(0)
+        try:
+            fetched[account] = fetch(account, tell, received, most, since)
+        except InputError as error:
+            failures[account] = error.note
+    return fetched, failures
 
 
 def usual_file(account: Account) -> str:
@@ -107,10 +118,17 @@ def usual_file(account: Account) -> str:
     return str(games_folder() / f"{account.site}-{account.name}.pgn")
 
 
-def _fetch(account: Account, most: int | None, first: int, warn: Warn, progress: Progress) -> Fetched:
+def fetch(
+    account: Account, warn: Warn, progress: Progress, most: int | None = None, since: datetime.date | None = None
+) -> Fetched:
+    """Download what is not stored of the account's games: all, or the `most` recent, from the UTC day `since`.
+
+    `progress` gets the number of games received so far, also during waits, and may raise to cancel.
+    """
     from elometer.sites.client import SiteError
     from elometer.sites.store import Wanted
 
+    first = 0 if since is None else max(0, (since - datetime.date(1970, 1, 1)).days * 86_400_000)
     wanted = Wanted(most, first)
     with _store(account, warn, progress) as store:
         older, complete = False, True
@@ -118,8 +136,8 @@ def _fetch(account: Account, most: int | None, first: int, warn: Warn, progress:
             older = _download(account, store, wanted, warn, lambda: progress(store.added))
         except SiteError as error:
             if not store.count(first):
-                raise InputError(f"{account}: {error}") from None
-            warn(f"{account}: {error}. Using the games that are stored; some may be missing")
+                raise InputError(Note("fetch.failed", account=account, cause=error.note)) from None
+            warn(Note("fetch.incomplete", account=account, cause=error.note))
             complete = False
         progress(store.added)
         stored = store.count()
@@ -140,7 +158,7 @@ def _store_file(account: Account) -> Path:
 def _store(account: Account, warn: Warn, progress: Progress) -> Iterator["Store"]:
     from elometer.sites.store import open_store, turn
 
-    untold = [f"waiting for another download from {SITES[account.site]}, which takes one request at a time"]
+    untold = [Note("fetch.waiting", site=SITES[account.site])]
 
     def waiting() -> None:
         if untold:
@@ -167,7 +185,7 @@ def _download(account: Account, store: "Store", wanted: "Wanted", warn: Warn, be
         except GoneError as error:
             store.state["gone"] = str(error)
             store.save()
-    raise GoneError(f"{store.state['gone']}; if it is open again, move {_store_file(account)} away")
+    raise GoneError(Note("fetch.gone", cause=store.state["gone"], path=_store_file(account)))
 
 
 def _copy(account: Account, store: "Store", wanted: "Wanted", warn: Warn) -> tuple[Path, int, str]:
@@ -193,21 +211,21 @@ def _write(stream: IO[bytes], account: Account, store: "Store", wanted: "Wanted"
     """The number of games, and the player's name in them."""
     from elometer.sites.pgn import NoGameError, to_pgn
 
-    games, names, left_out = 0, Counter[str](), dict[str, list[str]]()
+    games, names, left_out = 0, Counter[str](), dict[Note, list[str]]()
     for key, record in store.games(wanted):
         try:
             text, players = to_pgn(account.site, record)
         except NoGameError as error:
-            left_out.setdefault(str(error), []).append(key)
+            left_out.setdefault(error.args[0], []).append(key)
         else:
             stream.write(text.encode(errors="replace"))
             names.update(players)
             games += 1
     for cause, keys in left_out.items():
-        listed = ", ".join(keys[:3]) + (", ..." if len(keys) > 3 else "")
-        warn(f"{account}: {plural(len(keys), 'game')} left out, because {cause}: {listed}")
+        warn(Note("fetch.left-out", account=account, games=len(keys), cause=cause, ids=keys[:3] + ["..."] * (len(keys) > 3)))
     if not games:
-        which = "game that can be read" if left_out else "finished game"
-        raise InputError(f"{account}: the account has no {which}{' since that day' if wanted.since else ''}")
-    own = (account.name, store.state.get("moved"))
-    return games, max(names, key=lambda name: (name.lower() in own, names[name]))
+        when = Note("fetch.since") if wanted.since else None
+        cause = Note("fetch.none-readable" if left_out else "fetch.none-finished", when=when)
+        raise InputError(Note("fetch.failed", account=account, cause=cause))
+    spellings = (account.name, store.state.get("moved"))
+    return games, max(names, key=lambda name: (name.lower() in spellings, names[name]))

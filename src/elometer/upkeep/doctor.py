@@ -8,6 +8,9 @@ from elometer.engine.discovery import find_engine, how_to_install
 from elometer.engine.losses import DEFAULT_DEPTH
 from elometer.engine.uci import Engine
 from elometer.errors import ElometerError
+from elometer.notes import Note
+from elometer.play.judge import Judge
+from elometer.play.requests import EngineRequest
 from elometer.parallel.executor import cores
 from elometer.strength import engines, fitted
 from elometer.strength.acpl import Curve
@@ -23,9 +26,9 @@ class Check:
     advice: str | None = None
 
 
-def check_up(engine: str | None) -> list[Check]:
-    system = f"{__version__} on Python {platform.python_version()}, {platform.system()}, {cores()} cores"
-    return [Check("elometer", True, system), _fitted_data(), _store(), _engine(engine)]
+def check_up(request: EngineRequest) -> list[Check]:
+    system = Note("upkeep.system", version=__version__, python=platform.python_version(), system=platform.system(), cores=cores())
+    return [Check("elometer", True, system), _fitted_data(), _store(), _engine(request.engine)]
 
 
 def _fitted_data() -> Check:
@@ -36,24 +39,25 @@ def _fitted_data() -> Check:
         for name in ("policy", "networks"):
             fitted.weights(name)
     except ElometerError as error:
-        return Check("model", False, str(error), f"Install elometer again, or unset {fitted.VARIABLE}.")
-    return Check("model", True, f"format {fitted.FORMAT}, in {fitted.path_of('')}")
+        return Check("model", False, error.note, Note("upkeep.reinstall", variable=fitted.VARIABLE))
+    return Check("model", True, Note("upkeep.model", format=fitted.FORMAT, path=fitted.path_of("")))
 
 
 def _store() -> Check:
     found = stored()
-    return Check("store", not found.warnings, found.path, " ".join(found.warnings) or None)
+    return Check("store", not found.warnings, found.path, next(iter(found.warnings), None))
 
 
 def _engine(given: str | None) -> Check:
     try:
         found = find_engine(given)
         if found is None:
-            return Check("engine", False, "Stockfish is not on PATH or in the usual places", how_to_install())
+            return Check("engine", False, Note("upkeep.no-engine"), how_to_install())
         with Engine(found.path) as engine:
             engine.new_game(chess960=False)
             engine.search("startpos", DEFAULT_DEPTH, only="a2a3")
-        remarks = " ".join(engines.footing(engine.name, "best", None).warnings)
+        remarks: list[Note] = []
+        Judge.with_engine("best", engine.name, None, remarks.append)
     except ElometerError as error:
-        return Check("engine", False, str(error), how_to_install())
-    return Check("engine", True, f"{engine.name} at {found.path} (from {found.origin})", remarks or None)
+        return Check("engine", False, error.note, how_to_install())
+    return Check("engine", True, Note("upkeep.engine", name=engine.name, path=found.path, origin=found.origin), next(iter(remarks), None))

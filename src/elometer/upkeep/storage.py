@@ -8,6 +8,7 @@ from pathlib import Path
 
 from elometer.engine import store
 from elometer.errors import InputError
+from elometer.notes import Note
 from elometer.io.files import home
 from elometer.sites.accounts import SITES
 from elometer.sites.fetching import games_folder
@@ -22,11 +23,11 @@ class Stored:
     searches: int | None
     games_path: str
     games_bytes: int
-    warnings: tuple[str, ...]
+    warnings: tuple[Note, ...]
 
 
 def stored() -> Stored:
-    warnings: list[str] = []
+    warnings: list[Note] = []
     searches: int | None = 0
     if store.parts() or home().is_file():
         with closing(store.Store(warnings.append)) as opened:
@@ -43,7 +44,7 @@ def clear(analysis: bool, games: bool) -> int:
         try:
             file.unlink(missing_ok=True)
         except OSError as error:
-            raise InputError(f"{file}: cannot be removed: {error.strerror}") from None
+            raise InputError(Note("upkeep.not-removed", file=file, cause=error.strerror)) from None
     return freed
 
 
@@ -52,7 +53,7 @@ def _fetched() -> list[Path]:
     folder = games_folder()
     stores = [file for site in SITES for file in folder.glob(f"{site}-*.sqlite")]
     copies = [file for site in SITES for file in folder.glob(f"pgn/{site}-*.*.pgn")]
-    return [*copies, *(file for own in stores for file in folder.glob(f"{glob.escape(own.stem)}.*"))]
+    return [*copies, *(file for kept in stores for file in folder.glob(f"{glob.escape(kept.stem)}.*"))]
 
 
 def _size(files: Iterable[Path]) -> int:

@@ -4,9 +4,10 @@ The text charts are drawn here: importing plotext takes longer than the whole of
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from elometer.ratings.plans.planning import EventPlan
+if TYPE_CHECKING:
+    from elometer.ratings.plans.planning import EventPlan
 
 _HEIGHT, _WIDTH = 9, 64
 
@@ -24,7 +25,7 @@ def path_in_text(ratings: Sequence[float], blocks: bool = True) -> list[str]:
     lines = []
     for row in reversed(range(_HEIGHT if high > low else 1)):
         label = f"{low + (high - low) * row / (_HEIGHT - 1):.0f}" if row % 4 == 0 else ""
-        lines.append(f"{label:>6} {side}{''.join(dot if own == row else ' ' for own in rows)}".rstrip())
+        lines.append(f"{label:>6} {side}{''.join(dot if at == row else ' ' for at in rows)}".rstrip())
     return [*lines, f"{'':7}+{floor * width}", f"{'':8}0{f'game {games}':>{width - 1}}"]
 
 
@@ -51,7 +52,7 @@ def path_in_svg(ratings: Sequence[float], title: str) -> bytes:
     return bytes(chart.render())
 
 
-def plans_in_svg(plans: Sequence[EventPlan], rating: float) -> bytes:
+def plans_in_svg(plans: Sequence["EventPlan"], rating: float) -> bytes:
     """For each field and form, the 70% range with a dot at the likely rating."""
     rows = [(number, plan, outlook) for number, plan in enumerate(plans) for outlook in plan.outlooks]
     colours = [_COLOURS[number % len(_COLOURS)] for number, _, _ in rows]

@@ -3,7 +3,7 @@
 from elometer.engine.accuracy import Score
 from elometer.notes import plural
 from elometer.play.insights.results import Cell, Favourite, Insights, Rate, RatingPath, Span
-from elometer.players.player_games import JudgedGame
+from elometer.play.insights.judged_games import JudgedGame
 
 MARKS = {"blunder": "??", "mistake": "?", "inaccuracy": "?!"}
 _OUTCOMES = {1: "won", 0.5: "drawn", 0: "lost", None: "unfinished"}

@@ -22,6 +22,8 @@ def _plain(value: Any) -> object:
         return value.isoformat()
     if type(value) is Fraction:
         return int(value) if value.denominator == 1 else float(value)
+    if hasattr(value, "summary"):  # a record whose JSON is not just its fields
+        return value.summary()
     return {key: getattr(value, name) for key, name in _keys(value.__class__)}
 
 

@@ -1,13 +1,25 @@
-"""The notes and phrases of norms, plans and events, for the terminal and the browser alike."""
+"""The phrases of ratings, norms, plans and events, for the terminal and the browser alike."""
 
-from elometer.ratings.events.norm_checks import NormTable
-from elometer.ratings.events.tournaments import Tournament
+from typing import TYPE_CHECKING
+
 from elometer.ratings.norms import requirements
 from elometer.ratings.rounding import HALF
 from elometer.views.formats import figure, points
 
+if TYPE_CHECKING:
+    from elometer.ratings.events.norm_checks import NormTable
+    from elometer.ratings.events.tournaments import Tournament
 
-def norm_table_notes(found: NormTable) -> list[str]:
+SYSTEM_NAMES = {"elo": "Elo", "fide": "FIDE", "uscf": "US Chess", "glicko": "Glicko", "glicko2": "Glicko-2", "lichess": "Lichess"}
+PERFORMANCE_USES = {
+    "fide": "FIDE's table: the official figure, for norms and tie-breaks",
+    "logistic": "the average plus 400 log10(p/(1-p)): Elo's curve, good when opponents are alike",
+    "linear": "the average plus 800 (p - 1/2): the rule of 400, for mental arithmetic",
+    "exact": "the rating expected to make this very score: fairest when opponents differ widely",
+}
+
+
+def norm_table_notes(found: "NormTable") -> list[str]:
     mix, below = found.mix, found.table[-1].score - HALF
     other_tables = "before" if found.date >= requirements.ONE_POINT_LOWER else "since"
     notes = [
@@ -25,13 +37,13 @@ def norm_table_notes(found: NormTable) -> list[str]:
     return notes
 
 
-def event_notes(event: Tournament, *advice: str) -> list[str]:
+def event_notes(event: "Tournament", *advice: str) -> list[str]:
     """With the view's own advice in the middle."""
-    rules = "FIDE" if event.system == "fide" else "US Chess"
     return [
-        f"{rules} rules of {event.date}. The score includes byes and forfeits; the rest counts played games.",
+        f"{SYSTEM_NAMES[event.system]} rules of {event.date}. The score includes byes and forfeits; the rest counts "
+        "played games.",
         *advice,
-        *dict.fromkeys(note for player in event.players for note in player.notes if "unconfirmed" in note),
+        *dict.fromkeys(note for player in event.players for note in player.notes if note.kind.endswith("-unconfirmed")),
     ]
 
 

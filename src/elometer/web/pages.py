@@ -11,7 +11,7 @@ from fastapi import APIRouter, Request, Response
 from elometer import __version__
 from elometer.errors import EngineError
 from elometer.notes import plural
-from elometer.play.options import required_engine
+from elometer.engine.pool import required_engine
 from elometer.ratings.calculator import calculation
 from elometer.ratings.events import norm_checks
 from elometer.ratings.norms import requirements

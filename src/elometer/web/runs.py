@@ -18,7 +18,8 @@ from elometer.games.reading import read_games
 from elometer.io.files import home
 from elometer.io.sources import open_sources
 from elometer.notes import plural
-from elometer.play.options import Path, nothing_left, required_engine
+from elometer.play.options import Path, nothing_left
+from elometer.engine.pool import required_engine
 from elometer.players.roster import Roster
 from elometer.ratings.blame import blame
 from elometer.scales.scale import parse_pool
@@ -177,7 +178,7 @@ class Job:
 
     def _report(self, paths: Sequence[Path], options: dict[str, Any], method: str) -> dict[str, object]:
         from elometer.play.insights.insight import insights
-        from elometer.players.filters import Filters
+        from elometer.players.request import Filters
         from elometer.views.pages.report import report_html
         from elometer.views.tables.insight_sheets import summary
 

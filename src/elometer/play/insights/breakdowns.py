@@ -15,7 +15,7 @@ from elometer.play.insights.board_facts import PHASES
 from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import BeforeAndAfter, Cell, Favourite, Skills, Span
 from elometer.players.openings import main_line
-from elometer.players.player_games import JudgedGame
+from elometer.play.insights.judged_games import JudgedGame
 
 BANDS = ("200 or more lower", "50 to 199 lower", "Within 50", "50 to 199 higher", "200 or more higher")
 KINDS = ("Tactical", "Quiet", "Imbalanced", "Balanced")

@@ -1,26 +1,23 @@
-"""The job behind `elometer insights --pupils`: each pupil's insights, from common files and their own accounts."""
+"""Each pupil's insights, from common files and their own accounts."""
 
-import datetime
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
-
-from threadpoolctl import threadpool_limits
 
 from elometer.errors import InputError, UsageError
 from elometer.games.model import Game
 from elometer.games.reader import Log
-from elometer.parallel.executor import Workers
-from elometer.play.insights.insight import load
+from elometer.notes import Note
+from elometer.play.insights.one_player import draw
 from elometer.play.insights.results import Insights
-from elometer.play.insights.study import Settings, Study
-from elometer.play.options import Path, Progress
-from elometer.players.filters import Filters
+from elometer.play.judge import Judge
+from elometer.play.pipeline import Progress, open_pipeline
+from elometer.play.requests import InsightsRequest
+from elometer.players.collection import Downloading, open_collection
 from elometer.players.pupils import Pupil
-from elometer.players.roster import Roster, key_of
-from elometer.players.selection import Selection, select
+from elometer.players.request import Filters
+from elometer.players.roster import Roster, as_one
+from elometer.players.selection import Selection
 from elometer.sites.accounts import parse_account
-from elometer.sites.fetching import resolve
 
 
 @dataclass(frozen=True)
@@ -29,64 +26,53 @@ class Coached:
 
     name: str
     insights: Insights | None
-    note: str | None = None
+    note: Note | None = None
 
 
 def coach(
-    paths: Sequence[Path],
+    request: InsightsRequest,
     pupils: Sequence[Pupil],
     log: Log,
-    *,
-    filters: Filters,
-    split: datetime.date | None = None,
     progress: Progress | None = None,
-    downloading: Callable[[int], None] | None = None,
-    **flags: Any,
+    downloading: Downloading | None = None,
 ) -> Iterator[Coached]:
     """One pupil at a time, so that only one's analysis is held. A pupil without games does not stop the others."""
-    settings, roster, games = Settings(**flags), Roster(), list[Game]()
-    if paths:
-        keys = [key_of(name) for pupil in pupils for name in pupil.names]
-        roster, _, games = load(resolve(paths, log.warnings.append, downloading).paths, lambda _: keys, log)
-    with threadpool_limits(1), Workers(settings.jobs, settings.cache, log.warnings.append) as workers:
-        study = Study(settings, workers, log.warnings.append)
+    roster, games = Roster(()), list[Game]()
+    if request.files:
+        with open_collection(request, log, downloading) as common:
+            roster = common.roster
+            known = [player for pupil in pupils for player in map(roster.get, pupil.names) if player]
+            games = list(common.select(known, expect_others=True).their_games())
+    with open_pipeline(request, log.warnings.append, progress) as pipeline:
+        judge = Judge.choose(request.method, pipeline)
         for pupil in pupils:
-            own = Log()
+            theirs, asked = Log(), replace(request, split=pupil.split or request.split)
             try:
-                chosen = _choose(pupil, roster, games, filters, own, downloading)
-                found = study(chosen, pupil.split or split, own, progress)
+                found = draw(_select(pupil, asked, roster, games, theirs, downloading), asked, pipeline, judge)
             except (InputError, UsageError) as error:
-                yield Coached(pupil.names[0], None, str(error))
+                yield Coached(pupil.names[0], None, error.note)
             else:
                 yield Coached(found.player, found)
-            log.skipped += own.skipped
-            log.warnings += own.warnings
+            log.skipped += theirs.skipped
+            log.warnings += theirs.warnings
 
 
-def _choose(
-    pupil: Pupil,
-    roster: Roster,
-    games: list[Game],
-    filters: Filters,
-    log: Log,
-    downloading: Callable[[int], None] | None,
+def _select(
+    pupil: Pupil, request: InsightsRequest, roster: Roster, games: list[Game], log: Log, downloading: Downloading | None
 ) -> Selection:
     accounts = [name for name in pupil.names if parse_account(name)]
-    typed = [name for name in pupil.names if name not in accounts]
-    keys = [key_of(name) for name in typed if key_of(name) in roster.played]
+    typed = {name: roster.get(name) for name in pupil.names if name not in accounts}
+    players = list(filter(None, typed.values()))
     if accounts:
-        found = resolve(accounts, log.warnings.append, downloading)
-        fetched, more, own = load(found.paths, lambda _: list(map(key_of, found.names)), log)
-        known = {(game.date, game.white, game.black, game.moves) for game in own}
-        games = [game for game in games if (game.date, game.white, game.black, game.moves) not in known] + own
-        roster, keys = Roster(names={**roster.names, **fetched.names}), keys + more
-    if not keys:
-        if not roster.games:
-            raise InputError("no games were given; name a file, or an account as lichess:NAME or chesscom:NAME")
-        roster.find(typed[0])  # says which names are close
-    missing = [name for name in pupil.names[1:] if name in typed and key_of(name) not in keys]
-    log.warnings += [f"{pupil.names[0]}: no game has the name {name!r}" for name in missing]
-    chosen = select(games, roster, keys, filters, log)
-    if pupil.names[0] in accounts or key_of(pupil.names[0]) in keys:
-        return chosen
-    return replace(chosen, names=(pupil.names[0], *chosen.names))
+        with open_collection(replace(request, files=accounts), log, downloading) as collection:
+            players += [holder := collection.one_player()]
+            fetched = list(collection.select([holder], expect_others=True).their_games())
+        known = {(game.date, game.white, game.black, game.moves) for game in fetched}
+        games = [game for game in games if (game.date, game.white, game.black, game.moves) not in known] + fetched
+    if not players and not roster.games:
+        raise InputError(Note("play.pupil-without-games"))
+    player, (first, *others) = as_one(players or [roster.find(pupil.names[0])]), pupil.names
+    log.warnings += [Note("play.name-unused", pupil=first, name=name) for name in others if not typed.get(name, True)]
+    if not typed.get(first, True):
+        player = player._replace(names=(first, *player.names))
+    return Selection(games, [player], request.as_a(Filters), log)

@@ -12,7 +12,7 @@ from elometer.play.insights.chance import Results
 from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import Finding, Skills
 from elometer.players.openings import main_line
-from elometer.players.player_games import JudgedGame
+from elometer.play.insights.judged_games import JudgedGame
 
 MOST_FINDINGS = 5
 FALSE_CLAIMS = 0.05  # the share of players without a weakness who may be told of one

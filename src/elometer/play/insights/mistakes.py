@@ -9,7 +9,7 @@ from elometer.engine import accuracy
 from elometer.engine.losses import MoveLoss
 from elometer.play.insights.results import Mistake
 from elometer.play.insights.side_analysis import analysis_of
-from elometer.players.player_games import JudgedGame
+from elometer.play.insights.judged_games import JudgedGame
 
 MOST_UPSETS, UPSET_LEAD = 8, 50
 _SPARE = 2  # suspects for each mistake wanted, since a deeper search clears some
@@ -37,7 +37,7 @@ def with_checked(own: JudgedGame, checked: Sequence[MoveLoss]) -> JudgedGame:
     return replace(own, review=analysis_of(moves, own.course))
 
 
-def mistakes(
+def costliest(
     games: Sequence[JudgedGame], checked: Mapping[int, Sequence[MoveLoss]], wanted: int
 ) -> tuple[Mistake, ...]:
     pairs = [(games[number - 1], move) for number, moves in checked.items() for move in moves]

@@ -9,7 +9,7 @@ import numpy as np
 from elometer.play.insights import chance
 from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import Point, RatingPath, RecentForm, Span
-from elometer.players.player_games import JudgedGame
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.players.roster import key_of
 
 RECENT, EARLIER, LEAST_EARLIER = 20, 60, 10

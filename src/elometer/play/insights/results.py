@@ -10,8 +10,8 @@ from typing import Literal
 from elometer.engine.accuracy import Label, Score
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Skipped
-from elometer.players.filters import Filters
-from elometer.players.player_games import JudgedGame
+from elometer.players.request import Filters
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.scales.scale import Scale
 from elometer.strength.results import Estimate
 

@@ -1,42 +1,71 @@
-"""The jobs behind `elometer calc` and `elometer performance`. `flags` holds those commands' flags by name."""
+"""What games do to a rating, from typed games or from a player's own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated, Any
 
+from elometer.errors import UsageError
+from elometer.notes import Note
+from elometer.options.request import Decimal, Reader, Switch, Whole, list_of, one_of, option
 from elometer.options.values import Number
-from elometer.ratings import limits, shorthand
-from elometer.ratings.blame import blame, rules_from, wrong
+from elometer.players.request import GamesRequest
+from elometer.ratings import shorthand
+from elometer.ratings.requests import Personal, WithBonus, read_rating
 from elometer.ratings.systems import dispatch, elo
 from elometer.ratings.systems.changes import Change
-from elometer.ratings.systems.performances import Performance, change_from_total, performance
+from elometer.ratings.systems.dispatch import EventResults
+from elometer.ratings.systems.performances import Performance, performance
 
 if TYPE_CHECKING:
     from elometer.ratings.calculator.rated_games import RatedGames
 
-SYSTEM_NAMES = {
-    "elo": "Elo",
-    "fide": "FIDE",
-    "uscf": "US Chess",
-    "glicko": "Glicko",
-    "glicko2": "Glicko-2",
-    "lichess": "Lichess",
-}
-PERFORMANCE_USES = {
-    "fide": "FIDE's table: the official figure, for norms and tie-breaks",
-    "logistic": "the average plus 400 log10(p/(1-p)): Elo's curve, good when opponents are alike",
-    "linear": "the average plus 800 (p - 1/2): the rule of 400, for mental arithmetic",
-    "exact": "the rating expected to make this very score: fairest when opponents differ widely",
-}
+
+def _rating_or_level(given: Any) -> Number | str:
+    word = str(given).strip().lower()
+    return word if word in ("unrated", *elo.STARTING_GUESSES) else read_rating(given)
+
+
+class CalcRequest(GamesRequest, WithBonus, Personal):
+    """What games do to a rating, as `elometer calc`. Give `games` or `files`."""
+
+    rating: Annotated[Number | str | None, Reader(_rating_or_level, "R")] = option(
+        "Your rating", "A number, or unrated, beginner, intermediate or advanced."
+    )
+    games: Annotated[Sequence[EventResults], list_of(shorthand.typed_games, "GAME")] = option(
+        "Games", "OPPONENT:RESULT, as in 1800:1 1750:0.5 1900:0x3. Under Glicko, 1400/30:1 gives a deviation.", ()
+    )
+    system: Annotated[str, one_of(*dispatch.SYSTEMS)] = option("System", default="elo")
+    speed: Annotated[str | None, one_of(*dict.fromkeys(chain(*dispatch.SPEEDS.values())))] = option(
+        "Speed", "For FIDE and Lichess."
+    )
+    floor: Whole = option("Floor", "A US Chess floor from a title or a prize.")
+    record: Annotated[str | None, one_of("won", "lost")] = option("Record", "If every earlier game was won, or lost.")
+    dual: Switch = option("Dual-rated", "For US Chess: the event is dual-rated.", False)
+    match: Switch = option("A match of two players", "For US Chess: the games are a match of two players.", False)
+    rd: Decimal = option("Deviation", "Your Glicko rating deviation.")
+    sigma: Decimal = option("Volatility", "Glicko-2's sigma; otherwise 0.06.")
+    tau: Decimal = option("Tau", "Glicko-2's system constant; otherwise 0.5.")
+    idle_days: Decimal = option("Idle days", "Since your last game on Lichess.")
+
+    def check(self) -> None:
+        super().check()
+        if bool(self.games) == bool(self.files):
+            raise UsageError(Note("calc.games-and-files" if self.games else "calc.no-games", "games"))
+        if self.games and self.rating is None and self.system != "elo":
+            raise UsageError(Note("calc.no-rating", "rating"))
+        for name in GamesRequest.OPTIONS if self.games else ():
+            if name != "colour" and getattr(self, name):
+                raise UsageError(Note("calc.for-files", name))
 
 
 @dataclass(frozen=True)
 class Calculation:
-    """`career` is None for typed games."""
+    """`rated` is None for typed games."""
 
     change: Change
     performance: Performance
-    career: "RatedGames | None"
+    rated: "RatedGames | None"
 
     @property
     def path(self) -> list[float]:
@@ -44,94 +73,42 @@ class Calculation:
         return [float(self.change.rating or 0), *(float(step.rating) for step in self.change.games)]
 
     def summary(self) -> dict[str, Any]:
-        change, career = self.change, self.career
+        change, figures = self.change, self.performance
         found = {
             **vars(change),
             "volatility": change.volatility,
-            "performance": self.performance.fide,
-            "performances": {name: getattr(self.performance, name) for name in PERFORMANCE_USES},
-            "average_opponent": self.performance.average_opponent,
+            "performance": figures.fide,
+            "performances": {name: getattr(figures, name) for name in ("fide", "logistic", "linear", "exact")},
+            "average_opponent": figures.average_opponent,
         }
-        if career is None:
-            return found
-        return {
-            **found,
-            "games": [{**asdict(step), **game.facts} for step, game in career.beside(change)],
-            "player": career.player,
-            "pool": career.pool,
-            "apart": career.apart,
-            "skipped": career.skipped,
-        }
+        for name in ("player", "pool", "apart", "skipped", "warnings") if self.rated else ():
+            found[name] = getattr(self.rated, name)
+        if self.rated:
+            found["games"] = [
+                {
+                    **asdict(step),
+                    **{name: getattr(one.game, name) for name in ("file", "index", "date")},
+                    "opponent_name": one.opponent,
+                    "tagged_rating": one.game.white_elo if one.white else one.game.black_elo,
+                }
+                for step, one in self.rated.beside(change)
+            ]
+        return found
 
 
-@dataclass(frozen=True)
-class Worth:
-    """What a total score is worth. `change` is None if the player's own rating is not given."""
-
-    performance: Performance
-    change: Change | None
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return (*self.performance.notes, *(self.change.notes if self.change else ()))
-
-    def summary(self) -> dict[str, Any]:
-        names = ("system", "rating", "k", "expected", "change", "new_rating") if self.change else ()
-        return {**vars(self.performance), **{name: getattr(self.change, name) for name in names}, "notes": self.notes}
-
-
-def starting_rating(word: str) -> Number | None:
-    """A number, a level such as `beginner`, or `unrated`, which is None."""
-    word = word.lower()
-    return None if word == "unrated" else elo.STARTING_GUESSES.get(word) or shorthand.rating(word)
-
-
-def calculate(flags: Mapping[str, Any], *, typed: Sequence[str] = (), files: Sequence[str] = ()) -> Calculation:
-    """From PGN files, or else from typed games, which are never taken for the names of files."""
-    word = flags["rating"] or "unrated"
-    with blame("rating"):
-        rating = starting_rating(word)
-    if word.lower() in elo.STARTING_GUESSES and flags["games_played"] is None:
-        flags = {**flags, "games_played": 0}
-    rules, career = rules_from(flags), None
-    if files:
+def calculate(request: CalcRequest) -> Calculation:
+    rating, played, rated = request.rating, request.games_played, None
+    if isinstance(rating, str):
+        rating, played = elo.STARTING_GUESSES.get(rating), played if rating == "unrated" else played or 0
+    if request.files:
         from elometer.ratings.calculator import rated_games
 
-        with blame("files"):
-            career = rated_games.read_career(files, flags["player"], flags["pool"])
-            with blame(_suspect(rating or next(filter(None, (g.rating for g in career.games)), None), rules, "files")):
-                change = rated_games.rate_career(career, rating, rules, dated_rules=flags["date"] is None)
-        results = [game.result for game in career.games]
+        rules, rated = request.rules(games_played=played, colour=None), rated_games.read_rated_games(request)
+        change = rated_games.rate_games(rated, rating, rules, dated_rules=request.date is None)
+        results = list(map(rated_games.result_of, rated.games))
     else:
-        with blame("games"):
-            spells = shorthand.spells(typed)
-        if flags["rating"] is None and rules.system != "elo":
-            raise wrong("rating", "give --rating. For a first rating, write the word unrated")
-        with blame(_suspect(rating, rules, "games")):
-            change = dispatch.rate(rating, spells, rules)
-        results = [result for spell in spells for result in spell.results]
+        change = dispatch.rate(rating, request.games, rules := request.rules(games_played=played))
+        results = [result for event in request.games for result in event.results]
     counted = change.games or results
-    found = performance([r.opponent for r in counted], sum(r.score for r in counted), rules.date)
-    return Calculation(change, found, career)
-
-
-def _suspect(rating: Number | None, rules: dispatch.Rules, otherwise: str) -> str:
-    """The rating, if it is one that the system cannot start from."""
-    unfit = rules.system == "elo" if rating is None else rules.system == "fide" and rating != int(rating)
-    return "rating" if unfit else otherwise
-
-
-def worth(flags: Mapping[str, Any]) -> Worth:
-    with blame("opponents"):
-        opponents = shorthand.opponents(flags["opponents"])
-    rules, games, score, rating = rules_from(flags), flags["games"], flags["score"], flags["rating"]
-    if games is not None:
-        with blame("games"):
-            limits.within("the number of games", games, 1, limits.MOST_GAMES)
-        if len(opponents) not in (1, games):
-            raise wrong("games", f"--games is {games}, but {len(opponents)} opponents are listed")
-        opponents *= games // len(opponents)
-    with blame("score" if opponents else "opponents"):
-        found = performance(opponents, score, rules.date)
-    with blame("rating"):
-        return Worth(found, None if rating is None else change_from_total(rating, opponents, score, rules))
+    found = performance([game.opponent for game in counted], sum(game.score for game in counted), rules.date)
+    return Calculation(change, found, rated)

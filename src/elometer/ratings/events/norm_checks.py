@@ -1,21 +1,42 @@
-"""The jobs behind `elometer norm`. `flags` holds that command's flags by name."""
+"""What a norm takes, and whether one player has it, from typed games or from an event."""
 
 import datetime
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from elometer.errors import InputError
-from elometer.players.roster import Roster, key_of
-from elometer.ratings import limits, shorthand
-from elometer.ratings.blame import blame, wrong
+from elometer.errors import InputError, UsageError
+from elometer.notes import Note, Warn
+from elometer.options.request import WHOLE, Text, list_of, one_of, option
+from elometer.options.values import within
+from elometer.players.roster import find_name, key_of
 from elometer.ratings.events.attempts import national_exemption
-from elometer.ratings.events.tournaments import Tournament, check_event_flags, tournament
+from elometer.ratings.events.tournaments import EventRequest, Federation, Tournament, TournamentRequest, rate_event
 from elometer.ratings.norms import checking, federations, requirements
 from elometer.ratings.norms.checking import Norm
-from elometer.ratings.norms.conditions import Attempt, Person
+from elometer.ratings.norms.conditions import Attempt, Person, Round
+from elometer.ratings.norms.typed import norm_rounds
+from elometer.ratings.requests import Dated
 
 MOST_TYPED_ROUNDS = 40
+
+
+class NormTableRequest(Dated):
+    """The least average of opponents for each score and title, as `elometer norm` without games."""
+
+    rounds: Annotated[int, WHOLE] = option("Rounds", None, requirements.LEAST_GAMES, requirements.TABLE_ROUNDS)
+
+
+class NormRequest(EventRequest):
+    """Whether a player has a norm, as `elometer norm`. Give `games`, or `files` and `player`."""
+
+    games: Annotated[Sequence[Round], list_of(norm_rounds, "GAME")] = option(
+        "Games", "As in 2450/GM/GER:1 2300/ENG:d bye. A rating of 0 is unrated; + and - are forfeits; ? is to come.", ()
+    )
+    player: Text = option("Player")
+    title: Annotated[str | None, one_of(*requirements.TITLES)] = option("Title sought", "Otherwise each still to earn.")
+    federation: Federation = option("Your federation", "Yours, with typed games.")
+    sex: Annotated[str | None, one_of("m", "w")] = option("Sex", "Yours, with typed games.")
 
 
 @dataclass(frozen=True)
@@ -38,7 +59,7 @@ class NormCheck:
     player: Person
     norms: tuple[Norm, ...]
     source: Tournament | None
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Note, ...] = ()
 
     @property
     def to_earn(self) -> list[Norm]:
@@ -57,59 +78,55 @@ class NormCheck:
         return {**found, "warnings": self.warnings}
 
 
-def norm_table(games: int | None, date: datetime.date | None) -> NormTable:
-    games, day = requirements.LEAST_GAMES if games is None else games, date or datetime.date.today()
-    with blame("rounds"):
-        limits.within("the number of rounds", games, *requirements.TABLE_ROUNDS)
-    return NormTable(
-        games, day, requirements.standards(day), requirements.Mix.of(games), requirements.table(games, day)
-    )
+def norm_table(request: NormTableRequest) -> NormTable:
+    games, day = request.rounds, request.rules().date
+    return NormTable(games, day, requirements.standards(day), requirements.Mix.of(games), requirements.table(games, day))
 
 
-def check_typed(games: Sequence[str], flags: Mapping[str, Any]) -> NormCheck:
-    with blame("games"):
-        rounds = shorthand.norm_rounds(games)
-    total = max(requirements.LEAST_GAMES, len(rounds)) if flags["rounds"] is None else flags["rounds"]
-    with blame("games" if flags["rounds"] is None else "rounds"):
-        limits.within("the number of rounds", total, len(rounds), MOST_TYPED_ROUNDS)
-    check_event_flags(flags["format"], flags["exemption"])
-    player = Person(flags["player"] or "You", None, "", flags["federation"], flags["sex"])
-    if flags["players"]:
-        raise wrong("players", "--players goes with a file; typed games carry their own facts, as in 2450/GM/GER:1")
-    met, warnings = {game.opponent.federation for game in rounds if game.opponent}, []
-    for name in ("federation", "host"):
-        with blame(name):
-            warnings += federations.doubts(flags[name], met)
-    national = national_exemption(flags["federation"], flags["host"] and flags["host"].upper())
-    exempt = {"national": national, "zonal": True, "none": False}.get(flags["exemption"])
-    day = flags["date"] or datetime.date.today()
-    found = checking.check_all(Attempt(player, rounds, total, day, flags["format"] or "swiss", exempt))
-    wanted = _wanted(found, flags["title"], player)
-    return NormCheck(flags["event"] or "Games as typed", day, player, wanted, None, tuple(dict.fromkeys(warnings)))
+def check_norms(request: NormRequest, warn: Warn = lambda _: None) -> NormCheck:
+    """`warn` hears of a file's faults first, as they may explain why a player is not found."""
+    if bool(request.games) == bool(request.files):
+        raise UsageError(Note("tournament.games-and-event" if request.games else "tournament.no-games", "games"))
+    return _check_typed(request) if request.games else _check_event(request, warn)
 
 
-def check_event(files: Sequence[str], flags: Mapping[str, Any], warn: Callable[[list[str]], None]) -> NormCheck:
-    """`warn` hears of the file's faults first, as they may explain why a player is not found."""
-    if flags["player"] is None:
-        raise wrong("player", "say whose norm with --player NAME; `elometer tournament` checks everybody's")
-    if flags["federation"] or flags["sex"]:
-        raise wrong("players", "with a file, give the federation and the sex in a players' file (--players)")
-    names = ("date", "players", "event", "rounds", "format", "host", "exemption")
-    table = tournament(files, **{name: flags[name] for name in names})
-    warn([*table.warnings, *(s.message for s in table.skipped if s.reason != "other-event")])
-    with blame("player"):
-        keys = Roster.of([own.name] for own in table.players).find(flags["player"])
-        own, *namesakes = (own for own in table.players if key_of(own.name) in keys)
-        if namesakes:
-            raise InputError(
-                f"several players are called {own.name}; `elometer tournament --json` has each one's norms"
-            )
-    player = Person(own.name, own.rating, own.title, own.federation)
-    return NormCheck(table.name, table.date, player, _wanted(own.norms, flags["title"], player), table)
+def _check_typed(request: NormRequest) -> NormCheck:
+    rounds, day = tuple(request.games), request.rules().date
+    within(len(rounds), 1, MOST_TYPED_ROUNDS, "games", "tournament.typed-rounds")
+    total = max(requirements.LEAST_GAMES, len(rounds)) if request.rounds is None else request.rounds
+    within(total, len(rounds), MOST_TYPED_ROUNDS, "rounds")
+    if request.players:
+        raise UsageError(Note("tournament.players-with-typed", "players"))
+    player = Person(request.player or "You", None, "", request.federation, request.sex)
+    met = {game.opponent.federation for game in rounds if game.opponent}
+    warnings = [
+        note for name in ("federation", "host") for note in federations.warnings_about(getattr(request, name), met, name)
+    ]
+    national = national_exemption(request.federation, request.host)
+    exempt = {"national": national, "zonal": True, "none": False}.get(request.exemption or "")
+    found = checking.check_all(Attempt(player, rounds, total, day, request.format or "swiss", exempt))
+    wanted = _wanted(found, request.title, player)
+    return NormCheck(request.event or "Games as typed", day, player, wanted, None, tuple(dict.fromkeys(warnings)))
+
+
+def _check_event(request: NormRequest, warn: Warn) -> NormCheck:
+    if request.player is None:
+        raise UsageError(Note("tournament.say-whose", "player"))
+    if request.federation or request.sex:
+        raise UsageError(Note("tournament.facts-with-file", "players"))
+    table = rate_event(request.as_a(TournamentRequest))
+    for note in (*table.warnings, *(entry.message for entry in table.skipped if entry.reason != "other-event")):
+        warn(note)
+    key = find_name((standing.name for standing in table.players), request.player)
+    found, *namesakes = (standing for standing in table.players if key_of(standing.name) == key)
+    if namesakes:
+        raise InputError(Note("tournament.namesakes", "player", name=found.name))
+    player = Person(found.name, found.rating, found.title, found.federation)
+    return NormCheck(table.name, table.date, player, _wanted(found.norms, request.title, player), table)
 
 
 def _wanted(found: Sequence[Norm], title: str | None, player: Person) -> tuple[Norm, ...]:
     wanted = tuple(norm for norm in found if title in (None, norm.title))
     if not wanted:
-        raise wrong("title", f"{title} is a title for women, and {player.name} is listed as a man")
+        raise UsageError(Note("tournament.title-for-women", "title", title=title, name=player.name))
     return wanted

@@ -1,26 +1,17 @@
-"""The jobs behind `elometer plan`. `flags` holds that command's flags by name."""
+"""The answers to the three kinds of plan."""
 
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
+from elometer.errors import UsageError
+from elometer.notes import Note
 from elometer.options.values import Number
-from elometer.ratings import limits, shorthand
-from elometer.ratings.blame import blame, rules_from, wrong
+from elometer.ratings import shorthand
 from elometer.ratings.norms import requirements
 from elometer.ratings.plans import planning
+from elometer.ratings.plans.requests import EventPlanRequest, GoalPlanRequest, OpponentsPlanRequest, PlanRequest, Section
 from elometer.ratings.systems import fide
 from elometer.ratings.systems.dispatch import Rules
-
-
-@dataclass(frozen=True)
-class Section:
-    """A field to play in. `source` is ratings as typed, unless it `is_file`."""
-
-    name: str
-    source: str
-    is_file: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,12 +26,12 @@ class Plan:
 class EventsPlan(Plan):
     target: Number | None
     events: list[planning.EventPlan]
-    notes: list[str]
+    notes: list[Note]
 
     def likely_norms(self) -> list[str]:
         """The titles whose chance is worth showing."""
         chances = [outlook.norm_chances for plan in self.events for outlook in plan.outlooks]
-        return [title for title in requirements.TITLES if any(own.get(title, 0) >= 0.005 for own in chances)]
+        return [title for title in requirements.TITLES if any(each.get(title, 0) >= 0.005 for each in chances)]
 
 
 @dataclass(frozen=True)
@@ -50,7 +41,7 @@ class GoalPlan(Plan):
     steps: list[planning.GoalStep]
     score_rate: Number
     paces: list[planning.Pace]
-    notes: list[str]
+    notes: list[Note]
 
 
 @dataclass(frozen=True)
@@ -58,122 +49,76 @@ class OpponentsPlan(Plan):
     form: int
     opponents: list[planning.Stake]
     record: list[planning.Record]
-    findings: list[str]
-    notes: list[str]
+    findings: list[Note]
+    notes: list[Note]
 
 
-def plan_events(sections: Sequence[Section], flags: Mapping[str, Any]) -> EventsPlan:
-    head, rules, notes = _start(flags)
-    if not sections:
-        raise wrong(
-            "field", "give --field: an average such as 1900, a list such as 1850,1920,2010, or a file of entrants"
-        )
-    fields = [_field(section, flags, notes) for section in sections]
-    with blame("rounds"):
-        limits.within("the number of rounds", fields[0].rounds, 1, planning.MOST_ROUNDS)
-    forms = _forms(flags) or planning.FORMS
-    with blame("rating"):
-        plans = [planning.plan_event(head.rating, field, rules, flags["target"], forms) for field in fields]
-    notes.append("Form is how far above your rating you really play. Ratings are held fixed through the event.")
+def plan_events(request: EventPlanRequest) -> EventsPlan:
+    head, rules, notes = _start(request)
+    sections = [*request.field, *(Section("", file=file) for file in request.files)]
+    fields, forms = [_field(section, request, notes) for section in sections], request.form or planning.FORMS
+    plans = [planning.plan_event(head.rating, field, rules, request.target, forms) for field in fields]
+    notes.append(Note("plans.form"))
     if any(plan.method == "simulated" for plan in plans):
-        notes.append("A field larger than the rounds is played as a Swiss, in a seeded simulation.")
-    return EventsPlan(**vars(head), target=flags["target"], events=plans, notes=_closed(notes, head))
+        notes.append(Note("plans.simulated"))
+    return EventsPlan(**vars(head), target=request.target, events=plans, notes=[*notes, _level(head)])
 
 
-def plan_goal(flags: Mapping[str, Any]) -> GoalPlan:
-    head, _, notes = _start(flags)
-    rating, opponent, written = head.rating, flags["opponent"], flags["score_rate"]
-    target = flags["target"] or rating + 100
-    if target <= rating:
-        raise wrong("target", f"the target {_figure(target)} is not above the rating {_figure(rating)}")
-    with blame("score_rate"):
-        rate = shorthand.amount(written.rstrip("%"), "the score rate")
-    rate = rate / 100 if written.endswith("%") or rate > 1 else rate
-    steps = planning.goal_steps(rating, target, opponent, head.k)
-    with blame("games_a_month" if 0 <= rate <= 1 else "score_rate"):
-        gains = dict.fromkeys((100, target - rating))
-        paces = [planning.pace(rating, gain, rate, flags["games_a_month"], opponent, head.k) for gain in gains]
-    notes.append("By Elo's curve with a fixed K, the rating moving after each game and the points spread evenly.")
-    notes.append("A score rate above your expected one lasts only while you are underrated or improving.")
-    found = {"target": target, "opponent": opponent, "steps": steps, "score_rate": rate, "paces": paces}
-    return GoalPlan(**vars(head), **found, notes=_closed(notes, head))
+def plan_goal(request: GoalPlanRequest) -> GoalPlan:
+    head, _, notes = _start(request)
+    rating, opponent, rate = head.rating, request.opponent, request.score_rate
+    target = request.target or rating + 100
+    steps, gains = planning.goal_steps(rating, target, opponent, head.k), dict.fromkeys((100, target - rating))
+    paces = [planning.pace(rating, gain, rate, request.games_a_month, opponent, head.k) for gain in gains]
+    notes += [Note("plans.fixed-k"), Note("plans.rate-lasts"), _level(head)]
+    return GoalPlan(**vars(head), target=target, opponent=opponent, steps=steps, score_rate=rate, paces=paces, notes=notes)
 
 
-def plan_opponents(files: Sequence[str], flags: Mapping[str, Any]) -> OpponentsPlan:
-    """`files` are the player's own games, if any."""
-    head, rules, notes = _start(flags)
-    if len(flags["form"] or ()) > 1:
-        raise wrong("form", "give one --form here")
-    form, *_ = _forms(flags) or [0]
-    with blame("rating"):
-        stakes, record = planning.stakes(head.rating, form, rules), []
-    findings = ["A correctly rated player expects to gain nothing from anybody: what differs is the risk."]
+def plan_opponents(request: OpponentsPlanRequest) -> OpponentsPlan:
+    head, rules, notes = _start(request)
+    form, *_ = request.form or [0]
+    stakes, record, findings = planning.stakes(head.rating, form, rules), [], [Note("plans.no-free-points")]
     if form:
-        findings.append(
-            f"The edge from form comes only from being {abs(form)} points {'under' if form > 0 else 'over'}rated."
-        )
+        findings.append(Note("plans.underrated" if form > 0 else "plans.overrated", points=abs(form)))
     if any(stake.edge_from_cap for stake in stakes):
-        findings.append("FIDE counts wide gaps as 400. That cap pays the higher player, and costs the lower.")
-    if files:
-        from elometer.ratings.calculator.rated_games import read_career
+        findings.append(Note("plans.cap"))
+    if request.files:
+        from elometer.ratings.calculator.rated_games import read_rated_games, result_of
 
-        with blame("files"):
-            career = read_career(files, flags["player"], flags["pool"])
-        record = planning.own_record([(game.rating or head.rating, game.result) for game in career.games])
-        notes += [
-            *career.notes,
-            *(f"Counted apart: {count} {reason}." for reason, count in career.apart.items() if count),
-        ]
-        findings += [
-            f"In your own record, opponents {band.band} stand out: {band.surplus:+.2f} points a game."
-            for band in record
-            if band.clear
-        ] or ["Your own record shows no edge against any band beyond what chance explains."]
-    return OpponentsPlan(
-        **vars(head), form=form, opponents=stakes, record=record, findings=findings, notes=_closed(notes, head)
-    )
+        rated = read_rated_games(request)
+        record = planning.own_record([(game.rating or head.rating, result_of(game)) for game in rated.games])
+        notes += [*rated.warnings, *rated.notes]
+        notes += [Note("plans.apart", count=count, reason=reason) for reason, count in rated.apart.items() if count]
+        edges = [Note("plans.edge", band=band.band, surplus=band.surplus) for band in record if band.clear]
+        findings += edges or [Note("plans.no-edge")]
+    notes.append(_level(head))
+    return OpponentsPlan(**vars(head), form=form, opponents=stakes, record=record, findings=findings, notes=notes)
 
 
-def _start(flags: Mapping[str, Any]) -> tuple[Plan, Rules, list[str]]:
+def _start(request: PlanRequest) -> tuple[Plan, Rules, list[Note]]:
     """What every answer begins with, the rules with K settled, and the notes so far."""
-    rules, rating = rules_from(flags), flags["rating"]
-    if flags["system"] is None:
+    rules, rating = request.rules(), request.rating
+    if request.system is None:
         rules = replace(rules, system="fide" if rating >= fide.floor_on(rules.date) else "elo")
     k, remarks = rules.k_for(rating)
     return Plan(rules.system, rating, k, planning.level_of(rating)), replace(rules, k=k), list(remarks)
 
 
-def _closed(notes: list[str], head: Plan) -> list[str]:
-    level = f"{head.level.name.removesuffix(' level')} level, like roughly {head.level.share:.0%} of players"
-    return [*notes, f"By a rule of thumb, {_figure(head.rating)} is at {level}."]
+def _level(head: Plan) -> Note:
+    return Note("plans.level", rating=head.rating, level=head.level.name.removesuffix(" level"), share=head.level.share)
 
 
-def _figure(rating: Number) -> str:
-    return f"{round(float(rating), 2):g}"
+def _field(section: Section, request: EventPlanRequest, notes: list[Note]) -> planning.Field:
+    name, rounds = section.name, request.rounds
+    if section.file is not None:
+        from elometer.ratings.events.loading import field_ratings
 
-
-def _forms(flags: Mapping[str, Any]) -> list[int]:
-    with blame("form"):
-        for form in flags["form"] or ():
-            limits.within("form", form, -1000, 1000)
-    return list(flags["form"] or ())
-
-
-def _field(section: Section, flags: Mapping[str, Any], notes: list[str]) -> planning.Field:
-    source, player, rounds = section.source, flags["player"], flags["rounds"]
-    if section.is_file:
-        from elometer.ratings.events.tournaments import field_ratings
-
-        with blame("files"):
-            ratings, unrated = field_ratings(source, player)
-        notes += [f"{source}: {unrated} players have no rating, and are left out."] * bool(unrated)
-        notes += [f"If you are listed in {source}, give --player, or you count as your own opponent."] * (not player)
-    else:
-        with blame("field"):
-            ratings = shorthand.opponents([source])
-        if not ratings:
-            raise wrong("field", f"the field {section.name or source!r} holds no rating")
+        file, ratings, unrated = field_ratings(section.file, request.player)
+        name = name or os.path.basename(file)
+        notes += [Note("plans.unrated", file=file, players=unrated)] * bool(unrated)
+        notes += [Note("plans.own-opponent", file=file)] * (not request.player)
+    elif not (ratings := shorthand.opponents([section.ratings])):
+        raise UsageError(Note("plans.empty-field", "field", name=name or section.ratings))
     if rounds is None:
         rounds = len(ratings) if 1 < len(ratings) <= requirements.TABLE_ROUNDS[1] else requirements.LEAST_GAMES
-    name = os.path.basename(source) if section.is_file else f"{rounds} x {requirements.average(ratings)}"
-    return planning.Field(section.name or name, ratings, rounds)
+    return planning.Field(name or f"{rounds} x {requirements.average(ratings)}", ratings, rounds)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from elometer.io.sheets import write_sheet
+from elometer.ratings.events.norm_checks import NormCheck
 from elometer.ratings.events.standings import Standing
 from elometer.ratings.events.tournaments import Tournament
 from elometer.ratings.norms.checking import Norm
@@ -57,6 +58,6 @@ def crosstable_html(event: Tournament) -> bytes:
     return render("crosstable.html", title=event.name, event=event, norm_summary=norm_summary)
 
 
-def norm_sheet_html(event: str, date: object, player: Person, norms: Sequence[Norm]) -> bytes:
-    title = f"Title norm: {player.name}"
-    return render("norm.html", title=title, event=event, date=date, player=player, norms=norms, not_checked=NOT_CHECKED)
+def norm_sheet_html(found: NormCheck) -> bytes:
+    facts = {"event": found.event, "date": found.date, "player": found.player, "norms": found.sheets}
+    return render("norm.html", title=f"Title norm: {found.player.name}", not_checked=NOT_CHECKED, **facts)

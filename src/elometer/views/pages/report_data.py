@@ -8,7 +8,7 @@ import chess
 from elometer.engine.accuracy import Score, label
 from elometer.play.insights.mistakes import with_checked
 from elometer.play.insights.results import Insights
-from elometer.players.player_games import JudgedGame
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.ratings.plans.planning import LEVELS
 from elometer.scales import conversion
 from elometer.scales.scale import Scale

@@ -9,7 +9,7 @@ import chess.pgn
 from elometer.games.pgn.writing import pgn_text
 from elometer.io.sheets import write_sheet
 from elometer.play.insights.results import Cell, Insights, Mistake, Span
-from elometer.players.player_games import JudgedGame
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.views.annotated_pgn import GLYPHS
 from elometer.views.insight_words import pawns
 

@@ -9,6 +9,7 @@ from typing import IO
 from elometer import __version__
 from elometer.errors import INSTALL_CLUSTER, InputError, UsageError
 from elometer.io.sheets import write_sheet
+from elometer.notes import Note
 from elometer.scales.scale import Scale
 from elometer.strength.results import Estimate
 
@@ -24,21 +25,21 @@ _FIELDS = {
     "acpl": "float64",
     "note": "string",
 }
-COLUMNS = _FIELDS | {scale.value: "int32" for scale in Scale}
+COLUMNS = _FIELDS | {scale.value: "int32" for scale in Scale} | {"site": "string"}
 ROW_GROUP = 50_000
 
 
 def row_of(player: Estimate) -> Row:
     fields = {name: getattr(player, name) for name in _FIELDS} | {"scale": player.scale.value}
     ratings = {**player.equivalents, player.scale.value: player.rating}
-    return (*fields.values(), *(ratings.get(scale.value) for scale in Scale))
+    return (*fields.values(), *(ratings.get(scale.value) for scale in Scale), player.site)
 
 
 def table_file(name: str, file: IO[bytes]) -> AbstractContextManager[Writer]:
     """Takes rows, some at a time, and writes them to `file` in the format that `name` asks for."""
     kinds: dict[str, Callable[[IO[bytes]], AbstractContextManager[Writer]]] = {".csv": _csv, ".parquet": _parquet}
     if (kind := kinds.get(Path(name).suffix.lower())) is None:
-        raise UsageError(f"{name}: the name must end in {' or '.join(kinds)}")
+        raise UsageError(Note("cli.table-format", file=name, endings=list(kinds)))
     return kind(file)
 
 
@@ -54,7 +55,7 @@ def _parquet(file: IO[bytes]) -> Iterator[Writer]:
         import pyarrow
         from pyarrow.parquet import ParquetWriter
     except ImportError:
-        raise InputError(f"CSV needs nothing, but Parquet needs pyarrow: {INSTALL_CLUSTER}") from None
+        raise InputError(Note("cli.no-pyarrow", command=INSTALL_CLUSTER)) from None
     schema = pyarrow.schema(COLUMNS.items(), {"elometer": __version__})
     held: list[Row] = []
 

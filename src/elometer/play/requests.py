@@ -1,0 +1,66 @@
+"""What can be asked about play."""
+
+from typing import Annotated
+
+from elometer.engine.losses import MAX_DEPTH
+from elometer.errors import UsageError
+from elometer.notes import Note
+from elometer.options.request import WHOLE, Day, Reader, Request, Switch, Text, Whole, one_of, option
+from elometer.players.request import GamesRequest
+from elometer.scales.request import SCALE
+from elometer.scales.scale import Scale
+
+Count = Annotated[int, WHOLE]
+
+
+class EngineRequest(Request):
+    """Checks the set-up, and says how to mend it."""
+
+    engine: Annotated[str | None, Reader(str, "PATH")] = option(
+        "Engine", "The UCI engine; otherwise ELOMETER_ENGINE, then Stockfish."
+    )
+
+
+class SearchRequest(EngineRequest):
+    """How the engine is used."""
+
+    depth: Whole = option("Depth", "Of the search; otherwise 6, and 7 with Stockfish 15.1.", within=(1, MAX_DEPTH))
+    jobs: Whole = option("Jobs", "Engines or processes at once; otherwise one a core.", within=(1, 1024))
+    cache: Switch = option("Cache", "Neither read nor write stored analysis.", True, flags=["--no-cache"])
+
+
+class StrengthRequest(GamesRequest):
+    """How the games are judged."""
+
+    method: Annotated[str, one_of("best", "instant")] = option("Method", "With instant, no engine runs.", "best")
+    scale: Annotated[Scale | None, SCALE] = option("Scale", "To answer on.")
+
+
+class EstimateRequest(StrengthRequest, SearchRequest):
+    """Estimates a rating from games."""
+
+    method: Annotated[str, one_of("best", "acpl", "instant")] = option(
+        "Method", "best is the most accurate, acpl the centipawn-loss curve alone, and instant needs no engine.", "best"
+    )
+    all_players: Switch = option("All players", "Rate every named player.", False)
+    min_games: Count = option("Least games", "Only players with so many games or more.", 1, within=(1, 1e9))
+    scheduler: Text = option("Scheduler", "Run on the Dask cluster at this address.")
+
+    def check(self) -> None:
+        super().check()
+        if self.player and self.all_players:
+            raise UsageError(Note("play.one-or-all", "all_players"))
+
+
+class AnalysisRequest(GamesRequest, SearchRequest):
+    """Shows what each move lost, for both sides unless a player or an account is given."""
+
+    search_decided: Switch = option("Decided positions", "Score their moves too, though they stay excluded.", False)
+    commentary: Switch = option("Commentary", "Keep each game's comments and variations.", False)
+
+
+class InsightsRequest(StrengthRequest, SearchRequest):
+    """Finds what one player should work on."""
+
+    split: Day = option("Split", "Compare the games before this day with those from it on.")
+    mistakes: Count = option("Mistakes", "How many of the costliest to find.", 12, within=(0, 500))

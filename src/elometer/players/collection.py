@@ -1,0 +1,67 @@
+"""Files and accounts, opened. A first pass over the tags finds the players, and a second reads their games."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from elometer.errors import InputError
+from elometer.games import pools, tags
+from elometer.games.reader import Log, Repeats, read, scan
+from elometer.io.sources import Source, open_sources
+from elometer.notes import Note
+from elometer.players.request import Filters, GamesRequest
+from elometer.players.roster import PLACES, Player, Roster, as_one
+from elometer.players.selection import Selection
+from elometer.sites.fetching import Fetched, resolve
+
+Downloading = Callable[[int], None]
+
+
+@dataclass(frozen=True)
+class Collection:
+    request: GamesRequest
+    sources: Sequence[Source]
+    accounts: Sequence[Fetched]
+    log: Log
+
+    @cached_property
+    def roster(self) -> Roster:
+        repeats, pool = Repeats(), self.request.played_in
+        games = (raw.tags for file, i, raw in scan(self.sources, lambda _: None) if not repeats.of(file, i, raw))
+        return Roster(
+            (pool.family if pool else pools.venue_of(game), map(tags.name, (game.get("white"), game.get("black"))))
+            for game in games
+        )
+
+    def named(self) -> list[Player]:
+        """The one player of all the names given, or else each account's; none if the call leaves it open."""
+        if self.request.player:
+            return [as_one(list(map(self.roster.find, self.request.player)))]
+        holders = {(got.site, got.player.lower()) for got in self.accounts}
+        found = []
+        for name in sorted({name for _, name in holders}):  # where another account is given, the name is a stranger's
+            places = [place for place in PLACES if (place, name) in holders or place not in dict(holders)]
+            found.append(self.roster.get(name, places) or self.roster.find(name))
+        return found
+
+    def one_player(self) -> Player:
+        """For an operation on one player. Several accounts are all theirs."""
+        if named := self.named():
+            return as_one(named)
+        if len(regulars := self.roster.regulars()) == 1:
+            return regulars[0]
+        names = [player.names[0] for player in self.roster.busiest()[:5]] or ["White", "Black"]
+        raise InputError(Note("players.say-whose", "player", names=names))
+
+    def select(self, players: Sequence[Player] | None, replay: bool = True, expect_others: bool = False) -> Selection:
+        """Other people's games are no loss to a user who chose the players; otherwise they are listed as skipped."""
+        games, filters = read(self.sources, self.log, replay), self.request.as_a(Filters)
+        return Selection(games, players, filters, self.log, expect_others or bool(self.request.player))
+
+
+@contextmanager
+def open_collection(request: GamesRequest, log: Log, downloading: Downloading | None = None) -> Iterator[Collection]:
+    paths, accounts = resolve(request.files, log.warnings.append, downloading)
+    with open_sources(paths) as sources:
+        yield Collection(request, sources, accounts, log)

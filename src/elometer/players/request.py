@@ -1,0 +1,52 @@
+"""The options that choose a player's games, which are the same in every operation that reads some."""
+
+from typing import Annotated
+
+from elometer.errors import UsageError
+from elometer.notes import Note
+from elometer.options.request import Day, Files, Names, Reader, Request, Text, one_of, option
+from elometer.scales.scale import POOLS, Scale, parse_pool
+from elometer.scales.request import SCALE
+
+_LISTS = (*POOLS, "fide-rapid", "fide-blitz", "unknown", "unknown-rapid", "unknown-blitz")
+
+
+def _pool(given: object) -> str | None:
+    name = str(given).strip().lower()
+    return name if name.removesuffix("-chess960") in _LISTS else parse_pool(name)
+
+
+class Filters(Request):
+    """`played_in` overrules the tags before any other is asked."""
+
+    since: Day = option("Since", "Only games from this day on.")
+    until: Day = option("Until", "Only games up to this day.")
+    colour: Annotated[str | None, one_of("white", "black")] = option(
+        "Colour", "Only games with this colour; of typed games, the one that you had.", flags=("--colour", "--color")
+    )
+    time_control: Text = option("Time control", "Only games at this one, such as 5+3 or blitz.")
+    opening: Text = option("Opening", "Only games in this one: part of its name, its first moves, or an ECO code.")
+    pool: Annotated[str | None, Reader(_pool, "SCALE")] = option("Pool", "Only this one, such as lichess-blitz.")
+    played_in: Annotated[Scale | None, SCALE._replace(read=lambda given: parse_pool(SCALE.read(given)))] = option(
+        "Played in", "The games' pool, if their tags do not say or are wrong."
+    )
+
+    def check(self) -> None:
+        super().check()
+        if self.opening is not None and not any(map(str.isalnum, self.opening)):
+            raise UsageError(Note("players.no-opening", "opening", text=self.opening))
+        if self.since and self.until and self.since > self.until:
+            raise UsageError(Note("players.no-day", "until", since=self.since, until=self.until))
+
+    def in_force(self) -> Note | None:
+        """Those that can leave a game out."""
+        given = [name for name in Filters.OPTIONS if name != "played_in" and getattr(self, name)]
+        parts = [Note(f"players.only-{name.replace('_', '-')}", value=getattr(self, name)) for name in given]
+        return Note("players.filters", given[-1], parts=parts) if given else None
+
+
+class GamesRequest(Filters):
+    """Where an account stands among the files, it is the player."""
+
+    files: Files = option("Your games", "PGN, plain or compressed.", ())
+    player: Names = option("Player", "Whose games, if they leave it open. Repeat it for one player's other names.", ())
