@@ -10,6 +10,7 @@ import pytest
 from conftest import SHARED, needs_shared
 
 from elometer.ratings.norms import requirements
+from elometer.ratings.norms.conditions import Mix
 from elometer.ratings.systems import fide, fide_tables, glicko, uscf
 from elometer.ratings.systems.changes import Result
 
@@ -33,16 +34,16 @@ def test_fide_tables():
 def test_fide_games_and_periods():
     periods, games, misses = {row["case"]: row for row in rows("fide_periods")}, 0, []
     for case in periods:
-        own, events = [row for row in rows("fide_games") if row["case"] == case], []
-        for group in (list(group) for _, group in groupby(own, lambda row: row["event"])):
+        listed, events = [row for row in rows("fide_games") if row["case"] == case], []
+        for group in (list(group) for _, group in groupby(listed, lambda row: row["event"])):
             results = [Result(int(row["opponent"]), Fraction(row["score"])) for row in group]
             events.append(
                 fide.RatedEvent(datetime.date.fromisoformat(group[0]["start"]), int(group[0]["rating"]), results)
             )
-        change = fide.period(2000, events, int(own[0]["k"]))
-        assert [step.score - step.expected for step in change.games] == [Fraction(row["chg"]) for row in own]
+        change = fide.period(2000, events, int(listed[0]["k"]))
+        assert [step.score - step.expected for step in change.games] == [Fraction(row["chg"]) for row in listed]
         assert change.change == Fraction(periods[case]["total"])
-        games += len(own)
+        games += len(listed)
         if periods[case]["list_change"] not in ("", str(change.new_rating - 2000)):
             misses.append(case)
     assert (games, misses) == (188, ["p02", "p04"])  # the two that the source cannot reproduce either
@@ -57,12 +58,12 @@ def test_fide_first_rating():
 
 def test_lichess_glicko2():
     for row in ({key: float(value) for key, value in row.items()} for row in rows("lichess_glicko2")):
-        for own, other, score in (("w", "b", row["white_score"]), ("b", "w", 1 - row["white_score"])):
-            state = glicko.State(*(row[f"{own}_{name}"] for name in ("rating", "rd", "vol")))
-            result = Result(row[f"{other}_rating"], score, row[f"{other}_rd"], own == "w")
+        for side, other, score in (("w", "b", row["white_score"]), ("b", "w", 1 - row["white_score"])):
+            state = glicko.State(*(row[f"{side}_{name}"] for name in ("rating", "rd", "vol")))
+            result = Result(row[f"{other}_rating"], score, row[f"{other}_rd"], side == "w")
             new, _ = glicko.update(state, [result], glicko.LICHESS_TAU, grow=False, edge=row["advantage"])
             for name, value in zip(("rating", "rd", "vol"), vars(new).values(), strict=True):
-                assert value == pytest.approx(row[f"{own}_{name}_new"], abs=row[f"tol_{name}"])
+                assert value == pytest.approx(row[f"{side}_{name}_new"], abs=row[f"tol_{name}"])
 
 
 def test_us_chess_crosstable(ask):
@@ -87,7 +88,7 @@ def test_norm_tables():
         ]
     for row in rows("norm_opponent_mix"):
         games, *counts = map(int, row.values())
-        assert requirements.Mix.of(games) == requirements.Mix(*counts)
+        assert Mix.of(games) == Mix(*counts)
 
 
 def test_arad_tie_breaks_and_norms(ask):

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from elometer.errors import UsageError
+from elometer.notes import Note
 from elometer.scales.scale import Scale, parse_scale
 from elometer.scales.survey import BASE, SURVEY
 
@@ -20,9 +21,9 @@ _ERROR = {Scale.CHESSCOM_BLITZ: 0, Scale.FIDE: 115, Scale.USCF: 115, Scale.CHESS
 _USUAL_ERROR = 90
 _ERROR_A_POINT_OUTSIDE = 0.3
 # The survey's lowest US Chess rating, 925 at 500 on the base, is 1275 by US Chess's formula for FIDE ratings.
-_FIDE_FOOT = (500, 1275)
-# Above the survey, the pools' summits are taken to be equal: round figures from the best players in our corpus.
-_SUMMIT = {
+_FIDE_LOWEST = (500, 1275)
+# Above the survey, the pools' top ratings count as equal: round figures from the best players in our corpus.
+_TOP = {
     Scale.LICHESS_BULLET: 3350,
     Scale.LICHESS_BLITZ: 3200,
     Scale.LICHESS_RAPID: 3050,
@@ -51,9 +52,9 @@ class Conversion:
 
 def convert(rating: float, source: str, target: str) -> Conversion:
     """What a player with this rating on one scale is likely to have on another."""
-    start, end = parse_scale(source), parse_scale(target)
+    start, end = parse_scale(source, "source"), parse_scale(target, "target")
     if not start.floor <= rating <= CEILING:
-        raise UsageError(f"{rating:g} is not a {start.label} rating, which runs from {start.floor} to {CEILING}")
+        raise UsageError(Note("scales.range", "rating", value=rating, scale=start.label, low=start.floor, high=CEILING))
     middle, _, _, deviation, extrapolated = carry_one(rating, start, end)
     reach = Z90 * deviation
     low, middle, high = (
@@ -66,14 +67,14 @@ def translate(rating: float, source: Scale, target: Scale) -> float:
     """Strictly increasing, and not held to the target's floor."""
     if source is target:
         return rating
-    return _ladder(target).from_base(_ladder(source).to_base(rating))
+    return _translation(target).from_base(_translation(source).to_base(rating))
 
 
 def carry(rating: float, low: float, high: float, source: Scale, targets: Iterable[Scale]) -> Iterator[Carried]:
     """For each target: the three numbers translated, the standard deviation of that for the rating, in the target's
     points, and whether the survey lacks data there. The half of the way that the targets share is gone once.
     """
-    start = _ladder(source)
+    start = _translation(source)
     outside = max(0.0, start.first - rating, rating - start.last)
     before, unsure = start.error + _ERROR_A_POINT_OUTSIDE * outside, outside > 0 or not start.surveyed
     on_base = [start.to_base(point) for point in (rating, low, high, rating - before, rating + before)]
@@ -81,7 +82,7 @@ def carry(rating: float, low: float, high: float, source: Scale, targets: Iterab
         if target is source:
             yield rating, low, high, 0.0, False
             continue
-        _, from_base, first, last, error, surveyed = _ladder(target)
+        _, from_base, first, last, error, surveyed = _translation(target)
         middle, lower, upper, below, above = map(from_base, on_base)
         outside = first - middle if middle < first else middle - last if middle > last else 0.0
         deviation = math.hypot((above - below) / 2, error + _ERROR_A_POINT_OUTSIDE * outside)
@@ -92,7 +93,7 @@ def carry_one(rating: float, source: Scale, target: Scale) -> Carried:
     return next(carry(rating, rating, rating, source, [target]))
 
 
-class _Ladder(NamedTuple):
+class _Translation(NamedTuple):
     """How a scale stands to the base. The survey covers it from `first` to `last`."""
 
     to_base: Callable[[float], float]
@@ -104,18 +105,16 @@ class _Ladder(NamedTuple):
 
 
 @cache
-def _ladder(scale: Scale) -> _Ladder:
+def _translation(scale: Scale) -> _Translation:
     """Below the survey, the slope of its first 500 points goes on. FIDE's are bent flat by its floor, so it has
-    a point of its own there.
+    a separate point there.
     """
     column = SURVEY.get(scale, SURVEY[Scale.CHESSCOM_RAPID])
     rows = BASE[-len(column) :]
-    lowest = _FIDE_FOOT if scale is Scale.FIDE else (rows[0] - 500, 2 * column[0] - column[5])
-    base, own = (lowest[0], *rows, _SUMMIT[Scale.CHESSCOM_BLITZ]), (lowest[1], *column, _SUMMIT[scale])
-    error = _ERROR.get(scale, _USUAL_ERROR)
-    return _Ladder(
-        _through(own, base), _through(base, own), float(column[0]), float(column[-1]), float(error), scale in SURVEY
-    )
+    lowest = _FIDE_LOWEST if scale is Scale.FIDE else (rows[0] - 500, 2 * column[0] - column[5])
+    base, ratings = (lowest[0], *rows, _TOP[Scale.CHESSCOM_BLITZ]), (lowest[1], *column, _TOP[scale])
+    first, last, error = float(column[0]), float(column[-1]), float(_ERROR.get(scale, _USUAL_ERROR))
+    return _Translation(_through(ratings, base), _through(base, ratings), first, last, error, scale in SURVEY)
 
 
 def _through(xs: Sequence[float], ys: Sequence[float]) -> Callable[[float], float]:

@@ -4,6 +4,7 @@ import math
 from enum import StrEnum
 
 from elometer.errors import UsageError
+from elometer.notes import Note
 from elometer.options.values import Number
 
 RATINGS = (100, 4000)  # what any rating lies within
@@ -44,11 +45,11 @@ REFERENCE = Scale.CHESSCOM_RAPID
 POOLS = tuple(scale for scale in Scale if scale is not Scale.USCF)  # the scales that games can be judged on
 
 
-def parse_scale(name: str) -> Scale:
+def parse_scale(name: str, field: str | None = None) -> Scale:
     try:
         return Scale(name.lower())
     except ValueError:
-        raise UsageError(f"unknown scale {name!r}; choose from {', '.join(Scale)}") from None
+        raise UsageError(Note("scales.unknown", field, name=name[:30], scales=tuple(Scale))) from None
 
 
 def parse_pool(name: str | None) -> Scale | None:

@@ -1,5 +1,6 @@
 """The notes and phrases of norms, plans and events, for the terminal and the browser alike."""
 
+from elometer.notes import Note
 from elometer.ratings.events.norm_checks import NormTable
 from elometer.ratings.events.tournaments import Tournament
 from elometer.ratings.norms import requirements
@@ -21,7 +22,7 @@ def norm_table_notes(found: NormTable) -> list[str]:
             "Fewer than nine games count only in certain team championships and cups, or with a forfeit or bye."
         )
     if requirements.is_short_by_rounding(below, found.games):
-        notes.append(f"{points(below)} from {found.games}: {requirements.SHORT_BY_ROUNDING}")
+        notes.append(f"{points(below)} from {found.games}: {Note('norms.short-by-rounding-unconfirmed')}")
     return notes
 
 
@@ -31,7 +32,7 @@ def event_notes(event: Tournament, *advice: str) -> list[str]:
     return [
         f"{rules} rules of {event.date}. The score includes byes and forfeits; the rest counts played games.",
         *advice,
-        *dict.fromkeys(note for player in event.players for note in player.notes if "unconfirmed" in note),
+        *dict.fromkeys(note for player in event.players for note in player.notes if note.kind.endswith("-unconfirmed")),
     ]
 
 

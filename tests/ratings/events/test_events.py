@@ -86,26 +86,42 @@ def test_totals_of_an_all_play_all_are_enough(write):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"),
+    ("old", "new", "kind", "line", "values"),
     [
-        ("4w1", "4w=", None),
-        ("4w1", "9w1", r"games.pgn:2: round 1: the opponent 9 is not in the list"),
-        ("4w1", "3w1", "says otherwise"),
-        ("1b0,3w1", "1b1,3w1", "does not fit"),
-        ("4w1", "won", r":2: round 1: 'won' is not a result"),
-        ("2300", "23000", r":3: rating: '23000' is not a rating"),
-        ("2,Bo", "1,Bo", "number 1 is taken"),
-        ("Bo", "Bo, B", "more cells than headings"),
-        ("r1,r2,r3,points", "a,b,c,d", "needs the columns"),
+        ("4w1", "9w1", "opponent-not-listed", 2, {"round": 1, "opponent": 9}),
+        ("4w1", "1w1", "meets-self", 2, {"round": 1}),
+        ("4w1", "3w1", "pairings-differ", 2, {"opponent": "Cy"}),
+        ("1b0,3w1", "1b1,3w1", "results-differ", 2, {"opponent": "Di"}),
+        ("4w1", "won", "no-pairing", 2, {"round": 1, "text": "won"}),
+        ("2300", "23000", "in-cell", 3, {"column": "rating", "cause": "'23000' is not a rating"}),
+        ("2,Bo", "1,Bo", "number-taken", 3, {"number": 1, "name": ANN}),
     ],
 )
-def test_faults_name_their_place(write, old, new, message):
+def test_faults_name_their_place(write, old, new, kind, line, values):
     path = write(CROSSTABLE.replace(old, new))
-    if message is None:
-        assert "add up to 2, not the 2.5" in " ".join(tournament(path).warnings)
-    else:
-        with pytest.raises(ElometerError, match=message):
-            tournament(path)
+    with pytest.raises(ElometerError) as caught:
+        tournament(path)
+    note = caught.value.note
+    assert note.kind == f"events.{kind}" and note.values.items() >= {"place": f"{path}:{line}", **values}.items()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("Bo", "Bo, B", "more cells than headings"), ("r1,r2,r3,points", "a,b,c,d", "needs the columns")],
+)
+def test_a_table_of_the_wrong_shape_is_refused(write, old, new, message):
+    with pytest.raises(ElometerError, match=message):
+        tournament(write(CROSSTABLE.replace(old, new)))
+
+
+def warned(event, kind):
+    """The values of its first warning of that kind."""
+    return next(note.values for note in event.warnings if note.kind == f"events.{kind}")
+
+
+def test_points_that_do_not_add_up_bring_a_warning(write):
+    values = warned(tournament(write(CROSSTABLE.replace("4w1", "4w="))), "points-differ")
+    assert (values["points"], values["stated"]) == (2, 2.5)
 
 
 @given(
@@ -139,7 +155,7 @@ def test_players_file_goes_out_and_comes_back(cli, write, tmp_path):
         (20, True),
         (40, True),
     ]
-    assert "is it 'Di'?" in found.warnings[-1]
+    assert warned(found, "row-misspelt")["close"] == "Di"
 
 
 def test_two_spellings_are_merged_by_id_or_pointed_out(write):
@@ -150,7 +166,7 @@ def test_two_spellings_are_merged_by_id_or_pointed_out(write):
         )
 
     assert tournament(event(WhiteFideId=7)).players[0].score == 2
-    assert "may be one player" in " ".join(tournament(event()).warnings)
+    assert warned(tournament(event()), "like-names") == {"name": "Müller, Anna", "other": "Anna Muller"}
     assert tournament(event(), players=write('name,same_as\nAnna Muller,"Müller, Anna"', "p.csv")).players[0].score == 2
 
 
@@ -195,7 +211,7 @@ def test_a_round_robin_with_a_game_missing_is_still_one(write):
     assert tournament(write(GAME_LIST.rsplit("3;Bo", 1)[0])).format == "round-robin"
 
 
-def test_ones_own_title_does_not_make_everybody_else_untitled(write):
+def test_one_title_does_not_make_everybody_else_untitled(write):
     event = write(swiss(lambda player: "ABC"[player % 3] * 3).replace(",GM,", ",,"))
     found = tournament(event, players=write("name,title,shoe size\nP0,IM,9", "me.csv"))
     assert {player.norms[0].status for player in found.players} == {"unknown"}

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elometer.ratings.norms import checking, requirements
+from elometer.ratings.norms import checking, federations, requirements
 from elometer.ratings.norms.conditions import Attempt, Person, Round
+from elometer.ratings.norms.typed import norm_rounds
 from elometer.ratings.systems import fide_tables
 
 # Six from nine against 2475, with the least mix that passes.
@@ -22,33 +23,35 @@ def gm(ask):
     return lambda games, flags="--exemption none": ask(f"norm {games} --title GM --federation ENG {flags}")["norms"][0]
 
 
-def failures(norm):
-    return {test["name"]: test["text"] for test in norm["tests"] if test["passed"] is False}
+def checked(games, title="GM", exempt=False):
+    attempt = Attempt(Person("Ann", None, "", "ENG"), norm_rounds([games]), 9, DAY, exempt=exempt)
+    return next(norm for norm in checking.check_all(attempt) if norm.title == title)
 
 
-def test_norm_on_the_very_point(gm):
-    norm = gm(NORM)
-    assert (norm["status"], norm["performance"], norm["counts_as"]) == ("achieved", 2600, 9)
-    assert "Older tables differ" in norm["notes"][0]
+def test_norm_on_the_very_point():
+    norm = checked(NORM)
+    assert (norm.status, norm.performance, norm.counts_as) == ("achieved", 2600, 9)
+    assert [note.kind for note in norm.notes] == ["norms.borderline"]
 
 
 @pytest.mark.parametrize(
     ("games", "test", "margin"),
     [
-        (NORM.replace("2475", "2474"), "performance", "short by 1"),
-        (NORM.replace("GM/GER:1x3", "GM/GER:1x2 2475/IM/GER:1"), "high_titles", "short by 1"),
-        (NORM.replace("FM", "CM"), "title_holders", "short by 2"),
-        (NORM.replace("FRA", "GER"), "federations", "short by 1"),
-        (NORM.replace("FRA", "FID"), "federations", "short by 1"),
-        (NORM.replace("GER:1x3", "GER:1 2475/GM/ENG:1x2"), "own_federation", "over by 1"),
-        (NORM.replace("ENG", "GER"), "one_federation", "over by 1"),
-        (NORM.replace("2475", "2379").replace(":d", ":1"), "average", "short by 1"),
-        (NORM.replace("2475", "2800").replace(":d", ":0"), "score", "short by 0.5"),
+        (NORM.replace("2475", "2474"), "performance", ("norms.short", 1)),
+        (NORM.replace("GM/GER:1x3", "GM/GER:1x2 2475/IM/GER:1"), "high_titles", ("norms.short", 1)),
+        (NORM.replace("FM", "CM"), "title_holders", ("norms.short", 2)),
+        (NORM.replace("FRA", "GER"), "federations", ("norms.short", 1)),
+        (NORM.replace("FRA", "FID"), "federations", ("norms.short", 1)),
+        (NORM.replace("GER:1x3", "GER:1 2475/GM/ENG:1x2"), "own_federation", ("norms.over", 1)),
+        (NORM.replace("ENG", "GER"), "one_federation", ("norms.over", 1)),
+        (NORM.replace("2475", "2379").replace(":d", ":1"), "average", ("norms.short", 1)),
+        (NORM.replace("2475", "2800").replace(":d", ":0"), "score", ("norms.short", 0.5)),
     ],
 )
-def test_each_test_fails_alone_and_says_by_how_much(gm, games, test, margin):
-    norm = gm(games)
-    assert (norm["status"], list(failures(norm))) == ("missed", [test]) and margin in norm["reasons"][0]
+def test_each_test_fails_alone_and_says_by_how_much(games, test, margin):
+    norm = checked(games)
+    assert (norm.status, [each.name for each in norm.tests if not each.passed]) == ("missed", [test])
+    assert [(reason.kind, reason.values["by"]) for reason in norm.reasons] == [margin]
 
 
 def test_only_the_lowest_opponent_is_raised(gm):
@@ -85,18 +88,27 @@ def test_seven_games_are_enough_in_a_team_championship(gm):
     ]
 
 
-def test_missing_facts_are_named_unless_they_cannot_matter(ask, gm):
-    assert gm("2600:dx9")["status"] == "unknown" and "title of 9" in gm("2600:dx9")["reasons"][0]
+def test_missing_facts_are_named_unless_they_cannot_matter(gm):
+    untitled = checked("2600:dx9")
+    assert (untitled.status, untitled.reasons[0].kind) == ("unknown", "norms.titles-unknown")
     assert gm("2600:0x9")["status"] == "missed"
     assert [gm("2600/GM/ENG:dx9", flag)["status"] for flag in ("", "--exemption zonal")] == ["unknown", "achieved"]
-    women = ask(f"norm {NORM} --federation ENG --title WGM")["norms"][0]
-    assert women["status"] == "unknown" and "sex" in women["reasons"][0]
+    women = checked(NORM, "WGM")
+    assert (women.status, women.reasons[0].field) == ("unknown", "sex")
+
+
+def test_a_norm_that_needs_an_exemption_says_so():
+    needed, spare = (checked(games, exempt=True) for games in ("2650/GM/ENG:dx9", NORM.replace("2475", "2480")))
+    assert [note.kind for note in needed.notes] == ["norms.one-without-exemption", "norms.exemption-unconfirmed"]
+    assert not spare.notes
 
 
 def test_what_is_still_needed_is_enough_and_one_point_less_is_not(gm):
     so_far = "2500/GM/GER:1x2 2400/IM/FRA:dx4"
     norm = gm(so_far)
-    assert norm["status"] == "possible" and "1 must be with GM" in norm["reasons"][0] and len(norm["needs"]) > 2
+    assert norm["status"] == "possible" and len(norm["needs"]) > 2
+    short = checked(so_far).reasons[0].values
+    assert (short["count"], short["who"].values) == (1, {"titles": ("GM",)})
     for need in norm["needs"]:
         scores = [min(1, max(0, need["score"] - game)) for game in range(3)]
         for rating, status in ((need["average"], "achieved"), (need["average"] - 1, "missed")):
@@ -123,15 +135,15 @@ def passes(games):
     """The IM norm, straight from the regulations."""
     n, score = len(games), sum(game.score for game in games)
     people = [game.opponent for game in games]
-    ratings, federations = sorted(p.rating for p in people), [p.federation for p in people]
+    ratings, codes = sorted(p.rating for p in people), [p.federation for p in people]
     mean = (2 * (max(ratings[0], 2050) + sum(ratings[1:])) + n) // (2 * n)
     return (
         n >= 9
         and 2 * sum(bool(p.title) for p in people) >= n
         and sum(p.title in ("GM", "IM") for p in people) >= max(3, n / 3)
-        and len(set(federations) - {"ENG"}) >= 2
-        and federations.count("ENG") <= 3 * n / 5
-        and max(map(federations.count, federations)) <= 2 * n / 3
+        and len(set(codes) - {"ENG"}) >= 2
+        and codes.count("ENG") <= 3 * n / 5
+        and max(map(codes.count, codes)) <= 2 * n / 3
         and mean >= 2230
         and score >= Fraction(35, 100) * n
         and mean + fide_tables.difference((200 * score + n) // (2 * n)) >= 2450
@@ -139,15 +151,15 @@ def passes(games):
 
 
 @given(st.randoms(use_true_random=False), st.integers(9, 12))
-def test_search_agrees_with_brute_force(dice, length):
+def test_search_agrees_with_brute_force(random, length):
     def game(number):
         person = Person(
             str(number),
-            dice.choice([2350, 2450, 2250, 1800]),
-            dice.choice(["IM", "", "FM"]),
-            dice.choice(["ENG", "GER", "FRA"]),
+            random.choice([2350, 2450, 2250, 1800]),
+            random.choice(["IM", "", "FM"]),
+            random.choice(["ENG", "GER", "FRA"]),
         )
-        return Round(number, "played", Fraction(dice.choice([2, 1, 2, 0]), 2), person)
+        return Round(number, "played", Fraction(random.choice([2, 1, 2, 0]), 2), person)
 
     games = tuple(map(game, range(1, length + 1)))
     expected = any(
@@ -191,6 +203,11 @@ def test_what_is_still_needed_allows_for_a_pairing_bye_in_nine_rounds(ask):
 def test_a_federation_is_three_letters(flags, cli):
     reply = cli("norm", *NORM.split(), *flags.split())
     assert reply.status == 2 and "three letters" in reply.err
+
+
+def test_a_warning_about_a_code_names_its_option():
+    (note,) = federations.check("rom", {"ENG"}, "host")
+    assert (note.kind, note.field, note.values) == ("norms.unknown-federation", "host", {"code": "ROM"})
 
 
 def test_a_code_that_nobody_has_brings_a_warning(cli, write):

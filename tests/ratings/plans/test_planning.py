@@ -8,9 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from elometer.errors import UsageError
+from elometer.ratings.calculator import team_match
 from elometer.ratings.plans import planning
 from elometer.ratings.systems import odds
 from elometer.ratings.systems.changes import Result
+from elometer.ratings.systems.dispatch import Rules
 from elometer.scales.scale import expected_score
 
 RATINGS = st.integers(400, 2900)
@@ -65,10 +68,38 @@ def test_an_edge_comes_only_from_form_or_the_cap(ask):
     assert all(stake["edge_from_form"] > 0 for stake in underrated)
 
 
-def test_own_record_claims_only_what_beats_chance():
+def test_a_record_claims_only_what_beats_chance():
     even = [(1500, Result(1500, Fraction(game % 2))) for game in range(200)]
     upsets = [(1500, Result(1700, Fraction(game % 2))) for game in range(100)]
-    assert planning.own_record(even + upsets)[1].clear and not planning.own_record(even + upsets[:10])[1].clear
+    many, few = (planning.record_by_band(even + some)[1] for some in (upsets, upsets[:10]))
+    assert (many.band.kind, many.clear, few.clear) == ("ratings.band-higher", True, False)
+
+
+@pytest.mark.parametrize(
+    ("question", "field"),
+    [
+        (lambda: planning.plan_event(1500, planning.Field("", [1500], 0), Rules(), None, [0]), "rounds"),
+        (lambda: planning.plan_event(1500, planning.Field("", [1500], 9), Rules(), None, [2000]), "form"),
+        (lambda: planning.stakes(1500.5, 0, Rules("fide")), "rating"),
+        (lambda: planning.pace(1500, 100, 1.4, 10, None, 20), "score_rate"),
+        (lambda: planning.pace(1500, 100, 0.6, 0, None, 20), "games_a_month"),
+        (lambda: team_match.play([], Rules()), "boards"),
+    ],
+)
+def test_an_impossible_question_names_its_option(question, field):
+    with pytest.raises(UsageError) as caught:
+        question()
+    assert caught.value.note.field == field
+
+
+@pytest.mark.parametrize(
+    ("board", "kind"),
+    [("2000:1", "ratings.no-board"), ("2000/x1-1900", "ratings.no-k"), ("2000/0-1900", "ratings.k-range")],
+)
+def test_a_board_is_checked_as_it_is_read(board, kind):
+    with pytest.raises(UsageError) as caught:
+        team_match.read_board(board)
+    assert caught.value.note.kind == kind
 
 
 def test_match(ask):

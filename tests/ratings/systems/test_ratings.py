@@ -1,6 +1,8 @@
 """Rating changes and performances: worked examples, rules at their edges, and invariants."""
 
 import datetime
+import subprocess
+import sys
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -9,6 +11,9 @@ from conftest import pgn
 from hypothesis import given
 from hypothesis import strategies as st
 
+from elometer.errors import UsageError
+from elometer.notes import sentences
+from elometer.ratings.shorthand import typed_games
 from elometer.ratings.systems import dispatch, fide, glicko, uscf
 from elometer.ratings.systems.changes import Result
 from elometer.ratings.systems.dispatch import EventResults, Rules
@@ -19,6 +24,10 @@ RATINGS = st.integers(1400, 2649)
 SCORES = st.sampled_from([Fraction(0), Fraction(1, 2), Fraction(1)])
 RESULTS = st.lists(st.builds(Result, RATINGS, SCORES), min_size=1, max_size=12)
 TODAY = datetime.date(2026, 1, 1)
+
+
+def kinds(rating, games, system, **rules):
+    return [note.kind for note in dispatch.rate(rating, typed_games([games]), Rules(system, **rules)).notes]
 
 
 @pytest.mark.parametrize(
@@ -40,6 +49,68 @@ def test_classic_elo(ask, line, expected, new):
 def test_k_is_chosen_and_shown(ask, rating, k):
     found = ask(f"calc --rating {rating} 1500:1")
     assert found["k"] == k and f"K is {k}" in found["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("rating", "facts", "k", "case", "caveats"),
+    [
+        (2000, {}, 20, "established", []),
+        (2000, {"birth_year": 2010}, 40, "junior", []),
+        (2250, {"birth_year": 2010, "peak": 2310}, 40, "junior", ["ratings.k-junior-again-unconfirmed"]),
+        (2250, {"birth_year": 2010, "peak": 2400}, 10, "2400", ["ratings.k-order-unconfirmed"]),
+        (2450, {"games_played": 20}, 40, "new", ["ratings.k-order-unconfirmed"]),
+    ],
+)
+def test_fides_k_comes_with_its_case_and_what_is_unconfirmed(rating, facts, k, case, caveats):
+    found, (chosen, *others) = Rules("fide", TODAY, **facts).k_for(rating)
+    assert (found, chosen.values["reason"].kind) == (k, f"ratings.k-case-{case}")
+    assert [note.kind for note in others] == caveats
+
+
+def test_a_note_is_of_an_unconfirmed_kind_exactly_if_it_says_so():
+    for name, sentence in (*sentences("ratings").items(), *sentences("norms").items()):
+        assert name.endswith("-unconfirmed") == ("unconfirmed" in sentence), name
+
+
+def test_options_that_a_system_does_not_read_are_named():
+    note = dispatch.rate(1500, typed_games(["1500:1"]), Rules(k=20, rd=80, idle_days=3)).notes[-1]
+    assert (note.kind, [option.field for option in note.values["options"]]) == ("ratings.unused", ["rd", "idle_days"])
+
+
+@pytest.mark.parametrize(
+    ("field", "value"), [("system", "dwz"), ("speed", "bullet"), ("k", 0), ("birth_year", 1800), ("rd", 501)]
+)
+def test_a_rule_out_of_range_names_its_option(field, value):
+    with pytest.raises(UsageError) as caught:
+        Rules(**{"system": "fide", field: value})
+    assert caught.value.note.field == field
+
+
+def test_a_choice_may_be_written_in_capitals():
+    assert Rules("FIDE", TODAY, speed="Blitz") == Rules("fide", TODAY, speed="blitz")
+
+
+@pytest.mark.parametrize(
+    ("rating", "games", "system", "kind", "field"),
+    [
+        (None, "1500:1", "elo", "ratings.rating-needed", "rating"),
+        (1500.5, "1500:1", "fide", "ratings.rating-not-whole", "rating"),
+        (1500, "1500.5:1", "fide", "ratings.rating-not-whole", None),
+        (1500, "1500:1 @ 1500:1", "elo", "ratings.several-events", None),
+        (1500, "1500/x:1", "glicko", "ratings.no-game", None),
+        (1500, "1500/501:1", "glicko", "ratings.deviation-range", None),
+    ],
+)
+def test_an_error_names_the_rating_only_if_that_is_at_fault(rating, games, system, kind, field):
+    with pytest.raises(UsageError) as caught:
+        kinds(rating, games, system)
+    assert (caught.value.note.kind, caught.value.note.field) == (kind, field)
+
+
+def test_typed_games_are_rated_without_importing_the_other_systems_or_the_norm_checks():
+    code = "import sys, elometer.ratings.shorthand, elometer.ratings.systems.performances; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
+    assert {"uscf", "glicko", "conditions", "statistics"}.isdisjoint(name.rpartition(".")[2] for name in modules)
 
 
 @pytest.mark.parametrize(
@@ -69,11 +140,9 @@ def test_fide_rules_at_their_edges(ask, line, field, value):
     assert ask(f"calc --system fide {line}")[field] == pytest.approx(value)
 
 
-def test_unconfirmed_reading_is_named_only_where_it_decides(ask):
-    notes = [
-        " ".join(ask(f"calc --system fide --k 20 --date 2023-01-01 --rating 1900 {o}:0")["notes"]) for o in (2400, 2200)
-    ]
-    assert "unconfirmed" in notes[0] and not notes[1]
+def test_an_unconfirmed_rule_is_named_only_where_it_decides():
+    wide, narrow = (kinds(1900, game, "fide", k=20, date=datetime.date(2023, 1, 1)) for game in ("2400:0", "2200:0"))
+    assert "ratings.lower-capped-unconfirmed" in wide and not narrow
 
 
 @pytest.mark.parametrize(
@@ -115,8 +184,8 @@ def test_lichess_lifts_gains_and_keeps_its_limits():
 
 @given(RATINGS, RATINGS, SCORES, st.sampled_from(["elo", "fide"]))
 def test_one_players_gain_is_the_others_loss(a, b, score, system):
-    def change(own, other, points):
-        return dispatch.rate(own, [EventResults([Result(other, points)])], Rules(system, TODAY, k=20)).change
+    def change(rating, other, points):
+        return dispatch.rate(rating, [EventResults([Result(other, points)])], Rules(system, TODAY, k=20)).change
 
     assert change(a, b, score) + change(b, a, 1 - score) == pytest.approx(0, abs=1e-9)
 
@@ -159,7 +228,7 @@ def test_norm_levels_fell_by_one_point_in_2009(ask, title, average):
 
     assert title in levels(average, "2009-07-01") and title not in levels(average - 1, "2009-07-01")
     assert title in levels(average + 1, "2009-06-30") and title not in levels(average, "2009-06-30")
-    assert "Older tables differ" in ask(f"performance {average}x9 --score 6")["notes"][0]
+    assert performance([average] * 9, 6).notes[0].kind == "norms.borderline"
 
 
 @pytest.mark.parametrize(
@@ -191,7 +260,7 @@ def online(day, result, moves="1. e4 e5", **tags):
     return pgn(moves, **{**known, "Date": f"2025.01.{day:02}", "Result": result, **tags})
 
 
-def test_history_is_put_in_order_and_the_rest_counted_apart(ask, write):
+def test_games_are_put_in_order_and_the_rest_counted_apart(ask, write):
     games = [
         online(9, "0-1", WhiteElo=1520, Termination="Time forfeit"),
         online(8, "*"),
@@ -209,7 +278,7 @@ def test_history_is_put_in_order_and_the_rest_counted_apart(ask, write):
     assert "lichess-bullet" in found["notes"][0]
 
 
-def test_fide_history_is_rounded_period_by_period(ask, write):
+def test_fide_games_are_rounded_period_by_period(ask, write):
     games = [
         pgn("1. e4 e5 1/2-1/2", Event=f"Open {m}", Round=1, Date=f"2025.0{m}.10", WhiteElo=2000, BlackElo=2020)
         for m in (1, 3)

@@ -7,6 +7,8 @@ from fractions import Fraction
 from statistics import fmean
 
 from elometer.errors import UsageError
+from elometer.notes import Note
+from elometer.options import values
 from elometer.options.values import Number
 from elometer.ratings import limits, shorthand
 from elometer.ratings.rounding import HALF
@@ -34,7 +36,7 @@ class Board:
 
 
 @dataclass(frozen=True)
-class Seat:
+class BoardPlayer:
     """One player's part. `change` is None until the board is played; the three `if_` say what is at stake."""
 
     board: int
@@ -53,7 +55,7 @@ class Seat:
 
 @dataclass(frozen=True)
 class Team:
-    players: tuple[Seat, ...]
+    players: tuple[BoardPlayer, ...]
     expected: float
     score: Fraction | None
     average_change: float | None
@@ -75,21 +77,23 @@ class Match:
     away: Team
     odds: Odds  # before the first move
     odds_now: Odds | None  # given the boards that have finished, while others have not
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def read_board(text: str) -> Board:
     """`2100-2050:1`. A side is one or more `[NAME=]RATING[/K]` joined by `+`, and the result may be left out."""
     match = re.fullmatch(r"(.*?\d)\s*(?:-|vs?)\s*([^:]+)(?::(.+))?", text.strip())
     if match is None:
-        raise UsageError(
-            f"{text[:40]!r} is not a board; write HOME-AWAY:RESULT, such as 2100-2050:1 or Ann=2100/40-2050"
-        )
+        raise UsageError(Note("ratings.no-board", text=text[:40]))
 
     def member(word: str) -> Member:
         name, _, numbers = word.rpartition("=")
-        rating, slash, k = numbers.partition("/")
-        return Member(shorthand.rating(rating), shorthand.amount(k, "K") if slash else None, name.strip() or None)
+        rating, slash, typed_k = numbers.partition("/")
+        k = values.number(typed_k)
+        if slash and k is None:
+            raise UsageError(Note("ratings.no-k", text=typed_k[:30]))
+        limits.k_factor(k)
+        return Member(shorthand.rating(rating), k, name.strip() or None)
 
     home, away = (tuple(map(member, side.split("+"))) for side in match.group(1, 2))
     written = {"1-0": "1", "0-1": "0", "½-½": "d", "1/2-1/2": "d", "0.5-0.5": "d"}.get(match[3], match[3])
@@ -97,7 +101,7 @@ def read_board(text: str) -> Board:
 
 
 def play(boards: Sequence[Board], rules: Rules) -> Match:
-    limits.within("the number of boards", len(boards), 1, MOST_BOARDS)
+    values.within(len(boards), 1, MOST_BOARDS, "boards", "ratings.boards-range")
     turned = [Board(board.away, board.home, None if board.score is None else 1 - board.score) for board in boards]
     before = [odds.chances(_strength(board.home), _strength(board.away), rules.system) for board in boards]
     finished = {0: (1.0, 0.0, 0.0), HALF: (0.0, 1.0, 0.0), 1: (0.0, 0.0, 1.0)}
@@ -108,16 +112,15 @@ def play(boards: Sequence[Board], rules: Rules) -> Match:
     sides = [side for board in boards for side in (board.home, board.away)]
     notes = []
     if rules.k is None and any(member.k is None for side in sides for member in side):
-        notes.append("Where no K is given it is chosen from the rating. Give --k for all, or RATING/K for one player.")
+        notes.append(Note("ratings.match-k", "k"))
     if any(len(side) > 1 for side in sides):
-        notes.append("Players who share a board count as their average, and each is rated on the board's result.")
+        notes.append(Note("ratings.match-shared-board"))
     home, away = _team(boards, rules), _team(turned, rules)
     if rules.system == "fide" and any(abs(_strength(board.home) - _strength(board.away)) > 400 for board in boards):
-        notes.append("A player's expected score follows FIDE's cap on wide gaps; a team's, and the odds, do not.")
-    if rules.system == "fide" and any(
-        (s.new_rating or s.rating) < fide.floor_on(rules.date) for s in home.players + away.players
-    ):
-        notes.append(f"FIDE publishes no rating under {fide.floor_on(rules.date)}.")
+        notes.append(Note("ratings.match-cap"))
+    floor = fide.floor_on(rules.date)
+    if rules.system == "fide" and any((p.new_rating or p.rating) < floor for p in home.players + away.players):
+        notes.append(Note("ratings.match-floor", floor=floor))
     return Match(rules.system, home, away, _odds(before), _odds(now) if under_way else None, tuple(notes))
 
 
@@ -130,29 +133,18 @@ def _odds(games: Sequence[tuple[float, float, float]]) -> Odds:
     return Odds(sum(totals[level + 1 :]), totals[level], sum(totals[:level]))
 
 
+def _player(member: Member, number: int, board: Board, rules: Rules) -> BoardPlayer:
+    rules, opponent = replace(rules, k=member.k or rules.k), _strength(board.away)
+    win, draw, loss = (change_from_total(member.rating, [opponent], score, rules) for score in (1, HALF, 0))
+    real = None if board.score is None else (loss, draw, win)[int(2 * board.score)]
+    facts = (number, member.name, member.rating, opponent, win.k, win.expected, board.score)
+    change, new_rating = (real.change, real.new_rating) if real else (None, None)
+    return BoardPlayer(*facts, change, new_rating, win.change, draw.change, loss.change)
+
+
 def _team(boards: Sequence[Board], rules: Rules) -> Team:
-    seats = []
-    for number, board in enumerate(boards, 1):
-        for member in board.home:
-            own, opponent = rules if member.k is None else replace(rules, k=member.k), _strength(board.away)
-            win, draw, loss = (change_from_total(member.rating, [opponent], score, own) for score in (1, HALF, 0))
-            real = None if board.score is None else (loss, draw, win)[int(2 * board.score)]
-            facts = (number, member.name, member.rating, opponent, win.k, win.expected, board.score)
-            seats.append(
-                Seat(
-                    *facts,
-                    real.change if real else None,
-                    real.new_rating if real else None,
-                    win.change,
-                    draw.change,
-                    loss.change,
-                )
-            )
-    expected = sum(
-        odds.true_expectation(_strength(board.home), _strength(board.away), rules.system) for board in boards
-    )
+    players = tuple(_player(member, n, board, rules) for n, board in enumerate(boards, 1) for member in board.home)
+    expected = sum(odds.true_expectation(_strength(b.home), _strength(b.away), rules.system) for b in boards)
     scores = [board.score for board in boards if board.score is not None]
-    changes = [seat.change for seat in seats if seat.change is not None]
-    return Team(
-        tuple(seats), expected, sum(scores, Fraction()) if scores else None, fmean(changes) if changes else None
-    )
+    changes = [player.change for player in players if player.change is not None]
+    return Team(players, expected, sum(scores, Fraction()) if scores else None, fmean(changes) if changes else None)

@@ -20,7 +20,7 @@ def format_of(event: Event) -> str:
     met = [Counter(p.opponent for p in entrant.rounds.values() if p.opponent) for entrant in event.entrants.values()]
     if others < 2 or not (event.is_round_robin or rounds >= others):
         return "swiss"
-    twice = rounds >= 2 * others and (event.rounds_seen < rounds or any(n > 1 for own in met for n in own.values()))
+    twice = rounds >= 2 * others and (event.rounds_seen < rounds or any(n > 1 for each in met for n in each.values()))
     return "double-round-robin" if twice else "round-robin"
 
 
@@ -43,7 +43,7 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
     )
     total, ratings_known = max(event.total_rounds or 0, event.rounds_seen), any(e.rating for e in entrants)
     everybody = list(people.values())
-    pool = everybody if "round-robin" in format else contenders(everybody, total + 2)
+    opponents = everybody if "round-robin" in format else contenders(everybody, total + 2)
     for entrant in entrants:
         exempt = True if exemption == "zonal" else big_swiss
         if exemption == "national" and not exempt:
@@ -51,21 +51,15 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
         rounds = tuple(
             Round(n, p.kind, p.score, people.get(p.opponent or -1)) for n, p in sorted(entrant.rounds.items())
         )
-        field = tuple(person for person in pool if person is not people[entrant.number])
-        standard = event.speed in (None, "standard")
-        yield (
-            entrant.number,
-            Attempt(
-                people[entrant.number], rounds, total, day, format, exempt, field, ratings_known, standard, scoreless
-            ),
-        )
+        field = tuple(person for person in opponents if person is not people[entrant.number])
+        player, standard = people[entrant.number], event.speed in (None, "standard")
+        attempt = Attempt(player, rounds, total, day, format, exempt, field, ratings_known, standard, scoreless)
+        yield entrant.number, attempt
 
 
 def _person(entrant: Entrant) -> Person:
-    title = entrant.title
-    return Person(
-        entrant.name, entrant.rating, title, entrant.federation, entrant.sex or ("w" if title in _WOMEN else None)
-    )
+    sex = entrant.sex or ("w" if entrant.title in _WOMEN else None)
+    return Person(entrant.name, entrant.rating, entrant.title, entrant.federation, sex)
 
 
 def _is_international(event: Event, people: dict[int, Person]) -> bool | None:
@@ -75,21 +69,21 @@ def _is_international(event: Event, people: dict[int, Person]) -> bool | None:
     present = {
         e.number: {n for n, p in e.rounds.items() if p.kind in there} for e in event.entrants.values() if e.rating
     }
-    regulars = {number: own for number, own in present.items() if len(own) >= len(rounds) - 1}
+    regulars = {number: attended for number, attended in present.items() if len(attended) >= len(rounds) - 1}
 
-    def holds(host: str | None, hopeful: bool) -> bool:
+    def holds(host: str | None, at_best: bool) -> bool:
         def foreign(person: Person) -> bool:
-            return hopeful if person.federation is None else person.federation not in (host, NO_FEDERATION)
+            return at_best if person.federation is None else person.federation not in (host, NO_FEDERATION)
 
         for number in rounds:
-            guests = [people[player] for player, own in regulars.items() if number in own and foreign(people[player])]
-            titled = sum(hopeful if p.title is None else p.title in ("GM", "IM", "WGM", "WIM") for p in guests)
-            federations = len({person.federation or person.name for person in guests})
-            if len(guests) < _FOREIGN_PLAYERS or federations < _FOREIGN_FEDERATIONS or titled < _FOREIGN_TITLED:
+            foreigners = [people[n] for n, attended in regulars.items() if number in attended and foreign(people[n])]
+            titled = sum(at_best if p.title is None else p.title in ("GM", "IM", "WGM", "WIM") for p in foreigners)
+            federations = len({person.federation or person.name for person in foreigners})
+            if len(foreigners) < _FOREIGN_PLAYERS or federations < _FOREIGN_FEDERATIONS or titled < _FOREIGN_TITLED:
                 return False
         return True
 
     hosts = [event.host] if event.host else [None, *{person.federation for person in people.values()}]
-    if all(holds(host, hopeful=False) for host in hosts):
+    if all(holds(host, at_best=False) for host in hosts):
         return True
-    return None if any(holds(host, hopeful=True) for host in hosts) else False
+    return None if any(holds(host, at_best=True) for host in hosts) else False

@@ -1,16 +1,19 @@
-"""Reads the facts about a player, however a file spells them. Each reader raises `ValueError` with the cause."""
+"""Reads the facts about a player, however a file spells them."""
 
 import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from typing import TypeVar
 
 from elometer.errors import InputError
+from elometer.notes import Note
 from elometer.options.values import number
 from elometer.ratings import limits
 from elometer.ratings.events.model import Entrant
 from elometer.ratings.rounding import exact
 from elometer.scales.scale import RATINGS
 
+Fact = TypeVar("Fact")
 _BLANK = frozenset({"", "-", "--", "–", "?", "n/a", "na", "none", "null", "unknown", "#n/a"})
 _OLD_TITLES = {"g": "GM", "m": "IM", "i": "I", "f": "FM", "c": "CM"}
 _SEXES = {"m": "m", "male": "m", "man": "m", "w": "w", "f": "w", "female": "w", "woman": "w"}
@@ -31,33 +34,33 @@ def rating(text: str) -> int | None:
     match = re.fullmatch(r"(\d)?[.,\s'’]?(\d{3})(?:[.,]0+)?(?:\?|\*|\s?[pP]\d*|\s?[FNE])?|0+(?:[.,]0+)?", text)
     value = int((match[1] or "") + (match[2] or "0")) if match else -1
     if value and not RATINGS[0] <= value <= RATINGS[1]:
-        raise ValueError("is not a rating")
+        raise InputError(Note("events.no-rating", text=text[:30]))
     return value or None
 
 
 def whole(text: str) -> int:
     if match := re.fullmatch(r"#?(\d{1,9})(?:[.,]0*)?", re.sub(r"(?<=\d)[,\s'](?=\d{3}\b)", "", text)):
         return int(match[1])
-    raise ValueError("is not a whole number")
+    raise InputError(Note("events.no-whole-number", text=text[:30]))
 
 
 def points(text: str) -> Fraction:
     value = number(text)
     if value is None or value < 0:
-        raise ValueError("is not a number of points")
+        raise InputError(Note("events.no-points", text=text[:30]))
     return exact(value)
 
 
 def _k(text: str) -> Fraction | None:
     value = number(text)
     if value is None or not 0 <= value <= limits.MOST_K:
-        raise ValueError("is not a K")
+        raise InputError(Note("events.no-k", text=text[:30]))
     return exact(value) or None  # lists print 0 for the unrated
 
 
 def _sex(text: str) -> str:
     if text.lower() not in _SEXES:
-        raise ValueError("is not m or w")
+        raise InputError(Note("events.no-sex", text=text[:30]))
     return _SEXES[text.lower()]
 
 
@@ -65,13 +68,13 @@ def _birth_year(text: str) -> int | None:
     if year := re.search(r"\b(?:18|19|20)\d\d\b", re.sub(r"^(\d)[.,\s](\d{3})$", r"\1\2", text)):
         return int(year[0])
     if re.search("[1-9]", text):
-        raise ValueError("has no four-digit year")
+        raise InputError(Note("events.no-year", text=text[:30]))
     return None
 
 
 def fide_id(text: str) -> str | None:
     if re.search(r"\de\+?\d", text, re.IGNORECASE):
-        raise ValueError("has lost digits in a spreadsheet; format the column as text")
+        raise InputError(Note("events.lost-digits", text=text[:30]))
     return re.sub(r"[.,]0{1,2}$|[\s,.']", "", text).lstrip("0") or None
 
 
@@ -94,13 +97,18 @@ def is_blank(text: str) -> bool:
     return text.strip().lower() in _BLANK
 
 
+def read(reader: Callable[[str], Fact], text: str, place: str, column: str) -> Fact:
+    """Its error names the cell."""
+    try:
+        return reader(text.strip())
+    except InputError as error:
+        raise InputError(Note("events.in-cell", place=place, column=column, cause=error.note)) from None
+
+
 def fill(entrant: Entrant, cells: Mapping[str, str], place: str) -> None:
     """Set the facts that the cells give. A blank cell changes nothing, but `-` or `none` clears a title."""
     for name, text in cells.items():
         if name in READERS and not is_blank(text):
-            try:
-                setattr(entrant, name, READERS[name](text.strip()))
-            except ValueError as error:
-                raise InputError(f"{place}: {name.replace('_', ' ')}: {text.strip()[:30]!r} {error}") from None
+            setattr(entrant, name, read(READERS[name], text, place, name.replace("_", " ")))
         elif name == "title" and text.strip().lower() in ("-", "none"):
             entrant.title = ""

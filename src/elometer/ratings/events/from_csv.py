@@ -8,10 +8,11 @@ from fractions import Fraction
 from elometer.errors import InputError
 from elometer.games import tags
 from elometer.io.sheets import Sheet
+from elometer.notes import Note, Warn
 from elometer.options import values
 from elometer.ratings import shorthand
 from elometer.ratings.events import facts
-from elometer.ratings.events.game_list import ListedGame, Warn, build_event, results_of
+from elometer.ratings.events.game_list import ListedGame, build_event, results_of
 from elometer.ratings.events.model import MOST_ROUNDS, Entrant, Event, Pairing, check_rounds, enter
 from elometer.ratings.norms.conditions import Kind
 from elometer.ratings.rounding import HALF, WIN_DRAW_LOSS
@@ -46,15 +47,15 @@ def read_csv_event(file: str, sheet: Sheet, aliases: Mapping[str, str], warn: Wa
         if sum(map(bool, row.values())) > 1 and _SUMS.isdisjoint(cell.lower() for cell in row.values()):
             rows.append((place, row))
         else:
-            warn(f"{place}: this line is taken as a remark, and passed over")
+            warn(Note("events.remark-line", place=place))
     if not rows:
-        raise InputError(f"{file}: there is a header, but nothing under it")
+        raise InputError(Note("events.no-rows", file=file))
     if "white.name" in sheet.columns:
         games: dict[object, ListedGame] = {}
         for place, row in rows:
             game = _listed(place, row)
             if (first := games.setdefault(tuple(row.values()) if game.round else place, game)) is not game:
-                warn(f"{place}: this repeats the game at {first.place}, and is left out")
+                warn(Note("events.repeated-game", place=place, other_file=first.place))
         return build_event(file, list(games.values()), aliases, warn)
 
     entrants: dict[int, Entrant] = {}
@@ -65,8 +66,8 @@ def read_csv_event(file: str, sheet: Sheet, aliases: Mapping[str, str], warn: Wa
     cells = [[row[f"#{column}"].replace("–", "-").replace("−", "-") for column in columns] for _, row in rows]
     if not columns:
         _from_totals(file, event)
-        warn("only totals are given, and they fit an all-play-all, so everybody is taken to have met everybody")
-    elif len(columns) == len(rows) and all(_DIAGONAL.fullmatch(own[i].replace(" ", "")) for i, own in enumerate(cells)):
+        warn(Note("events.totals-only"))
+    elif len(columns) == len(rows) and all(_DIAGONAL.fullmatch(row[i].replace(" ", "")) for i, row in enumerate(cells)):
         _from_grid(event, cells)
     else:
         _from_rounds(event, columns, cells)
@@ -77,17 +78,10 @@ def entrants_in(rows: Sequence[tuple[str, dict[str, str]]]) -> list[Entrant]:
     """Without a column of numbers, opponents are known by their place in the table."""
     entrants = []
     for position, (place, row) in enumerate(rows, 1):
-        number = _whole(row["number"], place, "number") if "number" in row else position
+        number = facts.read(facts.whole, row["number"], place, "number") if "number" in row else position
         entrants.append(Entrant(number, row.get("name") or f"No. {number}", place))
         facts.fill(entrants[-1], row, place)
     return entrants
-
-
-def _whole(text: str, place: str, name: str) -> int:
-    try:
-        return facts.whole(text)
-    except ValueError as error:
-        raise InputError(f"{place}: {name}: {text[:30]!r} {error}") from None
 
 
 def _result(text: str) -> tuple[Kind, Fraction]:
@@ -98,15 +92,15 @@ def _result(text: str) -> tuple[Kind, Fraction]:
 def _from_rounds(event: Event, columns: list[int], cells: list[list[str]]) -> None:
     """Columns that are still empty at the end are rounds to come."""
     event.total_rounds = min(columns[-1], MOST_ROUNDS)
-    last = max((column for own in cells for column, cell in zip(columns, own, strict=True) if cell), default=0)
+    last = max((column for row in cells for column, cell in zip(columns, row, strict=True) if cell), default=0)
     check_rounds(last, event.name)
-    for entrant, own in zip(event.entrants.values(), cells, strict=True):
-        for column, cell in zip(columns, own, strict=True):
+    for entrant, row in zip(event.entrants.values(), cells, strict=True):
+        for column, cell in zip(columns, row, strict=True):
             if column <= last:
-                entrant.rounds[column] = _pairing(cell, f"{entrant.place}: round {column}")
+                entrant.rounds[column] = _pairing(cell, entrant.place, column)
 
 
-def _pairing(cell: str, place: str) -> Pairing:
+def _pairing(cell: str, place: str, number: int) -> Pairing:
     text = cell.lower().replace(" ", "")
     if match := re.fullmatch(rf"(\d{{1,5}})([wbs-])(?:{_SCORE}|\*)?(u)?", text):  # 12w1, and u if not rated
         kind, score = _result(match[3]) if match[3] else ("pending", Fraction())
@@ -123,9 +117,7 @@ def _pairing(cell: str, place: str) -> Pairing:
         opponent = int(match[3] or 0) or None
         if opponent or kind != "played":
             return Pairing(kind, Fraction(points), opponent, match[2] or match[4])
-    raise InputError(
-        f"{place}: {cell[:30]!r} is not a result; write opponent, colour and result, as in 12w1, 7b= or W12"
-    )
+    raise InputError(Note("events.no-pairing", place=place, round=number, text=cell[:30]))
 
 
 def _all_play_all(count: int, cycles: int) -> Iterator[tuple[int, int, int]]:
@@ -142,30 +134,27 @@ def _from_totals(file: str, event: Event) -> None:
     players = list(event.entrants.values())
     total, pairs = sum(player.stated_points or 0 for player in players), len(players) * (len(players) - 1) // 2
     if not pairs or total not in (pairs, 2 * pairs) or len(players) > MOST_ROUNDS // 2:
-        raise InputError(
-            f"{file}: there are no round columns, and {float(total):g} points do not fit an all-play-all of "
-            f"{len(players)}; add columns r1, r2, ... with results such as 12w1"
-        )
+        raise InputError(Note("events.totals-do-not-fit", file=file, points=total, players=len(players)))
     cycles, event.results_known = int(total // pairs), False
     for number, a, b in _all_play_all(len(players), cycles):
         share = (players[a].stated_points or Fraction()) / (cycles * (len(players) - 1))
         if share > 1:
-            raise InputError(f"{players[a].place}: more points than games")
+            raise InputError(Note("events.too-many-points", place=players[a].place))
         players[a].rounds[number] = Pairing("played", share, players[b].number)
     _rest_in_free_rounds(event)
 
 
 def _from_grid(event: Event, cells: list[list[str]]) -> None:
     players = list(event.entrants.values())
-    results = [[re.findall(_SCORE, cell) for cell in own] for own in cells]
-    cycles = max([1, *(len(cell) for a, own in enumerate(results) for b, cell in enumerate(own) if a != b)])
+    results = [[re.findall(_SCORE, cell) for cell in row] for row in cells]
+    cycles = max([1, *(len(cell) for a, row in enumerate(results) for b, cell in enumerate(row) if a != b)])
     a_cycle = len(players) - 1 + len(players) % 2
     check_rounds(cycles * a_cycle, event.name)
     for number, a, b in _all_play_all(len(players), cycles):
         if re.sub(_SCORE, "", cells[a][b]).strip(" *."):
-            raise InputError(f"{players[a].place}: column {b + 1}: {cells[a][b][:30]!r} is not 1, ½, 0, + or -")
-        own = results[a][b][(number - 1) // a_cycle :]
-        pairing = Pairing(*_result(own[0])) if own else Pairing("pending")
+            raise InputError(Note("events.no-grid-result", place=players[a].place, column=b + 1, text=cells[a][b][:30]))
+        left = results[a][b][(number - 1) // a_cycle :]
+        pairing = Pairing(*_result(left[0])) if left else Pairing("pending")
         players[a].rounds[number] = replace(pairing, opponent=players[b].number)
     _rest_in_free_rounds(event)
 
@@ -186,18 +175,15 @@ def _listed(place: str, row: dict[str, str]) -> ListedGame:
     if score is None and (value := values.number(text)) in (0, 1) and not forfeit:
         score = Fraction(value or 0)
     if score is None and not forfeit and text not in ("", "*", "-"):
-        hint = "; a spreadsheet may have turned it into a date, so format the column as text" * bool(
-            re.search(r"\d\d", text)
-        )
-        raise InputError(f"{place}: result: {row['result'][:30]!r} is not 1-0, 0-1, ½-½, +/-, -/+ or *{hint}")
-    number = (
-        _whole(re.sub(r"(?i)^r\w*\s*(?=\d)|\.\d+$", "", row["round"]), place, "round") if row.get("round") else None
-    )
+        kind = "events.result-like-date" if re.search(r"\d\d", text) else "events.no-result"
+        raise InputError(Note(kind, place=place, text=row["result"][:30]))
+    written = re.sub(r"(?i)^r\w*\s*(?=\d)|\.\d+$", "", row.get("round", ""))
+    number = facts.read(facts.whole, written, place, "round") if row.get("round") else None
     date = tags.date({"date": row.get("date", "")})
     present = [side for side in sides if not facts.is_blank(side["name"]) and side["name"].lower() != "bye"]
     if len(present) == 2:
         return ListedGame(place, number, date, tuple(sides), results_of(score, forfeit))
     if not present:
-        raise InputError(f"{place}: the game names no player")
+        raise InputError(Note("events.no-player", place=place))
     points = Fraction(1) if score is None else score if present[0] is sides[0] else 1 - score
     return ListedGame(place, number, date, tuple(present), (("pairing-bye" if points == 1 else "bye", points),))

@@ -5,18 +5,19 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from statistics import median_low
 
 from elometer.errors import InputError
+from elometer.notes import Note, Warn
 from elometer.players.roster import key_of
 from elometer.ratings.events import facts
 from elometer.ratings.events.model import Entrant, Event, Pairing, check_players, check_rounds
 from elometer.ratings.norms.conditions import Kind
 
-Warn = Callable[[str], None]
 _LIKENESS = 0.85
 _MOST_COMPARED = 200_000  # pairs of names; with more, each is compared only with its neighbours in the alphabet
 
@@ -41,24 +42,24 @@ def results_of(white: Fraction | None, forfeit: bool) -> tuple[tuple[Kind, Fract
 
 def build_event(name: str, games: Sequence[ListedGame], aliases: Mapping[str, str], warn: Warn) -> Event:
     """`aliases` maps the key of one spelling to the name that it stands for."""
-    roll = _Roll(games, aliases, warn)
-    seated = [(game, [roll.entrant(side, game.place) for side in game.sides]) for game in games]
-    for game, players in seated:
+    known = _Players(games, aliases, warn)
+    paired = [(game, [known.entrant(side, game.place) for side in game.sides]) for game in games]
+    for game, players in paired:
         if len(players) == 2 and players[0] is players[1]:
-            raise InputError(f"{game.place}: {players[0].name} is on both sides")
-    taken = Counter((game.round, player.number) for game, players in seated for player in players)
+            raise InputError(Note("events.both-sides", place=game.place, name=players[0].name))
+    taken = Counter((game.round, player.number) for game, players in paired for player in players)
     numbered = all(game.round for game in games) and max(taken.values()) == 1
     if not numbered:
-        warn("the rounds are not all numbered, or someone plays twice in one, so games are counted in order of date")
-        seated.sort(key=lambda entry: (entry[0].date or datetime.date.min, entry[0].round or 0))
-    for game, players in seated:
+        warn(Note("events.rounds-by-date"))
+        paired.sort(key=lambda entry: (entry[0].date or datetime.date.min, entry[0].round or 0))
+    for game, players in paired:
         number = game.round if numbered and game.round else 1 + max(max(p.rounds, default=0) for p in players)
         check_rounds(number, game.place)
         for side, (player, (kind, score)) in enumerate(zip(players, game.results, strict=True)):
             other = players[1 - side].number if len(players) == 2 else None
             player.rounds[number] = Pairing(kind, score, other, "wb"[side] if other else None)
 
-    event = Event(name, {entrant.number: entrant for entrant in roll.entrants.values()})
+    event = Event(name, {entrant.number: entrant for entrant in known.entrants.values()})
     last = event.rounds_seen
     for entrant in event.entrants.values():
         entrant.rounds = {number: entrant.rounds.get(number, Pairing("missing")) for number in range(1, last + 1)}
@@ -68,16 +69,16 @@ def build_event(name: str, games: Sequence[ListedGame], aliases: Mapping[str, st
         event.start = next(
             date for date in dates if (middle - date).days <= max(last, (dates[-1] - middle).days * 1.5, days)
         )
-    _point_out_twins(event, warn)
+    _point_out_like_names(event, warn)
     return event
 
 
-class _Roll:
+class _Players:
     """The players, known by FIDE id where a game or another game of the same name gives one."""
 
     def __init__(self, games: Sequence[ListedGame], aliases: Mapping[str, str], warn: Warn) -> None:
         self.entrants: dict[str, Entrant] = {}
-        self._aliases, self._warn, self._said = aliases, warn, set[str]()
+        self._aliases, self._warn, self._said = aliases, warn, set[Note]()
         self._ids: dict[str, set[str]] = {}
         for game in games:
             for side in game.sides:
@@ -99,21 +100,21 @@ class _Roll:
         known = self.entrants.setdefault(f" {fide_id}" if fide_id else key_of(seen.name), seen)
         check_players(len(self.entrants), place)
         if key_of(known.name) != key_of(seen.name):
-            self._say(f"{seen.name!r} has the FIDE id of {known.name!r}, and is counted as that player")
+            self._say(Note("events.same-id", name=seen.name, other=known.name))
         if len(ids) > 1:
-            listed = ", ".join(sorted(ids)) if len(ids) <= 10 else f"{len(ids):,} of them"
-            self._say(f"{seen.name!r} has several FIDE ids ({listed}), and is counted as several players")
+            kind = "events.several-ids" if len(ids) <= 10 else "events.many-ids"
+            self._say(Note(kind, name=seen.name, ids=sorted(islice(ids, 10)), count=len(ids)))
         if known.rating and seen.rating and known.rating != seen.rating:
-            self._say(f"{known.name} has several ratings; the first, {known.rating}, is used")
+            self._say(Note("events.several-ratings", name=known.name, rating=known.rating))
         for fact in facts.READERS:
             if getattr(known, fact) is None:
                 setattr(known, fact, getattr(seen, fact))
         return known
 
-    def _say(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            self._warn(message)
+    def _say(self, note: Note) -> None:
+        if note not in self._said:
+            self._said.add(note)
+            self._warn(note)
 
 
 class _Name:
@@ -136,7 +137,7 @@ class _Name:
         return matcher.quick_ratio() >= _LIKENESS and matcher.ratio() >= _LIKENESS
 
 
-def _point_out_twins(event: Event, warn: Warn) -> None:
+def _point_out_like_names(event: Event, warn: Warn) -> None:
     """Two like names that never play in the same round."""
     present = [(e, {n for n, p in e.rounds.items() if p.kind != "missing"}) for e in event.entrants.values()]
     partial = [(e, _Name(e.name), rounds) for e, rounds in present if len(rounds) < len(e.rounds)]
@@ -145,4 +146,4 @@ def _point_out_twins(event: Event, warn: Warn) -> None:
     for i, j in sorted((min(i, j), max(i, j)) for at, i in enumerate(order, 1) for j in order[at : at + reach]):
         (a, a_name, a_rounds), (b, b_name, b_rounds) = partial[i], partial[j]
         if not (a.fide_id and b.fide_id) and a_rounds.isdisjoint(b_rounds) and a_name.is_like(b_name):
-            warn(f"{a.name!r} and {b.name!r} may be one player; if so, say it under same_as in a players' file")
+            warn(Note("events.like-names", name=a.name, other=b.name))

@@ -3,8 +3,10 @@
 import datetime
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 
 from elometer.errors import InputError
+from elometer.notes import Note
 from elometer.ratings.norms.conditions import Kind
 
 MOST_ROUNDS = 200
@@ -57,7 +59,7 @@ class Event:
     host: str | None = None
     speed: str | None = None
     results_known: bool = True
-    is_round_robin: bool = False  # by the file's own word
+    is_round_robin: bool = False  # as the file states
 
     def settle_titles(self) -> None:
         """Where a file gives any title, a blank is no title; where it gives none, they are all unknown."""
@@ -72,47 +74,41 @@ class Event:
 
 def check_rounds(rounds: int, place: str) -> None:
     if rounds > MOST_ROUNDS:
-        raise InputError(f"{place}: more than {MOST_ROUNDS} rounds; is this one event? `elometer calc` rates a history")
+        raise InputError(Note("events.too-many-rounds", place=place, most=MOST_ROUNDS))
 
 
 def check_players(players: int, place: str) -> None:
     if players > MOST_PLAYERS:
-        raise InputError(f"{place}: more than {MOST_PLAYERS:,} players, which is the limit; is this one event?")
+        raise InputError(Note("events.too-many-players", place=place, most=MOST_PLAYERS))
 
 
 def enter(entrants: dict[int, Entrant], entrant: Entrant) -> None:
     check_players(len(entrants) + 1, entrant.place)
-    if entrant.number in entrants:
-        raise InputError(f"{entrant.place}: the number {entrant.number} is taken by {entrants[entrant.number].name}")
+    if taken := entrants.get(entrant.number):
+        raise InputError(Note("events.number-taken", place=entrant.place, number=entrant.number, name=taken.name))
     entrants[entrant.number] = entrant
 
 
-def check_pairings(event: Event) -> list[str]:
-    """Both players' lines must tell the same story. Returns warnings for what is odd but possible."""
+def check_pairings(event: Event) -> list[Note]:
+    """Both players' lines must agree. Returns warnings for what is odd but possible."""
     warnings = []
     for entrant in event.entrants.values():
         for number, pairing in entrant.rounds.items():
             if pairing.opponent is None:
                 continue
-            where = f"{entrant.place}: round {number}"
             other = event.entrants.get(pairing.opponent)
             if other is None or other is entrant:
-                raise InputError(
-                    f"{where}: the opponent {pairing.opponent} is {'the same player' if other else 'not in the list'}"
-                )
+                kind = "events.meets-self" if other else "events.opponent-not-listed"
+                raise InputError(Note(kind, place=entrant.place, round=number, opponent=pairing.opponent))
+            note = partial(Note, place=entrant.place, round=number, name=entrant.name, opponent=other.name)
             reply = other.rounds.get(number)
             if reply is None or reply.opponent != entrant.number:
-                raise InputError(
-                    f"{where}: {entrant.name} meets {other.name}, whose line ({other.place}) says otherwise"
-                )
+                raise InputError(note("events.pairings-differ", other_file=other.place))
             total = pairing.score + reply.score
             if total > 1 or (pairing.kind == "played") != (reply.kind == "played"):
-                raise InputError(f"{where}: the result does not fit that of {other.name} ({other.place})")
+                raise InputError(note("events.results-differ", other_file=other.place))
             if total < 1 and pairing.kind == "played" and entrant.number < other.number:
-                warnings.append(f"{where}: {entrant.name} and {other.name} share less than one point")
-        if entrant.stated_points not in (None, entrant.points):
-            stated = float(entrant.stated_points or 0)
-            warnings.append(
-                f"{entrant.place}: the results add up to {float(entrant.points):g}, not the {stated:g} stated"
-            )
+                warnings.append(note("events.under-one-point"))
+        if (stated := entrant.stated_points) not in (None, entrant.points):
+            warnings.append(Note("events.points-differ", place=entrant.place, points=entrant.points, stated=stated))
     return warnings

@@ -1,11 +1,11 @@
-"""The players' file: the facts that an event's own file lacks."""
+"""The players' file: the facts that an event's file lacks."""
 
 import difflib
 
 from elometer.io.sheets import Sheet
+from elometer.notes import Note, Warn
 from elometer.players.roster import key_of
 from elometer.ratings.events import facts
-from elometer.ratings.events.game_list import Warn
 from elometer.ratings.events.model import Entrant, Event
 
 LISTED_TITLES = 3  # with so many titles filled in, a blank one is taken as no title
@@ -28,28 +28,25 @@ def apply(sheet: Sheet, event: Event, warn: Warn) -> None:
         by_name.setdefault(key_of(entrant.name), []).append(entrant)
     lists_titles = sum(bool(row.get("title")) for _, row in sheet.rows) >= LISTED_TITLES
     filled: set[int] = set()
-    strangers = 0
+    unknown = 0
     for place, row in sheet.rows:
         if row.get("same_as") and key_of(row.get("name", "")) not in by_name:
             row = {**row, "name": row["same_as"]}
         elif row.get("same_as"):
-            warn(f"{place}: same_as joins players in a list of games, not the lines of a crosstable")
-        probe, key = Entrant(0, "", place), key_of(row.get("name", ""))
-        facts.fill(probe, row, place)
-        found = [by_id[probe.fide_id]] if probe.fide_id in by_id and probe.fide_id else by_name.get(key, [])
+            warn(Note("events.same-as-in-crosstable", place=place))
+        listed, key = Entrant(0, "", place), key_of(row.get("name", ""))
+        facts.fill(listed, row, place)
+        found = [by_id[listed.fide_id]] if listed.fide_id in by_id and listed.fide_id else by_name.get(key, [])
         if len(found) == 1:
             facts.fill(found[0], {name: cell for name, cell in row.items() if name != "stated_points"}, place)
             found[0].title = found[0].title or ("" if lists_titles else found[0].title)
             if found[0].number in filled and not row.get("same_as"):
-                warn(f"{place}: a second row for {found[0].name}; its facts replace the first's")
+                warn(Note("events.second-row", place=place, name=found[0].name))
             filled.update([found[0].number] * (not row.get("same_as")))
         elif found:
-            warn(f"{place}: several players are called {row['name']!r}, so the row is not used; add the FIDE id")
+            warn(Note("events.row-namesakes", place=place, name=row["name"]))
         else:
-            strangers += 1
-            guesses = difflib.get_close_matches(key[:100], by_name, 1) if strangers <= _MOST_GUESSES else []
-            close = [by_name[other][0].name for other in guesses]
-            warn(
-                f"{place}: {row.get('name') or probe.fide_id!r} is not in the event"
-                + "".join(f"; is it {n!r}?" for n in close)
-            )
+            unknown += 1
+            guesses = difflib.get_close_matches(key[:100], by_name, 1) if unknown <= _MOST_GUESSES else []
+            name, close = row.get("name") or listed.fide_id, by_name[guesses[0]][0].name if guesses else None
+            warn(Note("events.row-misspelt" if close else "events.row-unknown", place=place, name=name, close=close))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings.events.model import Entrant, Event, Pairing
 from elometer.ratings.norms import requirements
@@ -49,7 +50,7 @@ class Standing:
     aro_cut1: int  # the mean of the opponents' ratings, without the lowest
     rounds: tuple[str, ...]
     norms: tuple[Norm, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) -> tuple[Standing, ...]:
@@ -115,8 +116,8 @@ def _fide_change(entrant: Entrant, results: Sequence[Result], rules: Rules) -> C
     if entrant.rating is None:
         return fide.first_rating([results], rules.date)
     guess, _ = fide.choose_k(entrant.rating, rules.date, entrant.games_played, _peak(entrant), entrant.birth_year)
-    own = fide.RatedEvent(rules.date, entrant.rating, results)
-    return fide.period(entrant.rating, [own], entrant.k or rules.k or guess, rules.speed or "standard")
+    event = fide.RatedEvent(rules.date, entrant.rating, results)
+    return fide.period(entrant.rating, [event], entrant.k or rules.k or guess, rules.speed or "standard")
 
 
 def _peak(entrant: Entrant) -> int | None:
@@ -127,29 +128,22 @@ def _peak(entrant: Entrant) -> int | None:
 def _uscf_changes(
     event: Event, played: dict[int, list[tuple[Entrant, Fraction]]], rules: Rules
 ) -> dict[int, Change | None]:
-    def member(entrant: Entrant) -> uscf.Member:
-        return uscf.member(
-            entrant.rating, rules.date, entrant.games_played, entrant.peak, entrant.floor, entrant.birth_year
-        )
-
+    members = [
+        uscf.member(e.rating, rules.date, e.games_played, e.peak, e.floor, e.birth_year)
+        for e in event.entrants.values()
+    ]
     place = {number: i for i, number in enumerate(event.entrants)}
     games = [[(place[other.number], score) for other, score in played[number]] for number in event.entrants]
     threshold = uscf.bonus_threshold(rules.date) if rules.bonus is None else rules.bonus
-    return dict(
-        zip(event.entrants, uscf.rate_event(list(map(member, event.entrants.values())), games, threshold), strict=True)
-    )
+    return dict(zip(event.entrants, uscf.rate_event(members, games, threshold), strict=True))
 
 
 def _cell(pairing: Pairing) -> str:
     """As crosstables write it: the opponent's starting number, the colour and the result."""
-    points = "½" if pairing.score == HALF else str(pairing.score)
-    result = {"forfeit-win": "+", "forfeit-loss": "-", "pending": "*", "unrated": f"{points}u"}.get(
-        pairing.kind, points
-    )
     if pairing.kind == "missing":
         return ""
-    return (
-        f"{pairing.opponent}{pairing.colour or '-'}{result}"
-        if pairing.opponent
-        else f"-{points}{'r' * (pairing.kind == 'bye' and pairing.score == 1)}"
-    )
+    points = "½" if pairing.score == HALF else str(pairing.score)
+    if not pairing.opponent:
+        return f"-{points}{'r' * (pairing.kind == 'bye' and pairing.score == 1)}"
+    signs = {"forfeit-win": "+", "forfeit-loss": "-", "pending": "*", "unrated": f"{points}u"}
+    return f"{pairing.opponent}{pairing.colour or '-'}{signs.get(pairing.kind, points)}"

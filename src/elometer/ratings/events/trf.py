@@ -10,6 +10,7 @@ from elometer.errors import InputError
 from elometer.games import tags
 from elometer.games.time_control import fide_speed, parse_time_control
 from elometer.io.decoding import OVERLONG, OVERLONG_CAUSE
+from elometer.notes import Note
 from elometer.ratings.events import facts
 from elometer.ratings.events.model import MOST_ROUNDS, Entrant, Event, Pairing, enter
 from elometer.ratings.norms.conditions import Kind
@@ -45,7 +46,7 @@ def read_trf(file: str, lines: Sequence[tuple[int, str]]) -> Event:
     entrants: dict[int, Entrant] = {}
     for number, line in lines:
         if line == OVERLONG:
-            raise InputError(f"{file}:{number}: {OVERLONG_CAUSE}")
+            raise InputError(Note("events.in-line", place=f"{file}:{number}", cause=OVERLONG_CAUSE))
         if line.startswith("001"):
             enter(entrants, _entrant(unicodedata.normalize("NFC", line), f"{file}:{number}"))
         else:
@@ -73,16 +74,14 @@ def _start(header: dict[str, str]) -> datetime.date | None:
 
 def _entrant(line: str, place: str) -> Entrant:
     if not re.fullmatch(r" *[0-9]+", line[4:8]) or "\t" in line.rstrip():
-        raise InputError(f"{place}: a player's line needs fixed columns, with the starting number in 5 to 8")
+        raise InputError(Note("events.trf-columns", place=place))
     entrant = Entrant(int(line[4:8]), line[14:47].strip() or f"No. {line[4:8].strip()}", place)
     facts.fill(entrant, {name: line[start:end] for name, (start, end) in _COLUMNS.items()}, place)
     for number, start in enumerate(range(_FIRST_ROUND, len(line.rstrip()), _ROUND_WIDTH), 1):
         cell = line[start : start + _ROUND_WIDTH].ljust(_ROUND_WIDTH).upper().replace("½", "=")
         match = re.fullmatch(r"( *[0-9]*) ([WB -]) (.)  ", cell)
         if match is None or match[3] not in _RESULTS or number > MOST_ROUNDS:
-            raise InputError(
-                f"{place}: round {number}: {cell.strip()!r} is not an opponent, a colour and a result in their columns"
-            )
+            raise InputError(Note("events.trf-round", place=place, round=number, text=cell.strip()))
         opponent, (kind, score) = int(match[1].strip() or 0) or None, _RESULTS[match[3]]
         if opponent is None and kind != "pairing-bye":
             kind = "pairing-bye" if kind == "forfeit-win" else "bye"  # old files write that bye as `0000 - +`

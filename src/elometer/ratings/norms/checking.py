@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, islice
 
+from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings.norms import conditions, requirements
-from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Person, Round, Test, opponents_in, ratings_of
-from elometer.ratings.norms.requirements import LEAST_GAMES, TITLE_HOLDERS, Mix, Standard
+from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Mix, Person, Round, Test, opponents_in, ratings_of
+from elometer.ratings.norms.requirements import LEAST_GAMES, TITLE_HOLDERS, Standard
 from elometer.ratings.rounding import HALF
 from elometer.ratings.systems import fide_tables
 
@@ -37,7 +38,7 @@ class Line:
     opponent: Person | None
     score: Fraction
     counted_rating: Number | None
-    remark: str | None
+    remark: Note | None
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Norm:
 
     title: str
     status: str
-    reasons: tuple[str, ...]
+    reasons: tuple[Note, ...]
     held: bool  # the player has this title or a higher one already
     games: int
     score: Fraction
@@ -56,7 +57,7 @@ class Norm:
     tests: tuple[Test, ...]
     lines: tuple[Line, ...]
     needs: tuple[Need, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,8 @@ class _Choice:
 
     rounds: tuple[Round, ...]
     least: int
-    note: str | None = None
-    doubt: Test | None = None
+    note: Note | None = None
+    open_test: Test | None = None
 
 
 def check_all(attempt: Attempt) -> tuple[Norm, ...]:
@@ -86,12 +87,12 @@ def check(attempt: Attempt, standard: Standard) -> Norm:
         rounds = sorted(
             [*(game for game in attempt.rounds if game.number not in ahead), *future], key=lambda g: g.number
         )
-        hopes = _search(replace(attempt, rounds=tuple(rounds)), standard)[1]
-        if all(test.passed is not False for test in hopes):
+        best_case = _search(replace(attempt, rounds=tuple(rounds)), standard)[1]
+        if all(test.passed is not False for test in best_case):
             status, needs = "possible", _needs(attempt, standard, opponents_in(future))
-            reasons = [*_mix_needed(attempt, standard, len(future)), *(t.text for t in hopes if t.passed is None)]
+            reasons = [*_mix_needed(attempt, standard, len(future)), *(t.text for t in best_case if t.passed is None)]
         else:
-            reasons = [f"Even winning every game left. {test.text}" for test in hopes if test.passed is False]
+            reasons = [Note("norms.even-winning", test=test.text) for test in best_case if test.passed is False]
 
     games, score = len(choice.rounds), sum((game.score for game in choice.rounds), Fraction())
     ratings = standard.raised(ratings_of(opponents_in(choice.rounds), attempt.day)) if games else []
@@ -129,20 +130,19 @@ def _eight_will_do(attempt: Attempt, played: int) -> bool:
 
 
 def _bases(attempt: Attempt) -> Iterator[_Choice]:
-    """The games before any win is dropped, the plainest reading first."""
+    """The games before any win is dropped, the plainest choice first."""
     played, least = tuple(game for game in attempt.rounds if _counts(attempt, game)), _least_games(attempt)
     kinds = {game.kind for game in attempt.rounds}
     if attempt.total_rounds == least == LEAST_GAMES and len(played) == 8:
-        note = "Eight games and a forfeit win or pairing-allocated bye count as nine, for one norm of a title (1.4.1c)."
+        note = Note("norms.eight-games")
         if _eight_will_do(attempt, len(played)):
             yield _Choice(played, 8, note)
         elif "missing" in kinds:
-            doubt = "The file does not say whether the missing round was a forfeit win or pairing-allocated bye"
-            yield _Choice(played, 8, note, Test("missing_round", None, doubt))
+            yield _Choice(played, 8, note, Test("missing_round", None, Note("norms.missing-round")))
     yield _Choice(played, least)
     last = attempt.rounds[-1] if attempt.rounds else None
     if last and last.number == attempt.total_rounds and last.kind == "forfeit-win" and last.opponent:
-        note = "The last round's forfeit is counted as a loss, which the player could afford (1.4.2c)."
+        note = Note("norms.last-forfeit")
         if len(played) == least - 1:
             yield _Choice((*played, replace(last, score=Fraction())), least, note)
     if "round-robin" not in attempt.format:
@@ -172,7 +172,7 @@ def _search(attempt: Attempt, standard: Standard) -> tuple[_Choice, list[Test]]:
     choices = _choices(attempt, standard)
     best: tuple[tuple[int, int], _Choice, list[Test]] | None = None
     for choice in islice(choices, MOST_SETS):
-        tests = [*conditions.run(attempt, choice.rounds, standard, choice.least), *filter(None, [choice.doubt])]
+        tests = [*conditions.run(attempt, choice.rounds, standard, choice.least), *filter(None, [choice.open_test])]
         failed, open_ = (sum(test.passed is outcome for test in tests) for outcome in (False, None))
         rank = (failed, 0 if failed else open_)
         if rank == (0, 0):
@@ -181,7 +181,7 @@ def _search(attempt: Attempt, standard: Standard) -> tuple[_Choice, list[Test]]:
             best = rank, choice, tests
     assert best is not None
     if next(choices, None):
-        return best[1], [Test("search", None, f"There are more than {MOST_SETS} ways to drop games, too many to try")]
+        return best[1], [Test("search", None, Note("norms.too-many-sets", most=MOST_SETS))]
     return best[1], best[2]
 
 
@@ -218,7 +218,7 @@ def _best_future(attempt: Attempt) -> list[Round]:
 
 
 def _needs(attempt: Attempt, standard: Standard, best: Sequence[Person]) -> list[Need]:
-    """A Swiss may be cut after any round, so each length has its own ways. The lowest wins may be dropped."""
+    """A Swiss may be cut after any round, so each length is worked out apart. The lowest wins may be dropped."""
     played = [game for game in attempt.rounds if _counts(attempt, game)]
     wins, lowest = _wins(attempt, played), requirements.unrated_counts_as(attempt.day)
     fewest = 8 if _eight_will_do(attempt, len(played) + len(best)) else _least_games(attempt)
@@ -257,23 +257,22 @@ def _wins(attempt: Attempt, games: Sequence[Round]) -> list[Round]:
     return sorted((game for game in games if game.score == 1), key=lambda g: ratings_of(opponents_in([g]), attempt.day))
 
 
-def _mix_needed(attempt: Attempt, standard: Standard, left: int) -> list[str]:
+def _mix_needed(attempt: Attempt, standard: Standard, left: int) -> list[Note]:
     met = opponents_in([game for game in attempt.rounds if _counts(attempt, game)])
-    mix, own = Mix.of(len(met) + left), attempt.player.federation
+    mix, home, high = Mix.of(len(met) + left), attempt.player.federation, standard.high_titles
+    counts = Counter(person.federation for person in met if person.federation not in (None, NO_FEDERATION))
     short = {
-        "title-holders": mix.title_holders - sum(person.title in TITLE_HOLDERS for person in met),
-        f"with {' or '.join(standard.high_titles)}": mix.high_titles
-        - sum(p.title in standard.high_titles for p in met),
+        Note("norms.title-holders"): mix.title_holders - sum(person.title in TITLE_HOLDERS for person in met),
+        Note("norms.with-titles", titles=high): mix.high_titles - sum(person.title in high for person in met),
     }
-    if not attempt.exempt and own:
-        short["from new foreign federations"] = 2 - len(
-            {person.federation for person in met} - {own, None, NO_FEDERATION}
-        )
-        short[f"from outside {own}"] = left + sum(person.federation == own for person in met) - mix.most_own_federation
     if not attempt.exempt:
-        for name, count in Counter(p.federation for p in met if p.federation not in (own, None, NO_FEDERATION)).items():
-            short[f"from outside {name}"] = left + count - mix.most_one_federation
-    return [f"Of the {left} opponents left, {count} must be {what}" for what, count in short.items() if count > 0]
+        if home:
+            short[Note("norms.from-new-federations")] = 2 - len(counts.keys() - {home})
+            compatriots = sum(person.federation == home for person in met)
+            short[Note("norms.from-outside", code=home)] = left + compatriots - mix.most_own_federation
+        for code in (code for code in counts if code != home):
+            short[Note("norms.from-outside", code=code)] = left + counts[code] - mix.most_one_federation
+    return [Note("norms.mix-needed", left=left, count=count, who=who) for who, count in short.items() if count > 0]
 
 
 def _length(attempt: Attempt, standard: Standard, games: int, score: Fraction, mean: int) -> int:
@@ -293,44 +292,33 @@ def _lines(attempt: Attempt, chosen: Sequence[Round], ratings: Sequence[Number])
         if game.number in used:
             counted, rating = used[game.number]
             if counted != game:
-                game, remark = counted, "forfeit, counted as a loss"
+                game, remark = counted, Note("norms.line-forfeit")
             elif game.opponent and rating != game.opponent.rating:
-                remark = "raised" if game.opponent.rating else "unrated"
+                remark = Note("norms.line-raised" if game.opponent.rating else "norms.line-unrated")
         elif _counts(attempt, game):
-            remark = (
-                "dropped: after the last round counted"
-                if game.number > max(used) and game.score < 1
-                else "dropped: a win"
-            )
+            remark = Note("norms.line-after-last" if game.number > max(used) and game.score < 1 else "norms.line-win")
         else:
-            remark = "does not count: " + ("unrated, and without a point" if game.kind == "played" else game.kind)
+            remark = Note("norms.line-scoreless" if game.kind == "played" else "norms.line-unplayed", round=game.kind)
         lines.append(Line(game.number, game.opponent, game.score, rating, remark))
     return tuple(lines)
 
 
 def _notes(
     attempt: Attempt, standard: Standard, choice: _Choice, tests: Sequence[Test], score: Fraction, mean: int | None
-) -> tuple[str, ...]:
+) -> tuple[Note, ...]:
     games, opponents = len(choice.rounds), opponents_in(choice.rounds)
     ratings = ratings_of(opponents, attempt.day)
     dropped = games < sum(_counts(attempt, game) for game in attempt.rounds)
-    waived = {test.name for test in tests if test.passed and test.text.endswith("exempt")}
+    waived = {test.name for test in tests if test.text.kind == "norms.exempt"}
     raised = bool(games) and min(ratings) < standard.raise_to
     applies = {
-        "A title needs one norm that passes the federation tests without an exemption (1.4.3e).": waived,
-        "That an exemption also lifts the limits on one federation is the usual reading, unconfirmed.": waived
-        - {"federations"},
-        "That wins may be dropped in a round-robin is unconfirmed.": dropped and "round-robin" in attempt.format,
-        "Only one of the two games against the lowest opponent is raised; this is unconfirmed.": (
-            raised and attempt.format == "double-round-robin"
-        ),
-        requirements.SHORT_BY_ROUNDING: games and requirements.is_short_by_rounding(score, games),
-        "Before 2024, the rules for unrated and raised opponents are unconfirmed: unrated counts as 1000 here.": (
-            attempt.day < requirements.EDITION_2024 and raised
-        ),
-        "Opponents under FID count for no federation. Russians and Belarusians count for their own: correct them.": any(
-            person.federation == NO_FEDERATION for person in opponents
-        ),
+        "norms.one-without-exemption": waived,
+        "norms.exemption-unconfirmed": waived - {"federations"},
+        "norms.dropping-unconfirmed": dropped and "round-robin" in attempt.format,
+        "norms.raised-once-unconfirmed": raised and attempt.format == "double-round-robin",
+        "norms.short-by-rounding-unconfirmed": games and requirements.is_short_by_rounding(score, games),
+        "norms.before-2024-unconfirmed": raised and attempt.day < requirements.EDITION_2024,
+        "norms.under-fid": any(person.federation == NO_FEDERATION for person in opponents),
     }
     borderline = requirements.borderline(standard.title, mean, score, games) if mean else None
-    return tuple(filter(None, (choice.note, borderline, *(note for note, holds in applies.items() if holds))))
+    return tuple(filter(None, (choice.note, borderline, *(Note(kind) for kind, holds in applies.items() if holds))))

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
+from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings.norms import requirements
-from elometer.ratings.norms.requirements import LEAST_SHARE, TITLE_HOLDERS, Mix, Standard
+from elometer.ratings.norms.requirements import LEAST_SHARE, TITLE_HOLDERS, Standard
 from elometer.ratings.systems import fide_tables
 
 NO_FEDERATION = "FID"
@@ -54,12 +56,26 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class Mix:
+    """Who the opponents in so many games must be."""
+
+    title_holders: int
+    high_titles: int
+    most_own_federation: int
+    most_one_federation: int
+
+    @classmethod
+    def of(cls, games: int) -> "Mix":
+        return cls(math.ceil(games / 2), max(3, math.ceil(games / 3)), 3 * games // 5, 2 * games // 3)
+
+
+@dataclass(frozen=True)
 class Test:
     """`passed` is None when a fact is missing. `text` says what there is, what is needed, and how much is short."""
 
     name: str
     passed: bool | None
-    text: str
+    text: Note
 
 
 def ratings_of(opponents: Sequence[Person], day: date) -> list[Number]:
@@ -72,91 +88,99 @@ def opponents_in(rounds: Sequence[Round]) -> list[Person]:
 
 def run(attempt: Attempt, rounds: Sequence[Round], standard: Standard, least_games: int) -> list[Test]:
     games, opponents = len(rounds), opponents_in(rounds)
-    tests = [_at_least("games", "Games that count", games, least_games)]
+    tests = [_at_least("games", games, least_games)]
     if standard.for_women and attempt.player.sex is None:
-        tests.append(Test("sex", None, "The player's sex is not given, and this title is for women"))
+        tests.append(Test("sex", None, Note("norms.sex-unknown", "sex")))
     if not attempt.standard_speed:
-        tests.append(Test("time_control", False, "The time control is too fast: a norm needs two hours for 60 moves"))
+        tests.append(Test("time_control", False, Note("norms.too-fast")))
     if not games:
         return tests
     if attempt.format == "double-round-robin":
-        tests.append(_at_least("field", "Different opponents in a double round-robin", len(set(opponents)), 5))
+        tests.append(_at_least("field", len(set(opponents)), 5))
     score = sum((game.score for game in rounds), Fraction())
     tests += mix_tests(attempt, opponents, standard)
-    tests.append(_at_least("score", "Score (35% at least)", score, Fraction(math.ceil(2 * LEAST_SHARE * games), 2)))
+    tests.append(_at_least("score", score, Fraction(math.ceil(2 * LEAST_SHARE * games), 2)))
     if not attempt.ratings_known:
-        return [*tests, Test("performance", None, "No ratings are given")]
+        return [*tests, Test("performance", None, Note("norms.no-ratings"))]
     mean = requirements.average(standard.raised(ratings_of(opponents, attempt.day)))
     performance = mean + fide_tables.difference(fide_tables.percentage(score, games))
-    tests.append(_at_least("average", "Opponents' average", mean, standard.average))
-    return [*tests, _at_least("performance", "Performance", performance, standard.performance)]
+    tests.append(_at_least("average", mean, standard.average))
+    return [*tests, _at_least("performance", performance, standard.performance)]
 
 
 def mix_tests(attempt: Attempt, opponents: Sequence[Person], standard: Standard) -> list[Test]:
     mix = Mix.of(len(opponents))
 
-    def titled(name: str, label: str, among: Sequence[Person], titles: Sequence[str], least: int) -> Test:
+    def titled(name: str, among: Sequence[Person], titles: tuple[str, ...], least: int) -> Test:
         unknown = sum(person.title is None for person in among)
-        return _at_least(name, label, sum(person.title in titles for person in among), least, unknown, "title")
+        return _at_least(name, sum(person.title in titles for person in among), least, unknown, titles)
 
     high, least = opponents, mix.high_titles
     if attempt.format == "double-round-robin":
         high = list(dict.fromkeys(opponents))
         least = math.ceil(len(high) / 2)
     return [
-        titled("title_holders", "Title-holders", opponents, TITLE_HOLDERS, mix.title_holders),
-        titled("high_titles", f"Opponents with {' or '.join(standard.high_titles)}", high, standard.high_titles, least),
+        titled("title_holders", opponents, TITLE_HOLDERS, mix.title_holders),
+        titled("high_titles", high, standard.high_titles, least),
         *_federation_tests(attempt, opponents, mix),
     ]
 
 
 def _federation_tests(attempt: Attempt, opponents: Sequence[Person], mix: Mix) -> list[Test]:
-    own, unknown = attempt.player.federation, sum(person.federation is None for person in opponents)
+    home, unknown = attempt.player.federation, sum(person.federation is None for person in opponents)
     counts = Counter(person.federation for person in opponents if person.federation not in (None, NO_FEDERATION))
-    largest, foreign = max(counts.values(), default=0), len(counts.keys() - {own})
-    if own is None:  # any of the opponents' federations may be the player's
-        missing = "The player's federation is not given"
-        tests = [
-            Test("federations", True, f"Federations: {foreign}, 2 foreign ones needed")
-            if foreign > 2
-            else Test("federations", None, missing)
-            if foreign + unknown >= 2
-            else _at_least("federations", "Foreign federations", foreign, 2),
-            Test("own_federation", True, f"From the player's own federation: at most {mix.most_own_federation}")
-            if largest + unknown <= mix.most_own_federation
-            else Test("own_federation", None, missing),
-        ]
+    largest, foreign = max(counts.values(), default=0), len(counts.keys() - {home})
+    if home is None:
+        tests = _without_federation(foreign, largest, mix.most_own_federation, unknown)
     else:
-        tests = [
-            _at_least("federations", "Foreign federations", foreign, 2, unknown, "federation"),
-            _at_most(
-                "own_federation", "From the player's own federation", counts[own], mix.most_own_federation, unknown
-            ),
-        ]
-    tests.append(_at_most("one_federation", "From any one federation", largest, mix.most_one_federation, unknown))
-
-    def waived(test: Test) -> Test:
-        if test.passed or attempt.exempt is False or (attempt.exempt is None and test.passed is None):
-            return test
-        remark = "but the event is exempt" if attempt.exempt else "and the file cannot show whether the event is exempt"
-        return Test(test.name, attempt.exempt, f"{test.text}, {remark}")
-
-    return list(map(waived, tests))
+        tests = (
+            _at_least("federations", foreign, 2, unknown),
+            _at_most("own_federation", counts[home], mix.most_own_federation, unknown),
+        )
+    one_federation = _at_most("one_federation", largest, mix.most_one_federation, unknown)
+    return [_waived(test, attempt.exempt) for test in (*tests, one_federation)]
 
 
-def _at_least(name: str, label: str, found: Number, least: Number, unknown: int = 0, fact: str = "") -> Test:
-    text = f"{label}: {float(found):g}, {float(least):g} needed"
+# The search meets the same few counts in thousands of sets of games, so each test is made and worded once.
+@lru_cache(4096)
+def _without_federation(federations: int, largest: int, most: int, unknown: int) -> tuple[Test, Test]:
+    """Any of the opponents' federations may be the player's."""
+    missing = Note("norms.federation-unknown", "federation")
+    if federations > 2:
+        foreign = Test("federations", True, Note("norms.enough-federations", found=federations))
+    elif federations + unknown >= 2:
+        foreign = Test("federations", None, missing)
+    else:
+        foreign = _at_least("federations", federations, 2)
+    if largest + unknown > most:
+        return foreign, Test("own_federation", None, missing)
+    return foreign, Test("own_federation", True, Note("norms.few-compatriots", most=most))
+
+
+@lru_cache(4096)
+def _waived(test: Test, exempt: bool | None) -> Test:
+    if test.passed or exempt is False or (exempt is None and test.passed is None):
+        return test
+    return Test(test.name, exempt, Note("norms.exempt" if exempt else "norms.maybe-exempt", test=test.text))
+
+
+@lru_cache(4096)
+def _at_least(name: str, found: Number, least: Number, unknown: int = 0, titles: tuple[str, ...] = ()) -> Test:
+    """`unknown` opponents lack the title, if `titles` are counted, or else the federation."""
+    text = Note(f"norms.test-{name.replace('_', '-')}", found=found, least=least, titles=titles)
     if found >= least:
         return Test(name, True, text)
-    if found + unknown >= least:
-        return Test(name, None, f"{text}; the {fact} of {unknown} opponents is not given")
-    return Test(name, False, f"{text}; short by {float(least - found):g}")
+    if found + unknown < least:
+        return Test(name, False, Note("norms.short", test=text, by=least - found))
+    kind = "norms.titles-unknown" if titles else "norms.federations-unknown"
+    return Test(name, None, Note(kind, test=text, opponents=unknown))
 
 
-def _at_most(name: str, label: str, found: int, most: int, unknown: int) -> Test:
-    text = f"{label}: {found}, at most {most} allowed"
+@lru_cache(4096)
+def _at_most(name: str, found: int, most: int, unknown: int) -> Test:
+    text = Note(f"norms.test-{name.replace('_', '-')}", found=found, most=most)
     if found > most:
-        return Test(name, False, f"{text}; over by {found - most}")
+        return Test(name, False, Note("norms.over", test=text, by=found - most))
     if found + unknown > most:
-        return Test(name, None, f"{text}; the federation of {unknown} opponents is not given")
+        return Test(name, None, Note("norms.federations-unknown", test=text, opponents=unknown))
     return Test(name, True, text)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from elometer.errors import UsageError
+from elometer.notes import Note
 
 # Only a warning rests on this list, so a federation that it lacks can still be used.
 _KNOWN = """
@@ -17,14 +18,14 @@ SWE SWZ SYR TAN TGA THA TJK TKM TLS TOG TPE TTO TUN TUR UAE UGA UKR URU USA UZB 
 """
 
 
-def read(text: str) -> str:
+def read(text: str, field: str | None = None) -> str:
     if not re.fullmatch("[A-Za-z]{3}", text):
-        raise UsageError(f"a federation is three letters, such as GER, not {text[:20]!r}")
+        raise UsageError(Note("norms.no-federation", field, text=text[:20]))
     return text.upper()
 
 
-def doubts(code: str | None, met: Collection[str | None]) -> list[str]:
-    """Checks a player's or a host's code. Whatever the event's own players have, in `met`, is good."""
-    if not code or code.upper() in met or read(code) in _KNOWN.split():
+def check(code: str | None, met: Collection[str | None], field: str) -> list[Note]:
+    """Warnings about a player's or a host's code. Whatever the event's players have, in `met`, is good."""
+    if not code or code.upper() in met or read(code, field) in _KNOWN.split():
         return []
-    return [f"{code.upper()} is no FIDE federation known here, and no other player has it; check the code"]
+    return [Note("norms.unknown-federation", field, code=code.upper())]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate
 
-from elometer.options.values import Number
+from elometer.notes import Note
+from elometer.options.values import Number, within
 from elometer.ratings import limits
 from elometer.ratings.norms import requirements
 from elometer.ratings.rounding import HALF, half_away, half_up
@@ -17,6 +18,7 @@ from elometer.ratings.systems.performances import change_from_total
 from elometer.scales.scale import RATINGS, expected_score
 
 FORMS = (-100, 0, 100)
+FORM_RANGE = (-1000, 1000)
 MOST_ROUNDS = 100
 TOP_SHARE = 0.3
 GOAL_GAMES = tuple(range(10, 101, 10))
@@ -111,9 +113,9 @@ class Stake:
 
 @dataclass(frozen=True)
 class Record:
-    """The player's own games against a band of opponents: points a game above expectation."""
+    """The player's games against a band of opponents: points a game above expectation."""
 
-    band: str
+    band: Note
     games: int
     surplus: float
     error: float
@@ -125,13 +127,13 @@ def level_of(rating: Number) -> Level:
 
 
 def plan_event(rating: Number, field: Field, rules: Rules, target: Number | None, forms: Sequence[Number]) -> EventPlan:
-    limits.within("the number of rounds", field.rounds, 1, MOST_ROUNDS)
+    within(field.rounds, 1, MOST_ROUNDS, "rounds", "ratings.rounds-range")
     ratings = list(field.ratings)
     known = len(set(ratings)) > 1
     is_swiss = known and len(ratings) > field.rounds
     outlooks = []
     for form in forms:
-        limits.within("form", form, -1000, 1000)
+        within(form, *FORM_RANGE, "form")
         if is_swiss:
             from elometer.ratings.plans import swiss
 
@@ -171,7 +173,7 @@ def _outlook(
     changes = [
         round(k * float(score) + math.fsum(map(cost.__getitem__, opponents)), 6) for opponents, score, _ in outcomes
     ]
-    news = [half_up(rating) + half_away(change) for change in changes]
+    ratings = [half_up(rating) + half_away(change) for change in changes]
     scores, chances = [score for _, score, _ in outcomes], [chance for _, _, chance in outcomes]
 
     norms = {}
@@ -187,10 +189,10 @@ def _outlook(
         expected_score=math.fsum(float(score) * chance for score, chance in zip(scores, chances, strict=True)),
         expected_change=math.fsum(change * chance for change, chance in zip(changes, chances, strict=True)),
         score=_range(scores, chances),
-        rating=_range(news, chances),
+        rating=_range(ratings, chances),
         target_chance=None
         if target is None
-        else math.fsum(c for new, c in zip(news, chances, strict=True) if new >= target),
+        else math.fsum(c for new, c in zip(ratings, chances, strict=True) if new >= target),
         norm_chances=norms,
     )
 
@@ -224,8 +226,8 @@ def goal_steps(rating: Number, target: Number, opponent: Number | None, k: Numbe
 def pace(
     rating: Number, points: Number, rate: Number, games_a_month: Number, opponent: Number | None, k: Number
 ) -> Pace:
-    limits.within("the score rate", rate, 0, 1)
-    limits.within("games a month", games_a_month, 0.01, limits.MOST_GAMES)
+    within(rate, 0, 1, "score_rate")
+    within(games_a_month, 0.01, limits.MOST_GAMES, "games_a_month")
     now = float(rating)
     for games in range(10 * limits.MOST_GAMES):
         if now >= rating + points - 1e-9:
@@ -235,7 +237,7 @@ def pace(
 
 
 def stakes(rating: Number, form: Number, rules: Rules) -> list[Stake]:
-    limits.within("form", form, -1000, 1000)
+    within(form, *FORM_RANGE, "form")
     found = []
     floor = min(rating, fide.floor_on(rules.date)) if rules.system == "fide" else RATINGS[0]
     for gap in (gap for gap in GAPS if floor <= rating + gap <= RATINGS[1]):
@@ -254,26 +256,21 @@ def stakes(rating: Number, form: Number, rules: Rules) -> list[Stake]:
     return found
 
 
-def own_record(games: Sequence[tuple[Number, Result]]) -> list[Record]:
+def record_by_band(games: Sequence[tuple[Number, Result]]) -> list[Record]:
     """From the player's rating and result in each game. A band is set against the others, since form lifts all."""
-    bands: dict[str, list[tuple[float, float]]] = {
-        "lower by 100 or more": [],
-        "within 100": [],
-        "higher by 100 or more": [],
-    }
+    bands: dict[str, list[tuple[float, float]]] = {"lower": [], "equal": [], "higher": []}
     for rating, result in games:
         expected, gap = expected_score(rating, result.opponent), result.opponent - rating
         band = list(bands)[(gap > -100) + (gap >= 100)]
         bands[band].append((float(result.score) - expected, expected * (1 - expected)))
 
-    def surplus(own: Sequence[tuple[float, float]]) -> tuple[float, float]:
-        return sum(miss for miss, _ in own) / len(own), math.sqrt(sum(variance for _, variance in own)) / len(own)
+    def surplus(some: Sequence[tuple[float, float]]) -> tuple[float, float]:
+        return sum(miss for miss, _ in some) / len(some), math.sqrt(sum(variance for _, variance in some)) / len(some)
 
     records = []
-    for band, own in ((band, own) for band, own in bands.items() if own):
-        (mean, error), rest = surplus(own), [game for other in bands.keys() - {band} for game in bands[other]]
-        usual, doubt = surplus(rest) if rest else (0.0, math.inf)
-        records.append(
-            Record(band, len(own), mean, error, len(own) >= 20 and abs(mean - usual) > 2.4 * math.hypot(error, doubt))
-        )
+    for band, inside in (pair for pair in bands.items() if pair[1]):
+        (mean, error), rest = surplus(inside), [game for other in bands if other != band for game in bands[other]]
+        usual, usual_error = surplus(rest) if rest else (0.0, math.inf)
+        clear = len(inside) >= 20 and abs(mean - usual) > 2.4 * math.hypot(error, usual_error)
+        records.append(Record(Note(f"ratings.band-{band}"), len(inside), mean, error, clear))
     return records

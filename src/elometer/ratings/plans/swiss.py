@@ -21,14 +21,14 @@ def simulate(
     count -= 1 - count % 2  # with the player, an even number
     others = [ordered[(2 * i + 1) * len(ordered) // (2 * count)] for i in range(count)]
     ratings = [float(rating) for rating in (strength, *others)]
-    limits = np.array([[odds.chances(a, b, system)[:2] for b in ratings] for a in ratings]).cumsum(axis=2)
+    thresholds = np.array([[odds.chances(a, b, system)[:2] for b in ratings] for a in ratings]).cumsum(axis=2)
 
-    dice, runs = np.random.default_rng(0), np.arange(RUNS)[:, None]
+    generator, runs = np.random.default_rng(0), np.arange(RUNS)[:, None]
     halves, met = np.zeros((RUNS, count + 1), int), []
     for _ in range(rounds):
-        order = np.argsort(halves + dice.random(halves.shape), axis=1)
+        order = np.argsort(halves + generator.random(halves.shape), axis=1)
         first, second = order[:, 0::2], order[:, 1::2]
-        won = (dice.random((*first.shape, 1)) >= limits[first, second]).sum(axis=2)
+        won = (generator.random((*first.shape, 1)) >= thresholds[first, second]).sum(axis=2)
         halves[runs, first] += won
         halves[runs, second] += 2 - won
         met.append((first + second)[(first == 0) | (second == 0)] - 1)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import pstdev
+from typing import NamedTuple
 
+from elometer.notes import Note
 from elometer.options.values import Number
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     """One game, from the player's side. Only Glicko reads the opponent's `deviation`, and only Lichess the colour."""
 
     opponent: Number
@@ -44,7 +44,7 @@ class Change:
     change: Number | None
     new_rating: int | None
     games: tuple[Step, ...]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     published: bool = True
     deviation: float | None = None  # Glicko's, after the games
     sigma: float | None = None  # Glicko-2's volatility, after the games
@@ -52,6 +52,8 @@ class Change:
     @property
     def volatility(self) -> float | None:
         """The standard deviation of the games' changes."""
+        from statistics import pstdev
+
         return pstdev(float(step.change) for step in self.games) if self.games else None
 
 

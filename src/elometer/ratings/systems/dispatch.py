@@ -1,14 +1,16 @@
-"""One door to every rating system: checks the input, fills in what was not given, and says what it assumed."""
+"""Rates games under any system: checks the input, fills in what was not given, and says what it assumed."""
 
 import datetime
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from elometer.errors import UsageError
+from elometer.notes import Note
+from elometer.options import values
 from elometer.options.values import Number
 from elometer.ratings import limits
-from elometer.ratings.systems import elo, fide, glicko, uscf
+from elometer.ratings.systems import elo, fide
 from elometer.ratings.systems.changes import Change, Result
 from elometer.scales.scale import RATINGS
 
@@ -58,110 +60,111 @@ class Rules:
     colour: str | None = None
 
     def __post_init__(self) -> None:
-        limits.one_of("system", self.system, SYSTEMS)
-        limits.one_of("speed", self.speed, SPEEDS.get(self.system, [self.speed or ""]))
-        limits.one_of("record", self.record, ("won", "lost"))
-        limits.one_of("colour", self.colour, ("white", "black"))
+        self._choose("system", SYSTEMS)
+        self._choose("speed", SPEEDS.get(self.system))
+        self._choose("record", ("won", "lost"))
+        self._choose("colour", ("white", "black"))
         limits.k_factor(self.k)
-        for name, bounds in {**_RANGES, "birth_year": (self.date.year - 120, self.date.year)}.items():
+        for name, (low, high) in {**_RANGES, "birth_year": (self.date.year - 120, self.date.year)}.items():
             if (value := getattr(self, name)) is not None:
-                limits.within(name.replace("_", " "), value, *bounds)
+                values.within(value, low, high, name)
 
-    @classmethod
-    def from_flags(cls, flags: Mapping[str, Any]) -> "Rules":
-        """Takes those of the flags that are rules and were given."""
-        return cls(**{own.name: flags[own.name] for own in fields(cls) if flags.get(own.name) is not None})
+    def _choose(self, name: str, choices: Sequence[str] | None) -> None:
+        if choices and (given := getattr(self, name)) is not None:
+            vars(self)[name] = values.choice(choices, given, name)
 
-    def k_for(self, rating: Number) -> tuple[Number, tuple[str, ...]]:
-        """K under Elo or FIDE, with a note if it was chosen here."""
+    def k_for(self, rating: Number) -> tuple[Number, tuple[Note, ...]]:
+        """K under Elo or FIDE, with notes if it was chosen here."""
         if self.k is not None:
             return self.k, ()
         if self.system == "fide":
-            k, why = fide.choose_k(int(rating), self.date, self.games_played, self.peak, self.birth_year)
-            return k, (f"K is {k} for {why}. Give --k, or --games-played, --birth-year and --peak, if that is not so.",)
-        k, why = elo.choose_k(rating, self.games_played)
-        return k, (f"K is {k} for {why}, and does not follow the rating as it moves. Give --k for another.",)
+            return fide.choose_k(int(rating), self.date, self.games_played, self.peak, self.birth_year)
+        k, reason = elo.choose_k(rating, self.games_played)
+        return k, (Note("ratings.elo-k", "k", k=k, reason=reason),)
 
 
-@dataclass(frozen=True)
-class EventResults:
-    """The games of one event, with its own rating and first day where they differ from the period's."""
+class EventResults(NamedTuple):
+    """The games of one event, with the player's rating and the first day where they differ from the period's."""
 
     results: Sequence[Result]
     rating: int | None = None
     start: datetime.date | None = None
 
 
-def rate(rating: Number | None, spells: Sequence[EventResults], rules: Rules) -> Change:
+def rate(rating: Number | None, events: Sequence[EventResults], rules: Rules) -> Change:
     """The change from these games. A rating of None is an unrated player's."""
-    results = [result for spell in spells for result in spell.results]
-    limits.within("the number of games", len(results), 1, limits.MOST_GAMES_IN_ALL)
-    if len(spells) > 1 and rules.system != "fide":
-        raise UsageError("only --system fide adds up several events in a period")
+    results = [result for event in events for result in event.results]
+    limits.games(len(results))
+    if len(events) > 1 and rules.system != "fide":
+        raise UsageError(Note("ratings.several-events"))
     check = limits.whole_rating if rules.system == "fide" else limits.rating
-    for value in {rating, *(spell.rating for spell in spells), *(result.opponent for result in results)}:
+    if rating is not None:
+        check(rating, "rating")
+    for value in {*(event.rating for event in events), *(result.opponent for result in results)}:
         if value is not None:
             check(value)
 
     if rules.system == "fide":
-        found = _fide(rating, spells, rules)
+        found = _fide(rating, events, rules)
     elif rules.system == "uscf":
         found = _uscf(rating, results, rules)
     elif rules.system != "elo":
         found = _glicko(rating, results, rules)
     elif rating is None:
-        guesses = ", ".join(f"{name} ({value})" for name, value in elo.STARTING_GUESSES.items())
-        raise UsageError(f"give --rating. If you have none, start from a guess by writing one of: {guesses}")
+        guesses = [Note("ratings.guess", name=name, rating=value) for name, value in elo.STARTING_GUESSES.items()]
+        raise UsageError(Note("ratings.rating-needed", "rating", guesses=guesses))
     else:
         k, notes = rules.k_for(rating)
         is_new = rules.k is None and rules.games_played is not None and rules.games_played < elo.NEW_PLAYER_GAMES
         new_games = elo.NEW_PLAYER_GAMES - (rules.games_played or 0) if is_new else None
         found = replace(elo.play(rating, results, k, new_games), notes=notes)
     given = (name for name, value in vars(rules).items() if value is not None and value is not False)
-    unread = [f"--{name.replace('_', '-')}" for name in given if name not in {"system", "date", *_READS[rules.system]}]
-    return _noting(found, *[f"This system has no use for {', '.join(unread)}."] * bool(unread))
+    unread = [Note("ratings.option", name) for name in given if name not in {"system", "date", *_READS[rules.system]}]
+    return _noting(found, Note("ratings.unused", options=unread)) if unread else found
 
 
-def _noting(change: Change, *notes: str) -> Change:
+def _noting(change: Change, *notes: Note) -> Change:
     return replace(change, notes=(*change.notes, *notes))
 
 
-def _fide(rating: Number | None, spells: Sequence[EventResults], rules: Rules) -> Change:
+def _fide(rating: Number | None, events: Sequence[EventResults], rules: Rules) -> Change:
     if rating is None:
-        return fide.first_rating([spell.results for spell in spells], rules.date)
+        return fide.first_rating([event.results for event in events], rules.date)
     k, notes = rules.k_for(rating)
-    events = [
-        fide.RatedEvent(spell.start or rules.date, spell.rating or int(rating), spell.results) for spell in spells
-    ]
-    return _noting(fide.period(int(rating), events, k, rules.speed or "standard"), *notes)
+    rated = [fide.RatedEvent(start or rules.date, listed or int(rating), results) for results, listed, start in events]
+    return _noting(fide.period(int(rating), rated, k, rules.speed or "standard"), *notes)
 
 
 def _uscf(rating: Number | None, results: Sequence[Result], rules: Rules) -> Change:
-    notes = ["US Chess rates an event in two passes, so one player's figure is often a few points off."]
+    from elometer.ratings.systems import uscf
+
+    notes = [Note("ratings.uscf-one-pass")]
     known = None if rating is None else float(rating)
     member = uscf.member(known, rules.date, rules.games_played, rules.peak, rules.floor, rules.birth_year)
     if rating is None:
-        notes.append(f"An unrated player starts from {member.rating}: 50 times the age, at most {uscf.UNRATED_START}.")
+        notes.append(Note("ratings.uscf-unrated", rating=member.rating, most=uscf.UNRATED_START))
     threshold = uscf.bonus_threshold(rules.date) if rules.bonus is None else rules.bonus
     found = uscf.rate(replace(member, record=rules.record), results, threshold, rules.dual, rules.match)
-    if any("bonus of" in note for note in found.notes):
-        notes.append("The bonus assumes that no opponent was met more than twice.")
-        notes += ["That B is still 10 after 2025 is unconfirmed."] * (rules.bonus is None and rules.date.year > 2025)
+    if any(note.kind == "ratings.uscf-bonus" for note in found.notes):
+        notes.append(Note("ratings.uscf-bonus-repeats"))
+        notes += [Note("ratings.uscf-threshold-unconfirmed")] * (rules.bonus is None and rules.date.year > 2025)
     return _noting(found, *notes)
 
 
 def _glicko(rating: Number | None, results: Sequence[Result], rules: Rules) -> Change:
+    from elometer.ratings.systems import glicko
+
     on_lichess, notes = rules.system == "lichess", []
     deviation = rules.rd or (glicko.USUAL_DEVIATION if rating else 500 if on_lichess else 350)
     state = glicko.State(float(rating or 1500), deviation, rules.sigma or (0.09 if on_lichess and not rating else 0.06))
     if rules.rd is None:
-        notes.append(f"Your deviation is taken to be {deviation:g}; give it with --rd.")
+        notes.append(Note("ratings.deviation-assumed", "rd", deviation=deviation))
     if any(result.deviation is None for result in results):
-        notes.append(f"Opponents' deviations are taken to be {glicko.USUAL_DEVIATION:g}; give them as 1500/80:1.")
+        notes.append(Note("ratings.deviations-assumed", deviation=glicko.USUAL_DEVIATION))
     if not on_lichess:
         return _noting(glicko.period(state, results, (rules.tau or 0.5) if rules.system == "glicko2" else None), *notes)
     if rules.colour:
-        results = [replace(result, white=rules.colour == "white") for result in results]
+        results = [result._replace(white=rules.colour == "white") for result in results]
     if rules.speed in ("bullet", "classical"):
-        notes.append("Gains at this speed are multiplied by 1.015; Lichess's current figure is unconfirmed.")
+        notes.append(Note("ratings.lichess-gain-unconfirmed"))
     return _noting(glicko.lichess(state, results, rules.speed, rules.idle_days or 0), *notes)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
+from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings.rounding import half_up
 from elometer.ratings.systems.changes import Change, Result, Step
@@ -12,13 +13,13 @@ NEW_PLAYER_GAMES = 20
 STARTING_GUESSES = {"beginner": 800, "intermediate": 1500, "advanced": 2000}
 
 
-def choose_k(rating: Number, games_played: int | None) -> tuple[int, str]:
+def choose_k(rating: Number, games_played: int | None) -> tuple[int, Note]:
     """A customary K, and the reason for it."""
     if games_played is not None and games_played < NEW_PLAYER_GAMES:
-        return 40, f"the first {NEW_PLAYER_GAMES} games"
+        return 40, Note("ratings.first-games", games=NEW_PLAYER_GAMES)
     if rating < 1800:
-        return 30, "a rating under 1800"
-    return (20, "a rating from 1800 to 2200") if rating <= 2200 else (10, "a rating above 2200")
+        return 30, Note("ratings.under-1800")
+    return (20, Note("ratings.up-to-2200")) if rating <= 2200 else (10, Note("ratings.above-2200"))
 
 
 def play(rating: Number, results: Sequence[Result], k: Number, new_games: int | None = None) -> Change:

@@ -1,10 +1,11 @@
 """FIDE's rating rules (Handbook B.02), edition by edition, in exact arithmetic."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
+from typing import NamedTuple
 
+from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings.rounding import exact, half_away, half_up
 from elometer.ratings.systems import fide_tables
@@ -24,8 +25,7 @@ NO_CAP_FROM_2650 = date(2025, 10, 1)
 _GAP_RULE_CHANGES = (CAP_400, ONE_CAPPED_GAME, EDITION_2024, NO_CAP_FROM_2650)
 
 
-@dataclass(frozen=True)
-class RatedEvent:
+class RatedEvent(NamedTuple):
     """Played games against rated opponents. All ratings are those of the list in force on the first day."""
 
     start: date
@@ -39,30 +39,27 @@ def floor_on(day: date) -> int:
 
 def choose_k(
     rating: int, day: date, games_played: int | None = None, peak: int | None = None, birth_year: int | None = None
-) -> tuple[int, str]:
-    """The K that the list prints, and the reason. A fact that is not given is taken to be the usual one."""
+) -> tuple[int, tuple[Note, ...]]:
+    """The K that the list prints, and notes on why. A fact that is not given is taken to be the usual one."""
     modern = day >= K_40_20_10
     reached_2400 = max(rating, peak or 0) >= 2400
     junior = modern and birth_year is not None and day.year - birth_year <= 18 and rating < 2300
-    order = " (the order of FIDE's cases is unconfirmed)"
-    if games_played is not None and games_played < 30:
-        reason = "fewer than 30 rated games" + order * reached_2400
-        if not modern and abs((day - K_30_FOR_NEWCOMERS).days) < 183:
-            reason += " (the date on which 25 became 30 is unconfirmed)"
-        return 40 if modern else 30 if day >= K_30_FOR_NEWCOMERS else 25, reason
-    if reached_2400:
-        return 10, "a rating that has reached 2400" + order * junior
-    if junior:
-        reason = "a junior under 2300"
-        if (peak or 0) >= 2300:
-            reason += " (that one who falls back under 2300 returns to 40 is unconfirmed)"
-        if day < ONE_CAPPED_GAME and day.year - 18 == birth_year:
-            reason += " (until 2022 this ended on the 18th birthday, which is taken to be later)"
-        return 40, reason
-    return 20 if modern else 15, "an established player who has not reached 2400"
+    new = games_played is not None and games_played < 30
+    if new:
+        k, case = 40 if modern else 30 if day >= K_30_FOR_NEWCOMERS else 25, "new"
+    else:
+        k, case = (10, "2400") if reached_2400 else (40, "junior") if junior else (20 if modern else 15, "established")
+    applies = {
+        "ratings.k-order-unconfirmed": reached_2400 and (new or junior),
+        "ratings.k-30-date-unconfirmed": new and abs((day - K_30_FOR_NEWCOMERS).days) < 183,
+        "ratings.k-junior-again-unconfirmed": case == "junior" and (peak or 0) >= 2300,
+        "ratings.k-junior-birthday": case == "junior" and day < ONE_CAPPED_GAME and day.year - 18 == birth_year,
+    }
+    chosen = Note("ratings.fide-k", "k", k=k, reason=Note(f"ratings.k-case-{case}"))
+    return k, (chosen, *(Note(kind) for kind, holds in applies.items() if holds))
 
 
-def expected_scores(event: RatedEvent, speed: str = "standard") -> tuple[list[Fraction], list[str]]:
+def expected_scores(event: RatedEvent, speed: str = "standard") -> tuple[list[Fraction], list[Note]]:
     """Under the gap rule of the event's first day; and notes on what decided them."""
     gaps: list[Number] = [event.rating - result.opponent for result in event.results]
     cap, notes = 400 if event.start >= CAP_400 else 350, []
@@ -70,22 +67,22 @@ def expected_scores(event: RatedEvent, speed: str = "standard") -> tuple[list[Fr
     wide = [gap for gap in gaps if not -cap <= gap <= cap]
     if speed == "standard" and event.start >= NO_CAP_FROM_2650 and event.rating >= 2650:
         capped = gaps
-        notes += ["From 2650 up, the 400 cap does not apply."] * bool(wide)
+        notes += [Note("ratings.no-cap")] * bool(wide)
     elif ONE_CAPPED_GAME <= event.start < EDITION_2024 and wide:
         widest = gaps.index(max(gaps))
         capped = [
             limited if i == widest else max(-cap, gap)
             for i, (gap, limited) in enumerate(zip(gaps, capped, strict=True))
         ]
-        notes.append("From 2022 to February 2024, the 400 cap helped in one game an event: the widest gap.")
+        notes.append(Note("ratings.one-capped-game"))
         if min(gaps) < -cap:
-            notes.append("That the lower-rated player was capped in every game under that rule is unconfirmed.")
+            notes.append(Note("ratings.lower-capped-unconfirmed"))
         if gaps.count(gaps[widest]) > 1 and gaps[widest] > cap:
-            notes.append("Of equally wide gaps the first is capped; this is unconfirmed.")
+            notes.append(Note("ratings.equal-gaps-unconfirmed"))
     elif wide:
-        notes.append(f"Gaps above {cap} count as {cap}.")
+        notes.append(Note("ratings.cap", cap=cap))
     if wide and any(0 < (change - event.start).days <= 31 for change in _GAP_RULE_CHANGES):
-        notes.append("The gap rule changed soon after. That an event's first day chooses the rule is unconfirmed.")
+        notes.append(Note("ratings.gap-rule-date-unconfirmed"))
     return [fide_tables.expected_score(gap) for gap in capped], notes
 
 
@@ -93,33 +90,31 @@ def period(rating: int, events: Sequence[RatedEvent], k: Number, speed: str = "s
     """One rating list: K is cut by the number of games, and the total is rounded once."""
     day = max(event.start for event in events)
     games: list[tuple[Result, Fraction]] = []
-    notes: list[str] = []
+    notes: list[Note] = []
     for event in events:
         rated = [result for result in event.results if _is_rated(event, result, speed)]
         if unrated := len(event.results) - len(rated):
-            notes.append(f"Not rated, for a gap of 600 or more with a player above 2600: {unrated} of the games.")
-        expected, remarks = expected_scores(RatedEvent(event.start, event.rating, rated), speed)
+            notes.append(Note("ratings.gap-600", games=unrated))
+        expected, gap_notes = expected_scores(RatedEvent(event.start, event.rating, rated), speed)
         games += zip(rated, expected, strict=True)
-        notes += remarks
+        notes += gap_notes
     factor = exact(k)
     if day >= LIMIT_700 and factor * len(games) > 700:
         factor = Fraction(700 // len(games))
-        notes.append(f"K times the {len(games)} games would pass 700, so K is cut from {float(k):g} to {factor}.")
-        notes += ["That this limit held before February 2021 is unconfirmed."] * (day < date(2021, 2, 1))
+        notes.append(Note("ratings.k-cut", games=len(games), k=k, cut=factor))
+        notes += [Note("ratings.k-cut-unconfirmed")] * (day < date(2021, 2, 1))
 
     score, total_expected = sum(result.score for result, _ in games), sum(expected for _, expected in games)
     change = factor * (score - total_expected)
     new = rating + (half_away(change) if day >= HALVES_AWAY else half_up(change))
     if HALVES_MAYBE_AWAY <= day < HALVES_AWAY and half_away(change) != half_up(change):
-        notes.append("The half is rounded upwards; when in 2018 FIDE began to round it away from zero is unconfirmed.")
+        notes.append(Note("ratings.half-unconfirmed"))
     if new < floor_on(day):
-        unconfirmed = " (that date's floor is unconfirmed)" * (day < K_40_20_10)
-        notes.append(f"A rating under {floor_on(day)} is not published: the player is unrated again{unconfirmed}.")
+        kind = "ratings.below-floor-unconfirmed" if day < K_40_20_10 else "ratings.below-floor"
+        notes.append(Note(kind, floor=floor_on(day)))
     steps = running(rating, [(result, expected, factor * (result.score - expected)) for result, expected in games])
-    remarks = list(dict.fromkeys(notes))
-    return Change(
-        "fide", rating, factor, score, total_expected, change, new, steps, tuple(remarks), new >= floor_on(day)
-    )
+    distinct = tuple(dict.fromkeys(notes))
+    return Change("fide", rating, factor, score, total_expected, change, new, steps, distinct, new >= floor_on(day))
 
 
 def _is_rated(event: RatedEvent, result: Result, speed: str) -> bool:
@@ -132,29 +127,27 @@ def first_rating(events: Sequence[Sequence[Result]], day: date) -> Change:
     notes = []
     if not any(result.score for result in events[0]):
         events = events[1:]
-        notes.append("A first event without a point is disregarded.")
+        notes.append(Note("ratings.first-event-scoreless"))
     results = [result for event in events for result in event]
     count, score = len(results), sum((result.score for result in results), Fraction())
     total, new = sum(exact(result.opponent) for result in results), None
     if count < 5:
-        notes.append(f"A first rating needs 5 games against rated opponents, and there are {count}.")
+        notes.append(Note("ratings.first-too-few", games=count))
     elif day >= EDITION_2024:
         unlimited = half_up((total + 3600) / (count + 2)) + fide_tables.difference(
             fide_tables.percentage(score + 1, count + 2)
         )
         new = min(2200, unlimited)
-        notes.append(
-            "Two draws against 1800 are added. Rounding as for norms is unconfirmed here, but fits the published case."
-        )
-        notes += ["A first rating is at most 2200."] * (unlimited > 2200)
+        notes.append(Note("ratings.first-rounding-unconfirmed"))
+        notes += [Note("ratings.first-limit")] * (unlimited > 2200)
     else:
         above = 2 * score - count
         new = half_up(
             total / count + (20 * above if above >= 0 else fide_tables.difference(fide_tables.percentage(score, count)))
         )
-        notes += ["The 2022 edition's formula is used; earlier editions may differ."] * (day < ONE_CAPPED_GAME)
+        notes += [Note("ratings.first-edition")] * (day < ONE_CAPPED_GAME)
     published = new is not None and new >= floor_on(day)
     if new is not None and not published:
-        notes.append(f"The games are worth {new}, but a rating under {floor_on(day)} is not published.")
+        notes.append(Note("ratings.first-below-floor", rating=new, floor=floor_on(day)))
     k = choose_k(0, day, games_played=0)[0] if published else None
     return Change("fide", None, k, score, None, None, new, (), tuple(notes), published)

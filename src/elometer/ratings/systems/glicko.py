@@ -68,7 +68,7 @@ def period(state: State, results: Sequence[Result], tau: float | None) -> Change
 
 
 def lichess(state: State, results: Sequence[Result], speed: str | None = None, idle_days: float = 0) -> Change:
-    """Every game is a period of its own, and the rating shown is cut, not rounded."""
+    """Every game is a separate period, and the rating shown is cut, not rounded."""
     idle = _LICHESS_PERIODS_A_DAY * idle_days * (state.sigma * UNIT) ** 2
     now, games = State(state.rating, min(500, math.sqrt(state.deviation**2 + idle)), state.sigma), []
     for result in results:

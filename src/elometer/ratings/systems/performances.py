@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
 
+from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings import limits
 from elometer.ratings.norms import requirements
@@ -29,7 +30,7 @@ class Performance:
     linear: float
     exact: float | None
     norm_levels: tuple[str, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
 def fide_performance(opponents: Sequence[Number], score: Number) -> int:
@@ -46,10 +47,8 @@ def performance(opponents: Sequence[Number], score: Number, date: date | None = 
     logistic = solved = None
     if 0 < share < 1:
         logistic = round(mean + 400 * math.log10(share / (1 - share)), 1)
-        solved = round(
-            elo.solve(lambda r: sum(n * expected_score(r, o) for o, n in counts.items()), float(points), -3000, 7000),
-            1,
-        )
+        root = elo.solve(lambda r: sum(n * expected_score(r, o) for o, n in counts.items()), float(points), -3000, 7000)
+        solved = round(root, 1)
 
     levels, notes = [], []
     for standard in requirements.standards(date or Rules().date) if games >= requirements.LEAST_GAMES else ():
@@ -57,24 +56,23 @@ def performance(opponents: Sequence[Number], score: Number, date: date | None = 
         if least is not None and raised >= least:
             levels.append(standard.title)
             if requirements.average(opponents) < least:
-                notes.append(f"The {standard.title} level needs the lowest opponent raised to {standard.raise_to}.")
+                notes.append(Note("norms.level-needs-raise", title=standard.title, rating=standard.raise_to))
         notes += filter(None, [requirements.borderline(standard.title, raised, points, games)])
     if games >= requirements.LEAST_GAMES and requirements.is_short_by_rounding(points, games):
-        notes.append(requirements.SHORT_BY_ROUNDING)
+        notes.append(Note("norms.short-by-rounding-unconfirmed"))
     linear, table = round(mean + 800 * (share - 0.5), 1), fide_performance(opponents, points)
-    return Performance(
-        games, points, requirements.average(opponents), table, logistic, linear, solved, tuple(levels), tuple(notes)
-    )
+    average = requirements.average(opponents)
+    return Performance(games, points, average, table, logistic, linear, solved, tuple(levels), tuple(notes))
 
 
 def change_from_total(rating: Number, opponents: Sequence[Number], score: Number, rules: Rules) -> Change:
     """Under FIDE's rules or Elo's curve, with the rating held fixed, so that only the total score matters."""
-    limits.rating(rating)
+    limits.rating(rating, "rating")
     k, notes = rules.k_for(rating)
     if rules.system == "fide":
         results = [Result(half_up(opponent), exact(score) / len(opponents)) for opponent in opponents]
-        own = limits.whole_rating(rating)
-        found = fide.period(own, [fide.RatedEvent(rules.date, own, results)], k)
+        listed = limits.whole_rating(rating, "rating")
+        found = fide.period(listed, [fide.RatedEvent(rules.date, listed, results)], k)
         return replace(found, games=(), notes=(*found.notes, *notes))
     expected = math.fsum(expected_score(rating, opponent) for opponent in opponents)
     change = float(k) * (float(score) - expected)

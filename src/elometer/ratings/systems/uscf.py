@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
 
+from elometer.notes import Note
 from elometer.ratings.rounding import half_up
 from elometer.ratings.systems import elo
 from elometer.ratings.systems.changes import Change, Result, running
@@ -57,27 +58,23 @@ def rate(
     notes, k = [], None
     if (member.games is not None and member.games <= 8) or member.record:
         new = _special(member, effective, results)
-        notes.append("The special formula applies: eight or fewer earlier games, or all won or all lost.")
+        notes.append(Note("ratings.uscf-special"))
         changes = [(new - old) / count] * count
     else:
         k = 800 * (min(1, max(0.25, 6.5 - 0.0025 * old)) if dual else 1) / (effective + count)
         changes = [k * (float(result.score) - chance) for result, chance in zip(results, expected, strict=True)]
         new = old + math.fsum(changes)
-        if (
-            threshold is not None
-            and count >= 3
-            and not match
-            and (bonus := new - old - threshold * math.sqrt(max(count, 4))) > 0
-        ):
+        bonus = 0 if threshold is None or count < 3 or match else new - old - threshold * math.sqrt(max(count, 4))
+        if bonus > 0:
             new += bonus
-            notes.append(f"The change includes a bonus of {bonus:.1f}, with the threshold B = {threshold:g}.")
-            notes += ["A stricter bonus rule for three-game events is unconfirmed, and not applied."] * (count == 3)
+            notes.append(Note("ratings.uscf-bonus", bonus=bonus, threshold=threshold))
+            notes += [Note("ratings.uscf-three-games-unconfirmed")] * (count == 3)
     if match and abs(new - old) > 50:
         new = old + math.copysign(50, new - old)
-        notes.append("A match moves a rating by at most 50.")
+        notes.append(Note("ratings.uscf-match"))
     if new < member.floor:
         new = member.floor
-        notes.append(f"The floor of {member.floor} holds the rating up.")
+        notes.append(Note("ratings.uscf-floor", floor=member.floor))
     steps = running(old, list(zip(results, expected, changes, strict=True)))
     return Change("uscf", old, k, score, math.fsum(expected), new - old, half_up(new), steps, tuple(notes))
 
@@ -100,12 +97,12 @@ def rate_event(
     """Both passes, for everybody. `games` holds each member's opponents, by place, with the scores."""
 
     def one_pass(ratings: Sequence[float], players: Sequence[Member]) -> list[Change | None]:
-        def one(member: Member, own: Sequence[tuple[int, Fraction]]) -> Change:
-            repeated = max(Counter(other for other, _ in own).values()) > 2
-            results = [Result(ratings[other], score) for other, score in own]
+        def one(member: Member, played: Sequence[tuple[int, Fraction]]) -> Change:
+            repeated = max(Counter(other for other, _ in played).values()) > 2
+            results = [Result(ratings[other], score) for other, score in played]
             return rate(member, results, None if repeated else threshold, match=len(members) == 2)
 
-        return [one(member, own) if own else None for member, own in zip(players, games, strict=True)]
+        return [one(member, played) if played else None for member, played in zip(players, games, strict=True)]
 
     def after(changes: Sequence[Change | None]) -> list[float]:
         return [m.rating + float(c.change or 0) if c else m.rating for m, c in zip(members, changes, strict=True)]
