@@ -33,7 +33,7 @@ def norm_table_notes(found: "NormTable") -> list[str]:
             "Fewer than nine games count only in certain team championships and cups, or with a forfeit or bye."
         )
     if requirements.is_short_by_rounding(below, found.games):
-        notes.append(f"{points(below)} from {found.games}: {requirements.SHORT_BY_ROUNDING}")
+        notes.append(f"{points(below)} from {found.games}: {Note('norms.short-by-rounding-unconfirmed')}")
     return notes
 
 
