@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 
 from elometer.errors import EngineError
+from elometer.notes import Note
 
 VARIABLE = "ELOMETER_ENGINE"
 _USUAL_PLACES = {
@@ -36,8 +37,9 @@ def find_engine(given: str | None = None) -> Found | None:
             name = os.path.expanduser(name)
             path = shutil.which(name) or shutil.which(os.path.abspath(name))
             if path is None:
-                cause = "is not a program that can be run" if os.path.exists(name) else "does not exist"
-                raise EngineError(f"the engine {name}, named by {origin}, {cause}")
+                kind = "engine.not-a-program" if os.path.exists(name) else "engine.does-not-exist"
+                named_by = Note("engine.option") if given else origin
+                raise EngineError(Note(kind, "engine" if given else None, path=name, named_by=named_by))
             return Found(os.path.abspath(path), origin)
     if path := shutil.which("stockfish"):
         return Found(path, "PATH")
@@ -48,9 +50,7 @@ def find_engine(given: str | None = None) -> Found | None:
     return None
 
 
-def how_to_install() -> str:
-    command = {"darwin": "brew install stockfish", "win32": "winget install Stockfish.Stockfish"}
-    return (
-        f"Install it with `{command.get(sys.platform, 'sudo apt install stockfish')}`, or download it from "
-        f"https://stockfishchess.org/download/ and name it with --engine PATH or {VARIABLE}."
-    )
+def how_to_install() -> Note:
+    commands = {"darwin": "brew install stockfish", "win32": "winget install Stockfish.Stockfish"}
+    command = commands.get(sys.platform, "sudo apt install stockfish")
+    return Note("engine.how-to-install", command=command, variable=VARIABLE)

@@ -7,15 +7,17 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from elometer.engine.identity import Identity
 from elometer.engine.losses import METHOD_VERSION, MoveLoss
+from elometer.errors import ElometerError
 from elometer.games.model import Side
 from elometer.io.files import home
+from elometer.notes import Note, Warn
 
 FORMAT = 1
 APPLICATION = int.from_bytes(b"ELOM")
@@ -29,7 +31,14 @@ _SCHEMA = (
     f"PRAGMA user_version = {FORMAT}",
 )
 _fields = attrgetter("ply", "played", "best", "best_cp", "played_cp", "loss", "excluded", "best_mate", "played_mate")
-_MEND = "`elometer cache --clear` starts a new one"
+_FAULTS = {
+    sqlite3.SQLITE_CORRUPT: "engine.store-damaged",
+    sqlite3.SQLITE_NOTADB: "engine.store-damaged",
+    sqlite3.SQLITE_FULL: "engine.disk-full",
+    sqlite3.SQLITE_IOERR: "engine.disk-failing",
+    sqlite3.SQLITE_READONLY: "engine.store-read-only",
+    sqlite3.SQLITE_BUSY: "engine.store-locked",
+}
 
 
 class Key(NamedTuple):
@@ -48,7 +57,7 @@ class Key(NamedTuple):
         return cls(digest, side.white, engine, depth, kind, METHOD_VERSION)
 
 
-class _UnusableError(Exception):
+class _UnusableError(ElometerError):
     """The file is not one that we may write to."""
 
 
@@ -65,7 +74,7 @@ def parts() -> list[Path]:
 class Store:
     """Safe for threads, and for other runs on the same file. After its first fault it warns, and writes no more."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
+    def __init__(self, warn: Warn) -> None:
         self._path, self._warn = location().absolute(), warn
         self._lock = threading.Lock()
         self._db: sqlite3.Connection | None = None
@@ -89,7 +98,7 @@ class Store:
                 return [MoveLoss(*move) for move in json.loads(zlib.decompress(row[0]))]  # zlib holds a checksum
             except (zlib.error, ValueError, TypeError):
                 with self._lock:
-                    self._fault(_UnusableError(f"it is damaged; {_MEND}"))
+                    self._fault(_UnusableError(Note("engine.store-damaged")))
         return None
 
     def put(self, key: Key, moves: Sequence[MoveLoss]) -> None:
@@ -124,12 +133,12 @@ class Store:
     def _open(self) -> None:
         path = self._path
         if path.parent.is_file():
-            raise _UnusableError(f"{path.parent} is a file, not a folder")
+            raise _UnusableError(Note("engine.home-is-file", path=str(path.parent)))
         path.parent.mkdir(parents=True, exist_ok=True)
         exists = path.exists()
         read_only = not _is_writable(path.parent) or (exists and not _is_writable(path))
         if read_only and not exists:
-            raise _UnusableError("its folder is read-only")
+            raise _UnusableError(Note("io.folder-read-only"))
         # Without a log beside it nobody is writing, and `immutable` keeps SQLite from making one.
         how = "mode=rwc" if not read_only else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
         self._db = db = sqlite3.connect(
@@ -137,9 +146,9 @@ class Store:
         )
         is_new = _is_new(db)
         if path.stat().st_size < CHECKED_WHOLE and db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
-            raise _UnusableError(f"it is damaged; {_MEND}")
+            raise _UnusableError(Note("engine.store-damaged"))
         if read_only:
-            self._fault(_UnusableError("it is read-only"))
+            self._fault(_UnusableError(Note("engine.store-read-only")))
             return
         _start_log(db)
         if is_new:
@@ -151,7 +160,9 @@ class Store:
     def _fault(self, error: Exception) -> None:
         if self._writing:
             self._writing = False
-            self._warn(f"new analysis is not stored in {self._path}: {_cause(error)}")
+            kind = _FAULTS.get(_code(error))
+            cause = Note(kind) if kind else getattr(error, "note", None) or getattr(error, "strerror", None)
+            self._warn(Note("engine.not-stored", path=str(self._path), cause=cause or str(error)))
 
 
 def _is_writable(path: Path) -> bool:
@@ -166,9 +177,9 @@ def _is_new(db: sqlite3.Connection) -> bool:
     if not (application or version or tables):
         return True
     if version > FORMAT:
-        raise _UnusableError(f"a newer elometer wrote it (format {version}; this one reads {FORMAT})")
+        raise _UnusableError(Note("engine.store-newer", version=version, known=FORMAT))
     if (application, version) != (APPLICATION, FORMAT):
-        raise _UnusableError(f"it is not a store of elometer's; {_MEND}")
+        raise _UnusableError(Note("engine.store-foreign"))
     return False
 
 
@@ -188,15 +199,3 @@ def _start_log(db: sqlite3.Connection) -> None:
 
 def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _cause(error: Exception) -> str:
-    causes = {
-        sqlite3.SQLITE_CORRUPT: f"it is damaged; {_MEND}",
-        sqlite3.SQLITE_NOTADB: f"it is damaged; {_MEND}",
-        sqlite3.SQLITE_FULL: "the disk is full",
-        sqlite3.SQLITE_IOERR: "the disk is full or failing",
-        sqlite3.SQLITE_READONLY: "it is read-only",
-        sqlite3.SQLITE_BUSY: "another program keeps it locked",
-    }
-    return causes.get(_code(error)) or getattr(error, "strerror", None) or str(error)

@@ -18,6 +18,7 @@ from typing import Self
 
 from elometer.engine.identity import Identity
 from elometer.errors import EngineError
+from elometer.notes import Note
 
 HASH_MEGABYTES = 16
 PATIENCE_VARIABLE = "ELOMETER_ENGINE_TIMEOUT"
@@ -38,7 +39,7 @@ def patience(depth: int) -> float:
     try:
         seconds = float(os.environ.get(PATIENCE_VARIABLE, 15))
     except ValueError:
-        raise EngineError(f"{PATIENCE_VARIABLE} must be a number of seconds") from None
+        raise EngineError(Note("engine.bad-timeout", variable=PATIENCE_VARIABLE)) from None
     return float(seconds * 1.5 ** max(0, depth - 14))
 
 
@@ -61,7 +62,7 @@ class Engine:
                 [path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
             )
         except OSError as error:
-            raise EngineError(f"the engine {path} cannot be started: {error.strerror}") from None
+            raise EngineError(Note("engine.cannot-start", path=path, cause=error.strerror)) from None
         try:
             started(self)
             threading.Thread(target=self._watch, daemon=True).start()
@@ -84,7 +85,7 @@ class Engine:
         """Forget everything, so that earlier searches cannot change later scores."""
         if chess960 != self._chess960:
             if "uci_chess960" not in self._options:
-                raise EngineError(f"the engine {self.name} does not play Chess960")
+                raise EngineError(Note("engine.no-chess960", name=self.name))
             self._set("UCI_Chess960", str(chess960).lower())
             self._chess960 = chess960
         self._ask("ucinewgame\nisready", b"readyok")
@@ -97,9 +98,9 @@ class Engine:
         move = b"".join(lines[-1].split()[1:2]).decode(errors="replace")
         score = next(filter(None, map(_SCORE.search, reversed(lines))), None)
         if score is None or not re.fullmatch(r"[a-h][1-8][a-h][1-8][qrbn]?", move):
-            raise EngineError(f"the engine {self.name} answered a search without a move and a score")
+            raise EngineError(Note("engine.no-score", name=self.name))
         if only and move != only:
-            raise EngineError(f"the engine {self.name} cannot search one move alone (UCI's searchmoves)")
+            raise EngineError(Note("engine.no-searchmoves", name=self.name))
         return Search(move, int(score[2]), None) if score[1] == b"cp" else Search(move, None, int(score[2]))
 
     def kill(self) -> None:
@@ -124,7 +125,7 @@ class Engine:
         try:
             lines = self._ask("uci", b"uciok")
         except EngineError as error:
-            raise EngineError(f"{error} when greeted; is it a UCI chess engine, built for this processor?") from None
+            raise EngineError(Note("engine.no-greeting", cause=error.note)) from None
         for line in (raw.decode(errors="replace").strip() for raw in lines):
             if line.startswith("id name "):
                 self.name = line.removeprefix("id name ")
@@ -156,8 +157,8 @@ class Engine:
                     return lines
                 if line.startswith(b"info depth"):
                     self._silent_since = time.monotonic()
-        fault = f"was silent for {self._patience:g} seconds" if self._hung else "stopped"
-        raise EngineError(f"the engine {self.path} {fault}")
+        kind = "engine.silent" if self._hung else "engine.stopped"
+        raise EngineError(Note(kind, path=self.path, seconds=self._patience))
 
     def _watch(self) -> None:
         while not self._closed.wait(0.25):

@@ -7,6 +7,7 @@ from typing import Literal, cast
 
 import chess
 
+from elometer.notes import Note
 from elometer.scales.scale import Scale
 
 Venue = Literal["lichess", "chesscom", "board", "unknown"]
@@ -119,7 +120,7 @@ class Game:
         """The game as the estimator may see it, for one of its players."""
         return Side(white, self.moves, self.clocks, self.timing, self.pool, self.fen, self.chess960, self.other_pools)
 
-    def skip(self, reason: str, cause: str) -> "Skipped":
+    def skip(self, reason: str, cause: Note) -> "Skipped":
         return Skipped.at(self.file, self.index, self.line, reason, cause)
 
 
@@ -131,8 +132,8 @@ class Skipped:
     index: int
     line: int
     reason: str
-    message: str
+    message: Note
 
     @classmethod
-    def at(cls, file: str, index: int, line: int, reason: str, cause: str) -> "Skipped":
-        return cls(file, index, line, reason, f"{file}:{line}: game {index}: {cause}")
+    def at(cls, file: str, index: int, line: int, reason: str, cause: Note) -> "Skipped":
+        return cls(file, index, line, reason, Note("games.in-game", place=f"{file}:{line}", index=index, cause=cause))

@@ -6,6 +6,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from elometer.errors import InputError
 from elometer.games.model import Game, Skipped
@@ -14,25 +15,12 @@ from elometer.games.pgn.grammar import RawGame, split_games
 from elometer.games.validation import validate
 from elometer.io import diagnosis
 from elometer.io.decoding import decode_lines
-from elometer.io.sources import DamagedError, Source, streams
+from elometer.io.packing import Intact
+from elometer.io.sources import Source, streams
 from elometer.notes import Note
 
-_IDENTIFYING_TAGS = (
-    "white",
-    "black",
-    "fen",
-    "event",
-    "site",
-    "date",
-    "round",
-    "utcdate",
-    "utctime",
-    "endtime",
-    "link",
-    "time",
-    "starttime",
-    "timecontrol",
-)
+_TIME_TAGS = ("date", "utcdate", "time", "utctime", "starttime", "endtime", "timecontrol")
+_IDENTIFYING_TAGS = ("white", "black", "fen", "event", "site", "round", "link", *_TIME_TAGS)
 _MANY_GAMES = 500_000  # bytes
 _PLACE = struct.Struct("<II")
 
@@ -58,8 +46,8 @@ class Repeats:
         self._seen: defaultdict[bytes, bytearray] = defaultdict(bytearray)  # by the digest's first two bytes
         self._files: list[str] = []
 
-    def of(self, file: str, index: int, raw: RawGame, moves: Sequence[str] = ()) -> str | None:
-        """Which earlier game this one repeats, in words. `moves` stand in for the written ones.
+    def of(self, file: str, index: int, raw: RawGame, moves: Sequence[str] = ()) -> Note | None:
+        """Which earlier game this one repeats. `moves` stand in for the written ones.
 
         All that an estimate reads must be the same, or the order of the copies would change it.
         """
@@ -73,8 +61,8 @@ class Repeats:
             records += key + _PLACE.pack(len(self._files) - 1, index)
             return None
         number, first_index = _PLACE.unpack_from(records, found + len(key))
-        first_file = self._files[number]
-        return f"repeats game {first_index}" + ("" if first_file == file else f" of {first_file}")
+        kind = "games.repeats" if self._files[number] == file else "games.repeats-other-file"
+        return Note(kind, index=first_index, other_file=self._files[number])
 
 
 def read(sources: Sequence[Source], log: Log, replay: bool = True) -> Iterator[Game]:
@@ -103,49 +91,31 @@ def scan(
     sources: Sequence[Source], skip: Callable[[Skipped], None], split: Split = split_games
 ) -> Iterator[tuple[str, int, RawGame]]:
     """Each game as written, with its file and index: the cheap pass, which replays nothing."""
-    problems: list[str] = []
+    problems: list[Note] = []
     found = False
     for source in sources:
-        for file, chunks in streams(source):
-            stream = _Stream(chunks)
+        for member, (file, chunks) in enumerate(streams(source)):
+            stream = Intact(chunks)
+            lines = decode_lines(takewhile(lambda _: not diagnosis.foreign_format(stream.head), stream))  # noqa: B023
             index = line = 0
-            for index, raw in enumerate(split(decode_lines(stream)), 1):
+            for index, raw in enumerate(split(lines), 1):
                 line = raw.line
                 if raw.refusal is None:
                     found = True
                     yield file, index, raw
                 else:
-                    refused = Skipped.at(file, index, raw.refusal[0], "too-large", raw.refusal[1])
-                    is_no_pgn = index == 1 and not raw.tags and not raw.moves
-                    problems.append(refused.message + (f"; {diagnosis.describe(stream.head)}" if is_no_pgn else ""))
-                    skip(refused)
+                    skip(refused := Skipped.at(file, index, raw.refusal[0], "too-large", raw.refusal[1]))
+                    problems.append(refused.message)
+                    if index == 1 and not raw.tags and not raw.moves:
+                        problems[-1] = Note("games.no-pgn", cause=problems[-1], seems=diagnosis.describe(stream.head))
             damage = stream.damage
             if index and damage:
-                message = f"{file}: {damage}; whatever followed game {index} is lost"
+                message = Note("games.broken-off", file=file, cause=damage.note, index=index)
                 skip(Skipped(file, index + 1, line, damage.reason, message))
             elif not index:
-                problems.append(f"{file}: no chess game found: {damage or diagnosis.describe(stream.head)}")
+                kind = "games.archive-broken-off" if member and file == source.name else "games.none-found"
+                problems.append(Note(kind, file=file, cause=damage.note if damage else diagnosis.describe(stream.head)))
                 skip(Skipped(file, 0, 1, damage.reason if damage else "no-games", problems[-1]))
     if not found:
-        more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
-        raise InputError(problems[0] + more if problems else "no file was given")
-
-
-class _Stream:
-    """Passes chunks on, remembering the first and any damage, so that the games before a cut are kept."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = chunks
-        self.head = b""
-        self.damage: DamagedError | None = None
-
-    def __iter__(self) -> Iterator[bytes]:
-        try:
-            for chunk in self._chunks:
-                if not self.head:
-                    self.head = chunk
-                    if diagnosis.foreign_format(chunk):
-                        return
-                yield chunk
-        except DamagedError as error:
-            self.damage = error
+        first, *others = problems or [Note("games.no-file")]
+        raise InputError(Note("games.and-more", first=first, count=len(others)) if others else first)

@@ -12,19 +12,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _FORFEITS = {"+/-": "1-0", "+-": "1-0", "+--": "1-0", "+:-": "1-0", "-/+": "0-1", "-+": "0-1", "--+": "0-1"}
 _RESULT_WORDS = {**_FORFEITS, "-:+": "0-1", "=": "1/2-1/2", "=-=": "1/2-1/2", "draw": "1/2-1/2", "remis": "1/2-1/2"}
 _STANDARD = frozenset({"", "standard", "chess", "normal", "classical", "standardchess", "fromposition", "setup"})
-_CHESS960 = frozenset(
-    {
-        "chess960",
-        "960",
-        "fischerandom",
-        "fischerrandom",
-        "fischerrandomchess",
-        "frc",
-        "freestyle",
-        "freestylechess",
-        "wildfr",
-    }
-)
+_CHESS960 = re.compile("(chess)?960|fischerandom|(fischerrandom|freestyle)(chess)?|frc|wildfr")
 
 
 def name(value: str | None) -> str | None:
@@ -86,7 +74,7 @@ def rules(tags: Mapping[str, str]) -> str:
 @lru_cache(64)
 def _rules(stated: str) -> str:
     key = re.sub(r"[\W_]", "", stated.lower())
-    return "standard" if key in _STANDARD else "chess960" if key in _CHESS960 else stated
+    return "standard" if key in _STANDARD else "chess960" if _CHESS960.fullmatch(key) else stated
 
 
 def is_casual(tags: Mapping[str, str]) -> bool:

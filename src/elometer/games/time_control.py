@@ -36,13 +36,12 @@ def fide_speed(base: int, increment: int) -> str:
 
 
 def from_clocks(clocks: Sequence[float | None]) -> TimeControl | None:
-    """The first readings are near the base, and the quickest moves gain nearly the increment.
+    """The first clock times are near the base, and the quickest moves gain nearly the increment.
 
     A gain that no other comes near is a gift of time or a new period.
     """
     first = max(filter(None, clocks[:2]), default=0) or max(filter(None, clocks[:4]), default=0)
-    own = [[clock for clock in clocks[side::2] if clock is not None] for side in (0, 1)]
-    if not first or all(len(set(readings)) < 2 for readings in own):  # some exports repeat one time throughout
+    if not first or all(len(set(clocks[side::2]) - {None}) < 2 for side in (0, 1)):  # some exports repeat one time
         return None
     if first > _LONGEST_LIVE:
         return TimeControl(DAY * max(1, round(first / DAY)), daily=True)

@@ -1,7 +1,6 @@
 """The one step from a game as written to a `Game`, or to the reason why it is none."""
 
 import re
-from collections.abc import Callable
 
 import chess
 
@@ -10,24 +9,25 @@ from elometer.games.model import Game, Skipped, Tags
 from elometer.games.pgn import notation
 from elometer.games.pgn.grammar import RawGame
 from elometer.games.time_control import from_clocks, parse_time_control
+from elometer.notes import Note, Warn
 
 # An engine copes with these, once the castling rights and the en passant square are cleaned.
 _HARMLESS = chess.STATUS_INVALID_CASTLING_RIGHTS | chess.STATUS_INVALID_EP_SQUARE
 
 
-def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None], replay: bool = True) -> Game | Skipped:
+def validate(raw: RawGame, file: str, index: int, warn: Warn, replay: bool = True) -> Game | Skipped:
     """Without `replay` the game gets no moves, so that a mistyped one does not undo its result."""
 
-    def note(line: int, fault: str) -> None:
-        warn(f"{file}:{line}: game {index}: {fault}")
+    def warn_at(line: int, fault: Note) -> None:
+        warn(Note("games.in-game", place=f"{file}:{line}", index=index, cause=fault))
 
     rules = tags.rules(raw.tags)
     if rules not in ("standard", "chess960"):
-        return Skipped.at(file, index, raw.line, "variant", f"{rules} is not standard chess")
+        return Skipped.at(file, index, raw.line, "variant", Note("games.variant", variant=rules))
     try:
         board = _start(raw.tags.get("fen", "") * replay, rules == "chess960")
     except ValueError as error:
-        return Skipped.at(file, index, raw.line, "bad-position", f"the FEN tag is not a position: {error}")
+        return Skipped.at(file, index, raw.line, "bad-position", Note("games.bad-position", cause=str(error)))
 
     written = [] if raw.moves == ["0-0"] == [raw.tags.get("result")] else raw.moves  # a double forfeit
     try:
@@ -37,14 +37,14 @@ def validate(raw: RawGame, file: str, index: int, warn: Callable[[str], None], r
         line = raw.move_lines[len(moves)]
         is_last = raw.at_end_of_file and len(moves) == len(written) - 1
         if not (is_last and notation.could_be_cut(error.board, written[-1])):
-            return Skipped.at(file, index, line, error.reason, str(error))
-        note(line, f"the file ends inside a move ({written[-1][:20]!r}); the moves before it are kept")
+            return Skipped.at(file, index, line, error.reason, error.note)
+        warn_at(line, Note("games.cut-move", text=written[-1][:20]))
     for fault in raw.faults if replay else ():
-        note(*fault)
+        warn_at(*fault)
 
     in_tag, at_end = tags.result(raw.tags.get("result")), tags.result(raw.result)
     if in_tag and at_end and in_tag != at_end:
-        note(raw.line, f"the Result tag says {in_tag} but the moves end with {at_end}; the tag is used")
+        warn_at(raw.line, Note("games.two-results", in_tag=in_tag, at_end=at_end))
     clocks = tuple(raw.clocks[: len(moves) if replay else None])
     venue = pools.venue_of(raw.tags)
     control = parse_time_control(raw.tags.get("timecontrol", ""), clocks, online=venue in ("lichess", "chesscom"))

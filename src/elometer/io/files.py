@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from elometer.errors import InputError
+from elometer.notes import Note
 
 HOME_VARIABLE = "ELOMETER_HOME"
 
@@ -42,7 +43,7 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         if not special:
             draft.replace(target)
     except OSError as error:
-        raise InputError(f"{os.fspath(path)}: cannot be written: {error.strerror}") from None
+        raise InputError(Note("io.unwritable", file=os.fspath(path), cause=error.strerror)) from None
     finally:
         if not special and draft.exists():
             draft.unlink()

@@ -17,6 +17,7 @@ from elometer.errors import InputError, UsageError
 from elometer.io import terminal
 from elometer.io.files import home, whole_file
 from elometer.io.sources import is_among
+from elometer.notes import Note
 
 STDOUT = "-"
 RECEIPT_FORMAT = 1
@@ -56,11 +57,11 @@ class Output:
         if not os.path.isfile(self.name):
             return
         if not (os.stat(self.name).st_mode & stat.S_IWUSR and os.access(self.name, os.W_OK)):
-            raise UsageError(f"{self.name} is read-only; choose another name")
+            raise UsageError(Note("io.read-only", file=self.name))
         if not self.force and (cause := self._why_kept()):
-            raise UsageError(f"{self.name} {cause}; choose another name, or give --force to replace it")
+            raise UsageError(Note("io.kept", file=self.name, cause=cause))
 
-    def _why_kept(self) -> str | None:
+    def _why_kept(self) -> Note | None:
         try:
             receipt = json.loads(self._receipt().read_bytes())
         except (OSError, ValueError):
@@ -68,9 +69,9 @@ class Output:
         match receipt:
             case {"format": version, "kind": kind, "sha256": digest} if version == RECEIPT_FORMAT:
                 if digest != _digest(self.name):
-                    return "has changed since elometer wrote it"
-                return None if kind == self.kind else f"holds {kind}, not {self.kind}"
-        return "exists, and elometer has no record of writing it"
+                    return Note("io.kept-changed")
+                return None if kind == self.kind else Note("io.kept-other-kind", held=kind, wanted=self.kind)
+        return Note("io.kept-unknown")
 
     def _receipt(self) -> Path:
         return home() / "outputs" / f"{hashlib.sha256(os.fsencode(_place(self.name))).hexdigest()}.json"
@@ -81,7 +82,7 @@ class Output:
             with whole_file(self._receipt()) as file:
                 file.write(json.dumps({"format": RECEIPT_FORMAT, "kind": self.kind, "sha256": digest}).encode())
         except InputError as error:
-            terminal.warn([f"{error}; so {self.name} is written, but renewing it will need --force"])
+            terminal.warn([Note("io.no-receipt", cause=error.note, file=self.name)])
 
 
 class Outputs:
@@ -95,16 +96,15 @@ class Outputs:
         """Raise now whatever would stop this output later."""
         place = name if name == STDOUT else _place(name)
         if name == STDOUT and (self._as_json or place in self._taken):
-            rule = "--json takes" if self._as_json else "only one output can go to"
-            raise UsageError(f"{rule} standard output; write the rest to files")
+            raise UsageError(Note("io.stdout-has-json" if self._as_json else "io.stdout-taken"))
         if place in self._taken:
-            raise UsageError(f"{name} is named for two outputs; give each its own file")
+            raise UsageError(Note("io.named-twice", file=name))
         self._taken.add(place)
         claimed = Output(name, kind, self._force)
         if name != STDOUT:
             _check_place(name)
             if is_among(name, self._inputs):
-                raise UsageError(f"{name} is among the input, and would be lost; choose another name")
+                raise UsageError(Note("io.among-input", file=name))
             claimed.check()
         return claimed
 
@@ -117,7 +117,7 @@ def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"{folder}: the folder cannot be made: {error.strerror}") from None
+        raise InputError(Note("io.folder-not-made", path=str(folder), cause=error.strerror)) from None
 
 
 def _place(name: str) -> str:
@@ -126,18 +126,18 @@ def _place(name: str) -> str:
 
 def _check_place(name: str) -> None:
     if os.path.isdir(name) or not os.path.basename(name):
-        raise UsageError(f"an output needs the name of a file, not {name!r}")
+        raise UsageError(Note("io.no-file-name", path=name))
     try:
         if not stat.S_ISREG(os.stat(name).st_mode):
             return
     except FileNotFoundError:
         pass
     except OSError as error:
-        raise InputError(f"{name}: cannot be written: {error.strerror}") from None
+        raise InputError(Note("io.unwritable", file=name, cause=error.strerror)) from None
     folder = os.path.dirname(_place(name))
     if not os.access(folder, os.W_OK):
-        cause = "its folder is read-only" if os.path.isdir(folder) else "no such folder"
-        raise InputError(f"{name}: cannot be written: {cause}")
+        cause = Note("io.folder-read-only" if os.path.isdir(folder) else "io.no-folder")
+        raise InputError(Note("io.unwritable", file=name, cause=cause))
 
 
 def _digest(path: str) -> str:

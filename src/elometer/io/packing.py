@@ -4,19 +4,21 @@ import bz2
 import gzip
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
-from io import BufferedReader
-from typing import IO, cast
-from zipfile import ZipExtFile
+from collections.abc import Callable, Iterable, Iterator
+from io import BufferedReader, RawIOBase
+from typing import Any
 
+from elometer.errors import ElometerError
 from elometer.io import limits
+from elometer.notes import Note
 
 CHUNK = 1 << 16
+_OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _ZSTD_STEP = 512  # which unpacks to 16 MB at most
 _HEAD_START = 1_000_000  # bytes that are passed on at once, however tightly they are packed
 
 
-class DamagedError(Exception):
+class DamagedError(ElometerError):
     """A stream broke off. What it gave until then is good."""
 
     reason = "damaged-file"
@@ -28,28 +30,56 @@ class TooLargeError(DamagedError):
     reason = "too-large"
 
 
-def unpack(file: BufferedReader | ZipExtFile, step: int = CHUNK) -> Iterator[bytes]:
+class Intact:
+    """The chunks before any damage, which is kept in `damage`. `head` is the first of them."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self.head = chunks, b""
+        self.damage: DamagedError | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            for chunk in self._chunks:
+                self.head = self.head or chunk
+                yield chunk
+        except DamagedError as error:
+            self.damage = error
+
+
+class _ChunkFile(RawIOBase):
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks, self._left = filter(None, chunks), bytearray()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while len(self._left) < len(buffer) and (chunk := next(self._chunks, None)):
+            self._left += chunk
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left[:size] = self._left[:size], b""
+        return size
+
+
+def as_file(chunks: Iterable[bytes]) -> BufferedReader:
+    return BufferedReader(_ChunkFile(chunks))
+
+
+def unpack(file: BufferedReader) -> Iterator[bytes]:
     """The packing is told by the first bytes, since downloads are often misnamed."""
     try:
         magic = file.peek(6)
         if magic.startswith(b"\x28\xb5\x2f\xfd") or magic[1:4] == b"\x2a\x4d\x18":
             yield from _zstd(file.read)
-            return
-        read: Callable[[int], bytes] = file.read1
-        if magic.startswith(b"\x1f\x8b"):
-            read = gzip.GzipFile(fileobj=file, mode="rb").read1
-        elif magic.startswith(b"BZh"):
-            read = bz2.BZ2File(file).read1
-        elif magic.startswith(b"\xfd7zXZ"):
-            read = lzma.LZMAFile(cast(IO[bytes], file)).read1  # noqa: SIM115 - the caller closes `file`
-        while chunk := read(step):
-            yield chunk
+        else:
+            unpacked = next((opener(file) for start, opener in _OPENERS.items() if magic.startswith(start)), file)
+            yield from iter(lambda: unpacked.read1(CHUNK), b"")
     except EOFError:
-        raise DamagedError("the compressed file is cut short") from None
+        raise DamagedError(Note("io.cut")) from None
     except MemoryError:
-        raise TooLargeError("unpacking it takes more memory than there is") from None
+        raise TooLargeError(Note("io.no-memory")) from None
     except (OSError, zlib.error, lzma.LZMAError) as error:
-        raise DamagedError(f"the file is damaged ({error})") from None
+        raise DamagedError(Note("io.damaged", cause=str(error))) from None
 
 
 def _zstd(read: Callable[[int], bytes]) -> Iterator[bytes]:
@@ -67,7 +97,7 @@ def _zstd(read: Callable[[int], bytes]) -> Iterator[bytes]:
                 yield from (text[at : at + CHUNK] for at in range(0, len(text), CHUNK))
                 data = frame.unused_data if frame.eof else b""
     except zstandard.ZstdError as error:
-        raise DamagedError(f"the file is damaged ({error})") from None
+        raise DamagedError(Note("io.damaged", cause=str(error))) from None
     if not frame.eof:
         raise EOFError
 
@@ -94,10 +124,7 @@ class ExpansionLimit:
                 self._overpacked += len(chunk)
                 if self._overpacked > limits.OVERPACKED:
                     held.clear()
-                    raise TooLargeError(
-                        f"more than {limits.OVERPACKED // 10**6} MB of it unpack to over {limits.EXPANSION} times "
-                        "their size, which is the limit; if it is genuine, unpack it first"
-                    )
+                    raise TooLargeError(Note("io.swells", megabytes=limits.OVERPACKED // 10**6, times=limits.EXPANSION))
         except DamagedError:
             yield from held
             raise

@@ -5,9 +5,11 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from elometer.errors import InputError
 from elometer.io.decoding import OVERLONG, OVERLONG_CAUSE
+from elometer.notes import Note
 
 _HEADINGS = {
     "number": "no nr num number sno snr startno startingnumber startrank pair # stno",
@@ -75,14 +77,12 @@ def read_sheet(file: str, lines: Sequence[tuple[int, str]], is_header: Callable[
         columns = _headings(splits[mark])
         if is_header(set(columns)):
             if overlong := next((number for number, line in lines[at:] if line == OVERLONG), None):
-                raise InputError(f"{file}:{overlong}: {OVERLONG_CAUSE}")
+                raise InputError(Note("io.in-line", place=f"{file}:{overlong}", cause=OVERLONG_CAUSE))
             if len(columns) * (len(lines) - at) > MOST_CELLS:
-                raise InputError(f"{file}: the table has more than {MOST_CELLS:,} cells, which is the limit")
+                raise InputError(Note("io.too-many-cells", file=file, limit=MOST_CELLS))
             if twice := next((name for name in columns if name and columns.count(name) > 1), None):
-                same = " and ".join(
-                    repr(cell) for cell, name in zip(splits[mark], columns, strict=True) if name == twice
-                )
-                raise InputError(f"{file}:{number}: the columns {same} mean the same; remove or rename one")
+                same = [repr(cell) for cell, name in zip(splits[mark], columns, strict=True) if name == twice]
+                raise InputError(Note("io.same-columns", place=f"{file}:{number}", headings=same))
             unused = tuple(cell for cell, name in zip(splits[mark], columns, strict=True) if cell.strip() and not name)
             return Sheet(tuple(filter(None, columns)), tuple(_rows(file, lines[at + 1 :], mark, columns)), unused)
     return None
@@ -98,18 +98,13 @@ def _rows(
             place, spanned, read = f"{file}:{lines[read][0]}", reader.line_num - read, reader.line_num
             cells = [_unguarded(" ".join(cell.split())) for cell in raw]
             if spanned > 5:
-                raise InputError(f"{place}: a quotation mark is never closed")
+                raise InputError(Note("io.open-quote", place=place))
             if any(cells[len(columns) :]):
-                raise InputError(
-                    f"{place}: there are more cells than headings; is a {mark!r} in a name or number not quoted?"
-                )
+                raise InputError(Note("io.extra-cells", place=place, mark=mark))
             if any(cells) and _headings(cells[: len(columns)]) != columns:  # a header may be repeated on each page
-                yield (
-                    place,
-                    {name: cell for name, cell in zip(columns, [*cells, *[""] * len(columns)], strict=False) if name},
-                )
+                yield place, {name: cell for name, cell in zip_longest(columns, cells, fillvalue="") if name}
     except csv.Error as error:
-        raise InputError(f"{file}:{lines[read][0]}: {error}") from None
+        raise InputError(Note("io.in-line", place=f"{file}:{lines[read][0]}", cause=str(error))) from None
 
 
 def _unguarded(cell: str) -> str:

@@ -1,6 +1,6 @@
 """Turns paths, folders and standard input into named byte streams, unpacked."""
 
-import errno
+import glob
 import os
 import shutil
 import sys
@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain
+from io import BufferedReader
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -16,9 +16,11 @@ from elometer.errors import InputError
 from elometer.io import archives
 from elometer.io.packing import DamagedError as DamagedError
 from elometer.io.packing import ExpansionLimit, unpack
+from elometer.notes import Note
 
 STDIN, _STDIN_DESCRIPTOR = "-", 0
 PACKED = (".gz", ".bz2", ".xz", ".zst")
+_OFFICE = ("[Content_Types].xml", "mimetype")  # the files by which a zip is an office document
 
 
 @dataclass(frozen=True)
@@ -58,17 +60,17 @@ def open_sources(paths: Sequence[str | os.PathLike[str] | Source]) -> Iterator[l
                 if name == STDIN:
                     sources.append(spool(name, sys.stdin.buffer))
                 elif not name:
-                    raise InputError("a file name is empty")
+                    raise InputError(Note("io.empty-name"))
                 elif matches := _expand(name):
                     sources += matches
                 else:
                     with path.open("rb") as stream:
                         sources.append(Source(name, path) if path.is_file() else spool(name, stream))
             except OSError as error:
-                cause = "no such file or folder" if error.errno == errno.ENOENT else error.strerror
                 if name.startswith(("lichess:", "chesscom:")):
-                    cause = f"this command reads files only; `elometer fetch {name} -o games.pgn` makes one"
-                raise InputError(f"{name}: {cause}") from None
+                    raise InputError(Note("io.files-only", account=name)) from None
+                kind = "io.no-file" if isinstance(error, FileNotFoundError) else "io.in-file"
+                raise InputError(Note(kind, file=name, cause=error.strerror)) from None
         yield sources
 
 
@@ -88,16 +90,11 @@ def is_among(file: str, paths: Sequence[str]) -> bool:
 
 
 def _expand(name: str) -> list[Source]:
-    """The files of a folder or a pattern, and none for any other name."""
-    path = Path(name)
-    return _folder(path) if path.is_dir() else [] if path.exists() else _wildcard(name)
-
-
-def _wildcard(pattern: str) -> list[Source]:
-    """Windows shells hand `*.pgn` over as it was typed."""
-    import glob
-
-    return [Source(name, Path(name)) for name in sorted(glob.glob(pattern)) if os.path.isfile(name)]
+    """The files of a folder, or of a pattern, which Windows shells hand over as typed. None for any other name."""
+    if os.path.isdir(name):
+        return _folder(Path(name))
+    matches = [] if os.path.exists(name) else sorted(glob.glob(name))
+    return [Source(match, Path(match)) for match in matches if os.path.isfile(match)]
 
 
 def _folder(folder: Path) -> list[Source]:
@@ -106,7 +103,7 @@ def _folder(folder: Path) -> list[Source]:
     found = [path for path in visible if _named_pgn(path.name) or path.suffix.lower() in (".zip", *PACKED)]
     found = found or [path for path in visible if path.suffix.lower() == ".txt"]
     if not found:
-        raise InputError(f"{folder}: the folder holds no PGN file")
+        raise InputError(Note("io.no-pgn-in-folder", path=str(folder)))
     return [Source(str(path), path) for path in found]
 
 
@@ -122,28 +119,33 @@ def streams(source: Source) -> Iterator[tuple[str, Iterator[bytes]]]:
     """Each file in the source (an archive has several) as a name and chunks, which may raise `DamagedError`."""
     try:
         with source.path.open("rb") as file:
-            expansion = ExpansionLimit(file.tell)
             if file.peek(4).startswith(archives.STARTS):
-                for name, chunks in _members(archives.Archive(file)):
-                    yield f"{source.name}/{name}", expansion.watch(chunks)
+                yield from ((f"{source.name}/{name}", chunks) for name, chunks in _members(file))
             else:
-                yield source.name, expansion.watch(unpack(file))
+                yield source.name, ExpansionLimit(file.tell).watch(unpack(file))
     except DamagedError as error:
         yield source.name, _refuse(error)
     except OSError as error:
-        yield source.name, _refuse(DamagedError(error.strerror or str(error)))
+        yield source.name, _refuse(DamagedError(Note("io.unreadable", cause=error.strerror or str(error))))
 
 
-def _members(archive: archives.Archive) -> Iterator[tuple[str, Iterator[bytes]]]:
-    members = [member for member in archive.members if not _hidden(PurePosixPath(member.filename).parts)]
-    if any(member.filename in ("[Content_Types].xml", "mimetype") for member in members):
-        raise DamagedError("it seems to be an office document; save it as plain text")
-    if not members:
-        raise DamagedError("the archive is empty" if archive.is_whole else archives.CUT_SHORT)
-    members = [member for member in members if _named_pgn(member.filename)] or members
-    for member in members:
-        cut = () if archive.is_whole or member is not members[-1] else _refuse(DamagedError(archives.CUT_SHORT))
-        yield member.filename, chain(archive.chunks(member), cut)
+def _members(file: BufferedReader) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """The PGN files of a zip, or all its files if it has none."""
+
+    def visible() -> Iterator[tuple[str, Iterator[bytes]]]:
+        return (m for m in archives.members(file) if not m[0].endswith("/") and not _hidden(PurePosixPath(m[0]).parts))
+
+    first, is_empty = "", True
+    with suppress(DamagedError):  # it is met again below
+        first = next((name for name, _ in visible() if _named_pgn(name) or name in _OFFICE), "")
+    if first in _OFFICE:
+        raise DamagedError(Note("io.seems-office"))
+    for name, chunks in visible():
+        if _named_pgn(name) or not first:
+            is_empty = False
+            yield name, chunks
+    if is_empty:
+        raise DamagedError(Note("io.empty-archive"))
 
 
 def _refuse(error: DamagedError) -> Iterator[bytes]:

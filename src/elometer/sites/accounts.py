@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from elometer.errors import UsageError
+from elometer.notes import Note
 
 SITES = {"lichess": "Lichess", "chesscom": "Chess.com"}
 NAME = r"[A-Za-z0-9_-]{1,50}"
@@ -24,11 +25,9 @@ class Account:
 
     def __post_init__(self) -> None:
         if self.site not in SITES:
-            raise UsageError(f"{self.site!r} is not a site; choose {' or '.join(SITES)}")
+            raise UsageError(Note("sites.no-site", text=self.site, sites=list(SITES)))
         if not re.fullmatch(NAME, self.name):
-            raise UsageError(
-                f"{self.name[:60]!r} is not a {SITES[self.site]} name, which has 1 to 50 letters, digits, - and _"
-            )
+            raise UsageError(Note("sites.bad-name", text=self.name[:60], site=SITES[self.site]))
         object.__setattr__(self, "name", self.name.lower())
 
     def __str__(self) -> str:

@@ -11,8 +11,9 @@ import time
 from functools import partial
 from typing import Any
 
+from elometer.notes import Note
 from elometer.sites.accounts import NAME
-from elometer.sites.client import BrokenAnswerError, Client, GoneError, MissingError, SiteError, moment
+from elometer.sites.client import BrokenAnswerError, Client, GoneError, MissingError, SiteError, unix_time
 from elometer.sites.store import Record, Row, Store, Wanted
 
 LARGEST_ANSWER = 1 << 28
@@ -36,10 +37,10 @@ def download(client: Client, store: Store, name: str, wanted: Wanted) -> bool:
             except MissingError:
                 missing.append(month)
         if months.get(month, {}).get("gone"):
-            client.warn(f"chesscom:{name}: Chess.com has withdrawn the games of {month}")
+            client.warn(Note("sites.month-withdrawn", name=name, month=month))
         found += months.get(month, {}).get("games", 0)
     if missing:
-        raise SiteError(f"Chess.com lists the games of {', '.join(missing)}, but does not give them")
+        raise SiteError(Note("sites.months-missing", months=missing))
     return older
 
 
@@ -47,11 +48,11 @@ def _months(client: Client, store: Store, name: str) -> list[str]:
     """Newest first. Only the year and the month are taken from each address, so the list can lead nowhere else."""
     known = store.state.get("archives", {})
     path = f"/pub/player/{store.state.get('moved', name)}/games/archives"
-    addresses, facts, path = client.persist(partial(_ask, client, path, "archives", known))
+    addresses, facts, path = client.retry(partial(_ask, client, path, "archives", known))
     if addresses is not None:
         found = [re.search(r"/games/(2[0-9]{3}/(?:0[1-9]|1[0-2]))/?\Z", str(address)) for address in addresses]
         if not all(found):
-            raise SiteError("Chess.com's list of months has an entry that is no month")
+            raise SiteError(Note("sites.no-month"))
         store.state["archives"] = {**facts, "months": sorted({match[1] for match in found if match}, reverse=True)}
     if (moved := re.search(rf"/player/({NAME})/games/archives\Z", path)) and moved[1].lower() != name:
         store.state["moved"] = moved[1].lower()
@@ -62,7 +63,7 @@ def _months(client: Client, store: Store, name: str) -> list[str]:
 def _month(client: Client, store: Store, name: str, month: str) -> None:
     known = store.state["months"].get(month, {})
     try:
-        games, facts, _ = client.persist(partial(_ask, client, f"/pub/player/{name}/games/{month}", "games", known))
+        games, facts, _ = client.retry(partial(_ask, client, f"/pub/player/{name}/games/{month}", "games", known))
     except GoneError:
         store.state["months"][month] = {**known, "settled": True, "gone": True}
         store.save()
@@ -70,7 +71,7 @@ def _month(client: Client, store: Store, name: str, month: str) -> None:
     rows = [row for game in games or () if (row := _row(game))]
     unread = len(games or ()) - len(rows)
     if unread:
-        client.warn(f"chesscom:{name}: {month}: left out {unread} of {len(games or ())} entries, which are no games")
+        client.warn(Note("sites.entries-left-out", name=name, month=month, count=unread, total=len(games or ())))
     settled = not unread and facts["read"] > _end_of(month) + SETTLED_AFTER
     counted = known.get("games", 0) if games is None else len(rows)
     store.state["months"][month] = {**({} if unread else {**known, **facts}), "games": counted, "settled": settled}
@@ -90,11 +91,11 @@ def _ask(client: Client, path: str, key: str, known: Record) -> tuple[list[Any] 
     with client.get(path, headers={"Accept": "application/json", **conditions}) as response:
         headers, body = response.headers, bytearray()
         facts: Record = {name: headers[name] for name in _VALIDATORS if name in headers and headers[name].isascii()}
-        facts["read"] = moment(headers.get("Date", "")) or time.time()
+        facts["read"] = unix_time(headers.get("Date", "")) or time.time()
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > LARGEST_ANSWER:
-                raise SiteError(f"Chess.com's answer is larger than {LARGEST_ANSWER >> 20} MB")
+                raise SiteError(Note("sites.answer-too-large", megabytes=LARGEST_ANSWER >> 20))
             client.beat()
     if all(hop.status_code in (301, 308) for hop in response.history):
         path = response.url.path
@@ -105,7 +106,7 @@ def _ask(client: Client, path: str, key: str, known: Record) -> tuple[list[Any] 
             return entries, facts, path
     except (ValueError, LookupError, TypeError, RecursionError):
         pass
-    raise BrokenAnswerError(f"it is not a list of {key}: {body[:40].decode(errors='replace')!r}")
+    raise BrokenAnswerError(Note("sites.no-list", key=key, text=body[:40].decode(errors="replace")))
 
 
 def _end_of(month: str) -> float:

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from time import sleep
@@ -12,7 +12,8 @@ from typing import TypeVar
 
 import httpx
 
-from elometer.errors import InputError, UsageError
+from elometer.errors import ElometerError, InputError, UsageError
+from elometer.notes import Note, Warn
 from elometer.sites.accounts import SITES
 
 ADDRESSES = {"lichess": "https://lichess.org", "chesscom": "https://api.chess.com"}
@@ -40,7 +41,7 @@ class GoneError(MissingError):
     """410: never to be asked for again."""
 
 
-class BrokenAnswerError(Exception):
+class BrokenAnswerError(ElometerError):
     """An answer that is cut or garbled, and worth asking for again."""
 
 
@@ -52,23 +53,22 @@ class _TooManyError(Exception):
 class Client:
     """`beat` is called often, also while waiting, and may raise to cancel. `pause_file` holds a 429 for later runs."""
 
-    def __init__(
-        self, site: str, program: str, pause_file: Path, warn: Callable[[str], None], beat: Callable[[], None]
-    ) -> None:
+    def __init__(self, site: str, program: str, pause_file: Path, warn: Warn, beat: Callable[[], None]) -> None:
         self.title, self.warn, self.beat = SITES[site], warn, beat
         self._site, self._pause_file, self._base = site, pause_file, _address(site)
         self._answered = self._slowly = False
-        headers = _headers(site, program)
+        headers, hooks = _headers(site, program), {"request": [self._before_request]}
         try:
-            self._http = httpx.Client(headers=headers, timeout=TIMEOUT)
+            self._http = httpx.Client(
+                headers=headers, timeout=TIMEOUT, follow_redirects=True, max_redirects=MOST_REDIRECTS, event_hooks=hooks
+            )
         except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
-            cause = f"the environment's proxy or certificate setting cannot be used ({type(error).__name__})"
-            raise SiteError(cause) from None
+            raise SiteError(Note("sites.bad-proxy", cause=type(error).__name__)) from None
 
     def close(self) -> None:
         self._http.close()
 
-    def persist(self, attempt: Callable[[], T], advance: Callable[[], int] = lambda: 0) -> T:
+    def retry(self, attempt: Callable[[], T], advance: Callable[[], int] = lambda: 0) -> T:
         """Repeat `attempt` until it works. Failures count only while `advance()` stands still."""
         failures = refusals = 0
         while True:
@@ -81,14 +81,17 @@ class Client:
                 self._pause_file.write_text(str(time.time() + max(error.seconds, waits[min(refusals, len(waits) - 1)])))
                 self._slowly, refusals = True, refusals + 1
                 if refusals > len(waits):
-                    raise SiteError(f"{self.title} keeps refusing, for too many requests; try again later") from None
+                    raise SiteError(Note("sites.keeps-refusing", site=self.title)) from None
+            except httpx.TooManyRedirects:
+                raise SiteError(Note("sites.redirect-circle", site=self.title)) from None
             except (httpx.RequestError, BrokenAnswerError) as error:
                 if advance() > before:
                     failures = refusals = 0
                 offline = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._answered
                 if offline or failures == len(RETRY_WAITS):
-                    what = "cannot be reached" if offline else "gives no whole answer"
-                    raise SiteError(f"{self.title} {what}: {str(error) or 'it timed out'}") from None
+                    cause = getattr(error, "note", str(error)) or Note("sites.timed-out")
+                    kind = "sites.unreachable" if offline else "sites.no-whole-answer"
+                    raise SiteError(Note(kind, site=self.title, cause=cause)) from None
                 self._wait(RETRY_WAITS[failures])
                 failures += 1
 
@@ -96,50 +99,45 @@ class Client:
     def get(
         self, path: str, query: Mapping[str, str | int] | None = None, headers: Mapping[str, str] | None = None
     ) -> Iterator[httpx.Response]:
-        """A 200 or a 304, with its body still to be read. For use within `persist`."""
-        request = self._http.build_request("GET", str(self._base).rstrip("/") + path, params=query, headers=headers)
-        history: list[httpx.Response] = []
-        while len(history) <= MOST_REDIRECTS:
-            self._wait(1 if self._slowly else 0)
-            with closing(self._http.send(request, stream=True)) as response:
-                self._answered = True
-                if response.next_request is None:
-                    self._check(response)
-                    response.history = history
-                    yield response
-                    return
-                request, history = response.next_request, [*history, response]
-            if (request.url.scheme, request.url.netloc) != (self._base.scheme, self._base.netloc):
-                raise SiteError(f"{self.title} redirects away from its own host, to {request.url.host}; not followed")
-        raise SiteError(f"{self.title} redirects in a circle")
+        """A 200 or a 304, with its body still to be read. For use within `retry`."""
+        with self._http.stream("GET", str(self._base).rstrip("/") + path, params=query, headers=headers) as response:
+            self._answered = True
+            self._check(response)
+            yield response
+
+    def _before_request(self, request: httpx.Request) -> None:
+        """Also before each one that a redirect asks for."""
+        if (request.url.scheme, request.url.netloc) != (self._base.scheme, self._base.netloc):
+            raise SiteError(Note("sites.redirect-away", site=self.title, host=request.url.host))
+        self._wait(1 if self._slowly else 0)
 
     def _check(self, response: httpx.Response) -> None:
         status = response.status_code
         if status == 404:
-            raise MissingError(f"{self.title} has no such account, or it is closed")
+            raise MissingError(Note("sites.unknown-account", site=self.title))
         if status == 410:
-            raise GoneError(f"{self.title} has closed this account")
+            raise GoneError(Note("sites.closed-account", site=self.title))
         if status == 429:
             asked = response.headers.get("Retry-After", "")
-            date = moment(asked)
+            date = unix_time(asked)
             raise _TooManyError(date - time.time() if date else int(asked) if re.fullmatch("[0-9]{1,9}", asked) else 0)
         if status >= 500 or status == 408:
-            raise BrokenAnswerError(f"status {status}")
+            raise BrokenAnswerError(Note("sites.status", status=status))
         if status in (401, 403) and "Authorization" in self._http.headers:
-            raise SiteError(f"{self.title} refuses the token (status {status}); renew or unset {TOKEN_VARIABLE}")
+            raise SiteError(Note("sites.token-refused", site=self.title, status=status, variable=TOKEN_VARIABLE))
         if status == 403:
-            raise SiteError(f"{self.title} refuses (status 403); it may want your e-mail address in {CONTACT_VARIABLE}")
+            raise SiteError(Note("sites.refused", site=self.title, variable=CONTACT_VARIABLE))
         if status != 200 and not (status == 304 and any(key.startswith("if-") for key in response.request.headers)):
-            raise SiteError(f"{self.title} answers with status {status}")
+            raise SiteError(Note("sites.odd-status", site=self.title, status=status))
 
     def _sit_out_pause(self) -> None:
         left = 0.0
         with suppress(FileNotFoundError, ValueError):
             left = float(self._pause_file.read_text()) - time.time()
         if LONGEST_WAIT < left <= 86400:
-            raise SiteError(f"{self.title} has had too many requests; try again in {left / 60:.0f} minutes")
+            raise SiteError(Note("sites.long-pause", site=self.title, minutes=left / 60))
         if 0 < left <= LONGEST_WAIT:
-            self.warn(f"{self.title} has had too many requests; waiting {left:.0f} s")
+            self.warn(Note("sites.pause", site=self.title, seconds=left))
             self._wait(left)
         self._pause_file.unlink(missing_ok=True)
 
@@ -151,7 +149,7 @@ class Client:
             self.beat()
 
 
-def moment(text: str) -> float | None:
+def unix_time(text: str) -> float | None:
     """An HTTP date in Unix seconds."""
     try:
         return parsedate_to_datetime(text).timestamp()
@@ -165,16 +163,16 @@ def _address(site: str) -> httpx.URL:
         url = httpx.URL(os.environ.get(variable, "").strip() or ADDRESSES[site])
         if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536 and not (url.query or url.fragment):
             return url
-    raise UsageError(f"{variable} must be an address such as {ADDRESSES[site]}")
+    raise UsageError(Note("sites.bad-address", variable=variable, example=ADDRESSES[site]))
 
 
 def _headers(site: str, program: str) -> dict[str, str]:
     contact = os.environ.get(CONTACT_VARIABLE, "").strip()
     if not re.fullmatch(r"[ -'*-\[\]-~]{0,200}", contact):
-        raise UsageError(f"{CONTACT_VARIABLE} must be an e-mail address or a name, in ASCII and without brackets")
+        raise UsageError(Note("sites.bad-contact", variable=CONTACT_VARIABLE))
     headers = {"User-Agent": f"{program} (chess game analysis; contact: {contact or 'not given'})"}
     if site == "lichess" and (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
         if not re.fullmatch(r"\w+", token, re.ASCII):
-            raise UsageError(f"{TOKEN_VARIABLE} is not a token, which has only letters, digits and _")
+            raise UsageError(Note("sites.bad-token", variable=TOKEN_VARIABLE))
         headers["Authorization"] = f"Bearer {token}"
     return headers

@@ -10,6 +10,7 @@ from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 
+from elometer.notes import Note
 from elometer.sites.client import BrokenAnswerError, Client
 from elometer.sites.store import END_OF_TIME, Record, Row, Store, Wanted
 
@@ -34,11 +35,11 @@ class _Download:
 
     def run(self) -> bool:
         if self.playing:
-            for key in self.playing.keys() - self.client.persist(self._still_playing):
+            for key in self.playing.keys() - self.client.retry(self._still_playing):
                 self.gaps.append([self.playing.pop(key)] * 2)
         for gap in sorted(self.gaps, reverse=True):
             while self._first(gap) <= gap[1] and self._lacking(gap) != 0:
-                self.client.persist(partial(self._narrow, gap), lambda: len(self.seen))
+                self.client.retry(partial(self._narrow, gap), lambda: len(self.seen))
                 if gap[1] == END_OF_TIME:  # nothing is new; this gap never closes
                     break
         return any(last < END_OF_TIME for _, last in self.gaps)
@@ -108,7 +109,7 @@ class _Download:
                 *lines, rest = (rest + chunk).split(b"\n")
                 yield from (_game(line) for line in lines if line.strip())
                 if len(rest) > LONGEST_LINE:
-                    raise BrokenAnswerError("a line has no end")
+                    raise BrokenAnswerError(Note("sites.endless-line"))
                 self.client.beat()
             if rest.strip():
                 yield _game(rest)
@@ -121,4 +122,4 @@ def _game(line: bytes) -> Record:
                 return dict(game)
     except (ValueError, RecursionError):
         pass
-    raise BrokenAnswerError(f"a line is not a game: {line[:40].decode(errors='replace')!r}")
+    raise BrokenAnswerError(Note("sites.line-no-game", text=line[:40].decode(errors="replace")))

@@ -4,6 +4,8 @@ import datetime
 import re
 from collections.abc import Mapping
 
+from elometer.errors import ElometerError
+from elometer.notes import Note
 from elometer.sites.store import Record
 
 _MOVE = re.compile(r"[A-Za-z][A-Za-z0-9=@+#-]{1,9}")
@@ -19,7 +21,7 @@ _TERMINATIONS = {
 _COLOURS = ("white", "black")
 
 
-class NoGameError(Exception):
+class NoGameError(ElometerError):
     """A record gives no PGN. The message ends the sentence "left out, because ..."."""
 
 
@@ -28,13 +30,13 @@ def to_pgn(site: str, game: Record) -> tuple[str, list[str]]:
     try:
         return _lichess(game) if site == "lichess" else _chesscom(game)
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
-        raise NoGameError("the site's record is not in the documented form") from None
+        raise NoGameError(Note("sites.odd-record")) from None
 
 
 def _chesscom(game: Record) -> tuple[str, list[str]]:
     text = (game.get("pgn") or "").strip()
     if not text:
-        raise NoGameError("the site gives no moves")
+        raise NoGameError(Note("sites.no-moves"))
     if game.get("rules", "chess") != "chess" and "[Variant " not in text:
         text = _tags({"Variant": game["rules"]}) + text
     return text + "\n\n", [str(game[colour]["username"]) for colour in _COLOURS]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from elometer.errors import InputError
+from elometer.notes import Note
 
 FORMAT = 1
 _SCHEMA = f"""
@@ -72,7 +73,7 @@ def _unpack(packed: bytes) -> Record:
     try:
         return dict(json.loads(zlib.decompress(packed)))
     except (zlib.error, TypeError, ValueError):
-        raise sqlite3.DatabaseError("a record cannot be read") from None
+        raise sqlite3.DatabaseError(Note("sites.store-bad-record")) from None
 
 
 @contextmanager
@@ -83,9 +84,9 @@ def open_store(path: Path) -> Iterator[Store]:
         with closing(sqlite3.connect(path)) as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:
-                raise InputError(f"{path} is from a newer elometer (format {version}); upgrade, or move the file away")
+                raise InputError(Note("sites.store-newer", path=str(path), version=version))
             if version != FORMAT and database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                raise sqlite3.DatabaseError("it is not a store of games")
+                raise sqlite3.DatabaseError(Note("sites.store-foreign"))
             if version != FORMAT:
                 database.executescript(_SCHEMA)
             store = Store(database)
@@ -95,8 +96,8 @@ def open_store(path: Path) -> Iterator[Store]:
                 empty = version != FORMAT and not database.total_changes
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):
-            raise InputError(f"{path}: cannot be written: {error}") from None
-        raise InputError(f"{path} cannot be used ({error}); move it away, and the games are downloaded again") from None
+            raise InputError(Note("io.unwritable", file=str(path), cause=str(error))) from None
+        raise InputError(Note("sites.store-unusable", path=str(path), cause=error.args[0])) from None
     finally:
         if empty:  # a mistyped name leaves nothing behind
             path.unlink()
@@ -104,23 +105,11 @@ def open_store(path: Path) -> Iterator[Store]:
 
 @contextmanager
 def turn(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
-    """Keeps other threads and processes out. SQLite's lock works on every system, and dies with its holder."""
+    """Keeps other threads and processes out, by a lock that dies with its holder. `waiting` may raise to give up."""
+    from filelock import FileLock
+
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=0.25)) as lock:
-            while not _take(lock):
-                waiting()
+        with FileLock(path).acquire(poll_interval=0.25, cancel_check=lambda: bool(waiting())):
             yield
-    except (OSError, sqlite3.Error) as error:
-        place, cause = getattr(error, "filename", None) or path, getattr(error, "strerror", error)
-        raise InputError(f"{place}: games cannot be stored here: {cause}") from None
-
-
-def _take(lock: sqlite3.Connection) -> bool:
-    try:
-        lock.execute("BEGIN IMMEDIATE")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorname != "SQLITE_BUSY":
-            raise
-        return False
-    return True
+    except OSError as error:
+        raise InputError(Note("sites.cannot-store", path=error.filename or str(path), cause=error.strerror)) from None

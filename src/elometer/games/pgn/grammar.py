@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from elometer.games.pgn import regular, tokens
 from elometer.io import limits
 from elometer.io.decoding import OVERLONG, OVERLONG_CAUSE
+from elometer.notes import Note
 
 # How far past a tag-like line the closing brace of a comment is looked for.
 COMMENT_LOOKAHEAD_LINES = 200
@@ -39,12 +40,12 @@ class RawGame:
     clocks: list[float | None] = field(default_factory=list)
     result: str | None = None
     at_end_of_file: bool = False
-    faults: list[tuple[int, str]] = field(default_factory=list)  # line and description; the game is still usable
-    refusal: tuple[int, str] | None = None  # the line and the limit that it passed; the game is then incomplete
+    faults: list[tuple[int, Note]] = field(default_factory=list)  # each with its line; the game is still usable
+    refusal: tuple[int, Note] | None = None  # the line and the limit that it passed; the game is then incomplete
 
-    def note(self, line: int, fault: str) -> None:
+    def add_fault(self, line: int, fault: Note) -> None:
         if len(self.faults) <= _MOST_FAULTS:
-            self.faults.append((line, fault if len(self.faults) < _MOST_FAULTS else "further faults are not listed"))
+            self.faults.append((line, fault if len(self.faults) < _MOST_FAULTS else Note("games.more-faults")))
 
 
 def split_games(lines: Iterable[tuple[int, str]]) -> Iterator[RawGame]:
@@ -57,10 +58,6 @@ def _is_title(line: str) -> bool:
     return all(kind in ("word", "number", "mark", "null") for kind in kinds) and not re.search(
         r"\d\.++\s?(--|Z0)", line
     )
-
-
-def _past(limit: int, what: str) -> str:
-    return f"more than {limit:,} {what}, which is the limit"
 
 
 class Parser:
@@ -123,12 +120,8 @@ class Parser:
         while not lines[-1].endswith(regular.ENDINGS) and size < regular.LONGEST and (entry := self._next_line()):
             taken.append(entry)
             number, line = entry
-            if (
-                not line.strip()
-                or number != first + len(taken)
-                or _FIRST_MOVE.match(line)
-                or tokens.TAG_LINE.match(line)
-            ):
+            starts_game = _FIRST_MOVE.match(line) or tokens.TAG_LINE.match(line)
+            if starts_game or not line.strip() or number != first + len(taken):
                 break
             lines.append(line.rstrip(" "))
             size += len(line)
@@ -153,7 +146,7 @@ class Parser:
                 read = self._in_game if self._game else self._remains if self._in_remains else self._between_games
                 position = read(number, line, position)
 
-    def _refuse(self, number: int, cause: str) -> None:
+    def _refuse(self, number: int, cause: Note) -> None:
         """Among the tags, reading goes on, as the game's other tags must not start a new one. Moves are passed over."""
         game = self._game
         assert game is not None
@@ -220,7 +213,7 @@ class Parser:
             elif kind == "open":
                 self._variations.append(number)
                 if len(self._variations) > limits.NESTING:
-                    self._refuse(number, _past(limits.NESTING, "variations stand inside one another"))
+                    self._refuse(number, Note("games.too-nested", limit=limits.NESTING))
             elif kind == "close":
                 del self._variations[-1:]
             elif kind == "result" and not self._variations:
@@ -232,10 +225,8 @@ class Parser:
                     return self._prose(game, number, text, line, position)
                 if game.moves and len(text) > 3 and _CLOSING_WORDS.match(line, token.start(kind)):
                     continue
-                if (
-                    not game.tags and len(game.moves) < 6 and not _TYPED_MOVE.fullmatch(text)
-                ):  # an opening in a sentence
-                    game.moves.clear()
+                if not game.tags and len(game.moves) < 6 and not _TYPED_MOVE.fullmatch(text):
+                    game.moves.clear()  # an opening in a sentence
                     self._finish()
                     return position
                 self._move(game, number, text)
@@ -266,7 +257,7 @@ class Parser:
         self._in_moves = True
         if not self._variations and (number := int("".join(filter(str.isdecimal, text)))) != self._number:
             if self._number and "." in text and 2 * (number - self._number) > len(game.moves) - self._numbered_at + 1:
-                game.note(line, f"move {number} follows move {self._number}; some moves may be missing")
+                game.add_fault(line, Note("games.number-gap", number=number, before=self._number))
             self._number, self._numbered_at = number, len(game.moves)
 
     def _restarts(self, game: RawGame, number: str) -> bool:
@@ -280,11 +271,11 @@ class Parser:
             game.move_lines.append(number)
             game.clocks.append(None)
             if len(game.moves) > limits.PLIES:
-                self._refuse(number, _past(limits.PLIES, "plies are in the game"))
+                self._refuse(number, Note("games.too-many-plies", limit=limits.PLIES))
 
     def _comment(self, game: RawGame, number: int, text: str) -> None:
         if len(text) > limits.COMMENT:
-            self._refuse(number, _past(limits.COMMENT, "characters are in a comment"))
+            self._refuse(number, Note("games.long-comment", limit=limits.COMMENT))
         elif "clk" in text and game.moves and not self._variations and (clock := tokens.clock_in(text)) is not None:
             game.clocks[-1] = clock
 
@@ -294,33 +285,33 @@ class Parser:
         Returns the position to go on from, if that is on the line where it opens.
         """
         parts: list[str] = []
-        doubtful: list[tuple[int, str, int]] = []  # each line from the first tag on, and where to read it from
+        from_tag: list[tuple[int, str, int]] = []  # each line from the first tag on, and where to read it from
         number, size = opened, 0
         while True:
-            stop = None if doubtful else tokens.TAG_OR_CLOSING_BRACE.search(line, position)
-            if doubtful or (stop and stop["name"]):
-                doubtful.append((number, line, stop.start() if stop else 0))
-                stop = tokens.BRACE.search(line, doubtful[-1][2])
+            stop = None if from_tag else tokens.TAG_OR_CLOSING_BRACE.search(line, position)
+            if from_tag or (stop and stop["name"]):
+                from_tag.append((number, line, stop.start() if stop else 0))
+                stop = tokens.BRACE.search(line, from_tag[-1][2])
             parts.append(line[position : stop.start() if stop else None])
             size += len(parts[-1]) + 1
-            if stop and stop[0] == "}" and not (doubtful and size > limits.COMMENT):
+            if stop and stop[0] == "}" and not (from_tag and size > limits.COMMENT):
                 self._comment(game, opened, " ".join(parts))
                 if len(parts) == 1:
                     return stop.end()
                 self._unread.appendleft((number, "{}" + line[stop.end() :]))
                 return None
-            if stop or len(doubtful) > COMMENT_LOOKAHEAD_LINES or (entry := self._next_line()) is None:
+            if stop or len(from_tag) > COMMENT_LOOKAHEAD_LINES or (entry := self._next_line()) is None:
                 break
             (number, line), position = entry, 0
             if size > limits.COMMENT or line == OVERLONG:
                 self._unread.appendleft(entry)
                 break
         self._in_moves = True
-        self._comment(game, opened, " ".join(parts[: len(parts) - len(doubtful)]))
-        game.note(opened, "a comment is never closed, so the moves end there")
+        self._comment(game, opened, " ".join(parts[: len(parts) - len(from_tag)]))
+        game.add_fault(opened, Note("games.open-comment"))
         self._finish()
-        resumed = doubtful.pop(0)[2] if len(doubtful) == len(parts) else None
-        self._unread.extendleft((number, line[start:]) for number, line, start in reversed(doubtful))
+        resumed = from_tag.pop(0)[2] if len(from_tag) == len(parts) else None
+        self._unread.extendleft((number, line[start:]) for number, line, start in reversed(from_tag))
         return resumed
 
     def _bracket(self, game: RawGame, number: int, line: str, position: int) -> int | None:
@@ -342,12 +333,12 @@ class Parser:
             is_doubled = tag[2].startswith('"') and tag[2].endswith('"')  # by a spreadsheet
             self._tag(number, tag[1], tokens.ESCAPE.sub(r"\1", tag[2][1:-1] if is_doubled else tag[2]).strip())
             if self._game is not None and not _CLOSED_TAG.search(tag[0].rstrip()[-2:]):
-                self._game.note(number, f"the {tag[1]} tag is never closed, and may be cut short")
+                self._game.add_fault(number, Note("games.open-tag", name=tag[1]))
             return tag.end()
         if is_long and (start := tokens.TAG_START.match(line, position)):
             self._tag(number, start["name"], line[position : position + limits.TAG + 1])  # which refuses it
         else:
-            game.note(number, f"the tag {line[position : position + 30]!r} cannot be read")
+            game.add_fault(number, Note("games.unreadable-tag", text=line[position : position + 30]))
         return end + 1 if end >= 0 else None
 
     def _tag(self, number: int, spelling: str, value: str) -> None:
@@ -369,9 +360,9 @@ class Parser:
         game = self._game
         if max(len(name), len(value)) > limits.TAG:
             name, value = name[: limits.TAG], ""
-            game.refusal = game.refusal or (number, _past(limits.TAG, "characters are in a tag"))
+            game.refusal = game.refusal or (number, Note("games.long-tag", limit=limits.TAG))
         if len(game.tags) >= limits.TAGS and name not in game.tags:
-            game.refusal = game.refusal or (number, _past(limits.TAGS, "tags are in the game"))
+            game.refusal = game.refusal or (number, Note("games.too-many-tags", limit=limits.TAGS))
             if name not in _ONCE_A_GAME:
                 return
         game.tags[name], game.spellings[name], self._paragraph[name] = value, spelling[: limits.TAG], None
@@ -380,7 +371,7 @@ class Parser:
         game = self._game
         if game is not None:
             if self._variations and game.moves:
-                game.note(self._variations[0], "a variation is never closed, so the moves end there")
+                game.add_fault(self._variations[0], Note("games.open-variation"))
             is_played = (game.moves and game.result) or (len(game.moves) >= 2 and not self._in_sentence)
             if game.tags or is_played or game.refusal:
                 self._finished.append(game)

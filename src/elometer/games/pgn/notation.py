@@ -6,6 +6,9 @@ from contextlib import suppress
 
 import chess
 
+from elometer.errors import ElometerError
+from elometer.notes import Note
+
 # King, queen, rook, bishop, knight.
 _LANGUAGES = (
     "KQRBN",  # English
@@ -32,10 +35,10 @@ _NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 _games_before_compiling = 300
 
 
-class MoveError(Exception):
+class MoveError(ElometerError):
     """A main-line move cannot be played. `played` holds the moves before it, and `board` the position."""
 
-    def __init__(self, reason: str, cause: str, played: list[str], board: chess.Board) -> None:
+    def __init__(self, reason: str, cause: Note, played: list[str], board: chess.Board) -> None:
         super().__init__(cause)
         self.reason, self.played, self.board = reason, played, board
 
@@ -94,7 +97,7 @@ def could_be_cut(board: chess.Board, text: str) -> bool:
     """Whether the text may be the beginning of a move or of a result."""
     if not re.search(r"[a-h][1-8]", text):
         return text not in _NULL_MOVES
-    spellings = (spell(move) for move in board.legal_moves for spell in (board.san, board.lan, board.uci))
+    spellings = (write(move) for move in board.legal_moves for write in (board.san, board.lan, board.uci))
     return text[-1] not in "12345678" or any(s.startswith(text) and s.rstrip("+#") != text for s in spellings)
 
 
@@ -103,7 +106,7 @@ def _replay(board: chess.Board, written: Sequence[str], language: str) -> list[s
     played: list[str] = []
     for text in written:
         if text in _NULL_MOVES:
-            raise MoveError("null-move", f"{_numbered(board, text)} is a null move", played, board)
+            raise MoveError("null-move", Note("games.null-move", move=_numbered(board, text)), played, board)
         san = text if letters is None else text.replace("Кр", "♔").translate(letters)
         try:
             move = _parse(board, san)
@@ -151,25 +154,21 @@ def _candidates(board: chess.Board, match: re.Match[str]) -> list[chess.Move]:
     ]
 
 
-def _ambiguous(board: chess.Board, text: str, san: str) -> str:
+def _ambiguous(board: chess.Board, text: str, san: str) -> Note:
     match = chess.SAN_REGEX.match(san)
     options = sorted(board.san(move) for move in _candidates(board, match) if board.is_legal(move)) if match else []
-    return f"{_numbered(board, text)} is ambiguous: it could be {' or '.join(options) or 'several moves'}"
+    return Note("games.ambiguous" if options else "games.ambiguous-unknown", move=_numbered(board, text), moves=options)
 
 
-def _illegal(board: chess.Board, text: str, san: str) -> str:
-    match = chess.SAN_REGEX.match(san)
+def _illegal(board: chess.Board, text: str, san: str) -> Note:
+    match, move = chess.SAN_REGEX.match(san), _numbered(board, text)
     if board.is_checkmate() or board.is_stalemate():
-        cause = "the game is already over"
-    elif san.startswith("O-O"):
-        cause = "castling is not possible here"
-    elif match is None:
-        return f"{_numbered(board, text)} cannot be read as a move"
-    elif not (candidates := _candidates(board, match)):
+        return Note("games.illegal-after-end", move=move)
+    if san.startswith("O-O"):
+        return Note("games.illegal-castling", move=move)
+    if match is None:
+        return Note("games.unreadable-move", move=move)
+    if not (candidates := _candidates(board, match)):
         piece = chess.piece_name(chess.PIECE_SYMBOLS.index((match[1] or "P").lower()))
-        cause = f"no {chess.COLOR_NAMES[board.turn]} {piece} can go to {match[4]}"
-    elif any(board.is_legal(move) for move in candidates):
-        cause = "the promotion is missing or impossible"
-    else:
-        cause = "the king would be in check"
-    return f"{_numbered(board, text)} is illegal: {cause}"
+        return Note("games.illegal-square", move=move, side=chess.COLOR_NAMES[board.turn], piece=piece, square=match[4])
+    return Note("games.illegal-promotion" if any(map(board.is_legal, candidates)) else "games.illegal-check", move=move)
