@@ -38,7 +38,7 @@ def moves_of(seed):
 
 def lichess_game(number, name, began, **changes):
     """A blitz game that began at `began`, in Unix seconds."""
-    own = {"user": {"name": name, "id": name.lower()}, "rating": 1500, "ratingDiff": 6}
+    player = {"user": {"name": name, "id": name.lower()}, "rating": 1500, "ratingDiff": 6}
     other = {"user": {"name": f"Rival{number}", "id": f"rival{number}"}, "rating": 1520, "ratingDiff": -5}
     moves, colours = moves_of(number % 20), ("black", "white") if number % 2 else ("white", "black")
     game = {
@@ -50,7 +50,7 @@ def lichess_game(number, name, began, **changes):
         "createdAt": round(began * 1000),
         "lastMoveAt": round(began * 1000) + 300_000,
         "status": "resign",
-        "players": dict(zip(colours, (own, other), strict=True)),
+        "players": dict(zip(colours, (player, other), strict=True)),
         "winner": colours[0],
         "opening": {"eco": "A00", "name": "Irregular Opening", "ply": 1},
         "moves": " ".join(moves),

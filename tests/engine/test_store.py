@@ -13,6 +13,7 @@ from dataclasses import replace
 import pytest
 from conftest import BLUNDER, EXAMPLE, example_games, pgn
 from fake_sites import sites  # noqa: F401
+from nested_notes import kinds
 
 from elometer import analyze, estimate, read_games
 from elometer.engine import store
@@ -150,12 +151,12 @@ def test_a_damaged_entry_is_not_believed():
     run_sql("UPDATE searches SET moves = CAST(substr(moves, 1, 20) || X'00' || substr(moves, 22) AS BLOB)")
     warnings = []
     with closing(Store(warnings.append)) as opened:
-        assert opened.get(KEY) is None and "damaged" in warnings[0]
+        assert opened.get(KEY) is None and kinds(warnings[0]) == ["engine.not-stored", "engine.store-damaged"]
 
 
 def test_a_home_that_cannot_be_made_warns(write, monkeypatch):
     monkeypatch.setenv("ELOMETER_HOME", str(write("", "file") / "home"))
-    assert "not stored" in analyze(write(pgn(BLUNDER)), jobs=1).warnings[0]
+    assert analyze(write(pgn(BLUNDER)), jobs=1).warnings[0].kind == "engine.not-stored"
 
 
 def test_a_full_disk_warns_once_and_keeps_what_was_stored():
@@ -165,18 +166,18 @@ def test_a_full_disk_warns_once_and_keeps_what_was_stored():
         opened._db.execute("PRAGMA max_page_count = 1")
         for depth in range(1, 200):
             opened.put(KEY._replace(depth=depth), MOVES)
-        assert len(warnings) == 1 and "full" in warnings[0]
+        assert list(map(kinds, warnings)) == [["engine.not-stored", "engine.disk-full"]]
         assert opened.get(KEY._replace(depth=0)) == MOVES and opened.count() < 200
 
 
 def test_a_locked_store_warns(monkeypatch):
     fill(1)
-    monkeypatch.setattr(store, "PATIENCE", 0.05)
+    monkeypatch.setattr(store, "TIMEOUT", 0.05)
     warnings = []
     with closing(Store(warnings.append)) as opened, closing(sqlite3.connect(store.location())) as other:
         other.execute("BEGIN IMMEDIATE")
         opened.put(KEY, MOVES)
-        assert "locked" in warnings[0] and opened.get(KEY._replace(depth=0)) == MOVES
+        assert "engine.store-locked" in kinds(warnings[0]) and opened.get(KEY._replace(depth=0)) == MOVES
 
 
 def test_runs_that_start_together_share_a_new_store():
@@ -223,13 +224,13 @@ def test_the_command_shows_the_size_and_clears_nothing_else(ask, home):
 def test_fetched_games_go_only_when_asked(ask, sites, home):  # noqa: F811
     sites.add_lichess("Ann", 2)
     ask("fetch lichess:ann")
-    own = home / "games" / "lichess-mine.pgn"
-    own.write_text(pgn())
+    written = home / "games" / "lichess-mine.pgn"
+    written.write_text(pgn())
     fill()
     assert ask("cache --clear")["games_bytes"] > 0
     fill()
     found = ask("cache --clear-games")
-    assert (found["games_bytes"], found["searches"]) == (0, 200) and own.exists()
+    assert (found["games_bytes"], found["searches"]) == (0, 200) and written.exists()
     assert not list(home.rglob("*ann*"))
 
 

@@ -103,7 +103,9 @@ def test_unclosed_bracket_is_reported_and_eats_no_game(write, fault, following):
     log = Log()
     games = list(read_games(write(pgn(f"1. e4 e5 {fault}") + pgn(following, White="Cy")), log))
     assert [game.moves for game in games] == [OPENING[:2], OPENING]
-    assert "games.pgn:4: game 1" in log.warnings[0] and "never closed" in log.warnings[0]
+    (warning,) = log.warnings
+    assert warning.values["place"].endswith("games.pgn:4") and warning.values["index"] == 1
+    assert warning.values["cause"].kind == ("games.open-comment" if "{" in fault else "games.open-variation")
 
 
 def test_file_cut_anywhere_keeps_its_whole_moves():

@@ -9,10 +9,12 @@ import re
 import subprocess
 import sys
 import zipfile
+import zlib
 
 import pytest
 import zstandard
 from conftest import EXAMPLE, pgn
+from nested_notes import raises_note
 
 from elometer import InputError, Log, read_games
 from elometer.io import limits
@@ -94,7 +96,7 @@ def test_game_without_tags_is_found_after_a_refused_one(write, between):
 
 
 def test_json_on_one_long_line_is_still_called_json(write):
-    with pytest.raises(InputError, match=r"line is longer.*it seems to be JSON"):
+    with raises_note("io.overlong", "io.seems-json"):
         list(read_games(write(json.dumps({"games": ["x" * 1000] * 2000}))))
 
 
@@ -146,6 +148,14 @@ def test_file_that_swells_to_gigabytes_is_broken_off(write):
     assert [(entry["reason"], "200 times" in entry["message"]) for entry in reply["skipped"]] == [
         ("too-large", True)
     ] * 4
+
+
+def test_cut_archive_that_swells_is_broken_off_too(write):
+    packer = zlib.compressobj(wbits=-15)
+    text, blanks = (packer.compress(part) + packer.flush(zlib.Z_FULL_FLUSH) for part in (BEFORE.encode(), b"\n" * MB))
+    reply = capped("games", write(in_zip([("a.pgn", "")])[: 30 + len("a.pgn")] + text + blanks * 5000))
+    assert [found["white"] for found in reply["games"]] == ["Before"]
+    assert {entry["reason"] for entry in reply["skipped"]} == {"too-large"}
 
 
 def test_members_share_one_allowance_and_an_honest_one_is_still_read(write):

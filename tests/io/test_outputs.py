@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from conftest import BLUNDER, pgn
+from nested_notes import raises_note
 
 from elometer.errors import UsageError
 from elometer.io.outputs import Outputs
@@ -229,7 +230,7 @@ def test_an_output_is_written_though_no_receipt_can_be_kept(run, home):
 def test_a_file_saved_during_the_work_is_kept(tmp_path):
     claimed = Outputs([], force=False, as_json=False).claim(str(out := tmp_path / "out.pgn"), "games")
     out.write_text(MINE)
-    with pytest.raises(UsageError, match="no record"):
+    with raises_note("io.kept-unknown", error=UsageError):
         claimed.write(b"ours")
     assert out.read_text() == MINE and list(tmp_path.iterdir()) == [out]
 

@@ -13,9 +13,12 @@ import zstandard
 from conftest import SHARED, needs_shared, pgn
 from hypothesis import given
 from hypothesis import strategies as st
+from nested_notes import kinds, raises_note
 
-from elometer import InputError, Log, read_games
+from elometer import Log, read_games
+from elometer.games.reader import read
 from elometer.io.decoding import decode_lines
+from elometer.io.sources import Source, open_sources
 
 TEXT = pgn(White="Žofie Müller") + pgn(White="Åsa")
 NAMES = ["Žofie Müller", "Åsa"]
@@ -40,13 +43,15 @@ ZIPS = [
     zipped,
     lambda data: zipped(data, stream=Pipe),
     lambda data: zipped(data, method=zipfile.ZIP_STORED),
-    lambda data: zipped(data, method=zipfile.ZIP_LZMA),
     lambda data: zipped(gzip.compress(data), "a.pgn.gz"),
 ]
 
 
-def zipped_by_bzip2(data):
-    return zipped(data, method=zipfile.ZIP_BZIP2)
+RARE_ZIPS = [
+    lambda data: zipped(data, method=zipfile.ZIP_BZIP2),
+    lambda data: zipped(data, method=zipfile.ZIP_LZMA),
+    lambda data: zipped(data, method=zipfile.ZIP_STORED, stream=Pipe),
+]
 
 
 def two_frames(data):
@@ -67,20 +72,24 @@ def test_narrow_file_joined_to_a_wide_one(write):
     assert whites(write(pgn(White="Žofie Müller").encode("utf-16") + pgn(White="Åsa").encode())) == NAMES
 
 
-def test_cyrillic_windows_text(write):
-    assert whites(write(pgn(White="Иванова").encode("cp1251"))) == ["Иванова"]
+def test_windows_alphabets_are_told_apart_in_one_file(write):
+    names = {
+        "cp1251": ["Иванова", "Таль, Михаил", "ТАЛЬ", "Іванчук", "Ёлкин"],
+        "cp1252": ["Åsa", "Määttä", "Þórður", "João Conceição", "O’Kelly", "½–½", "“Été”"],
+    }
+    data = b"".join(pgn(White=name).encode(page) for page in names for name in names[page])
+    assert whites(write(data)) == names["cp1251"] + names["cp1252"]
 
 
 @given(st.text("aé\r\n", max_size=20), st.integers(1, 5), st.sampled_from(["utf-8", "utf-16"]))
 def test_lines_do_not_depend_on_where_chunks_end(text, size, encoding):
     data = text.encode(encoding)
     chunks = [data[at : at + size] for at in range(0, len(data), size)]
-    expected = text.splitlines() or [""] * (encoding == "utf-16")
-    assert [line for _, line in decode_lines(chunks)] == expected
+    assert [line for _, line in decode_lines(chunks)] == text.splitlines()
 
 
 @pytest.mark.parametrize(
-    "pack", [gzip.compress, bz2.compress, lzma.compress, zstandard.compress, two_frames, *ZIPS, zipped_by_bzip2]
+    "pack", [gzip.compress, bz2.compress, lzma.compress, zstandard.compress, two_frames, *ZIPS, *RARE_ZIPS]
 )
 def test_packing_is_told_by_content(write, pack):
     assert whites(write(pack(TEXT.encode()))) == NAMES
@@ -93,7 +102,7 @@ def test_cut_archive_gives_the_games_before_the_cut_and_says_so(write, pack):
     data = pack("".join(pgn("*", White=hash((n, 0.5)), Event="x" * 100) for n in range(3000)).encode())
     log = Log()
     assert 1000 < len(whites(write(data[: len(data) * 3 // 4]), log)) < 3000
-    assert log.skipped[-1].reason == "damaged-file" and "cut short" in log.skipped[-1].message
+    assert log.skipped[-1].reason == "damaged-file" and kinds(log.skipped[-1].message)[1] in ("io.cut", "io.zip-cut")
 
 
 @pytest.mark.parametrize("stream", [io.BytesIO, Pipe])
@@ -107,7 +116,43 @@ def test_zip_cut_anywhere_gives_its_whole_members_and_says_so(write, stream):
         log = Log()
         found = whites(write(data[:end]), log)
         assert found == ["A", "B", "C"] if end >= archive.start_dir else found[0] == "A"
-        assert "cut short" in log.skipped[-1].message
+        assert [kinds(skipped.message)[1] for skipped in log.skipped] == ["io.zip-cut"]
+
+
+@pytest.mark.parametrize("cut", [0, 10])
+def test_only_the_pgn_files_of_a_zip_are_read(write, cut):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.mkdir("club")
+        archive.writestr("readme.txt", pgn(White="Example"))
+        archive.writestr("club/é.pgn", TEXT)
+    path, log = write(buffer.getvalue()[: -cut or None]), Log()
+    assert [(game.file, game.white) for game in read_games(path, log)] == [(f"{path}/club/é.pgn", n) for n in NAMES]
+    assert len(log.skipped) == bool(cut)
+
+
+def test_messages_show_the_name_of_a_source_and_never_its_path(write, tmp_path):
+    faulty = pgn("1. e4 {open") + pgn("1. e5 *") + TEXT
+    files = {
+        "a.pgn": faulty,
+        "b.pgn": TEXT,
+        "c.zip": zipped(faulty.encode())[:-9],
+        "d.gz": b"\x1f\x8bxxxxxxxxxx",
+        "e": "",
+    }
+    given = [Source(name, write(data, f"kept-{name}")) for name, data in files.items()]
+    log = Log()
+    with open_sources([*given, Source("gone", tmp_path / "kept-gone"), Source("folder", tmp_path)]) as sources:
+        assert {game.file for game in read(sources, log)} == {"a.pgn"}
+    assert {skipped.file.partition("/")[0] for skipped in log.skipped} == {*files, "gone", "folder"}
+    assert log.warnings and tmp_path.name not in repr(log)
+
+
+def test_plain_text_and_whole_zips_load_no_library_for_rarer_files(write):
+    script = "import sys, elometer; list(elometer.read_games(sys.argv[1])); print(*sys.modules)"
+    call = [sys.executable, "-c", script, write(zipped(TEXT.encode()))]
+    loaded = subprocess.run(call, capture_output=True, check=True, text=True).stdout.split()
+    assert not {"charset_normalizer", "stream_unzip", "filelock"} & set(loaded)
 
 
 def test_folder_is_searched_in_order_and_a_file_without_games_is_listed(write, tmp_path):
@@ -121,21 +166,22 @@ def test_folder_is_searched_in_order_and_a_file_without_games_is_listed(write, t
 
 
 @pytest.mark.parametrize(
-    ("content", "phrase"),
+    ("content", "kind"),
     [
-        (b" \n", "empty"),
-        (b"%PDF-1.7 1. e4 e5", "PDF"),
-        (b"<html><body>429</body></html>", "web page"),
-        (b'{"games": [{"pgn": "[Event \\"x\\"]\\n\\n1. e4 e5 2. Nf3 Nc6 3. d4 d5 1-0"}]}', "JSON"),
-        (b"name,rating,score\nAnn,1500,1\n", "CSV"),
-        (b"8/8/8/8/8/8/8/K6k w - - 0 1", "FEN"),
-        (b"\1\0\0\3\0\0\0\xff" * 9, "binary"),
-        (zipped(b"x", "[Content_Types].xml"), "office document"),
-        (zipped(TEXT.encode())[:20], "cut short"),
+        (b" \n", "io.empty"),
+        (b"%PDF-1.7 1. e4 e5", "io.seems-pdf"),
+        (b"<html><body>429</body></html>", "io.seems-html"),
+        (b'{"games": [{"pgn": "[Event \\"x\\"]\\n\\n1. e4 e5 2. Nf3 Nc6 3. d4 d5 1-0"}]}', "io.seems-json"),
+        (b"name,rating,score\nAnn,1500,1\n", "io.seems-csv"),
+        (b"8/8/8/8/8/8/8/K6k w - - 0 1", "io.seems-fen"),
+        (b"\1\0\0\3\0\0\0\xff" * 9, "io.seems-binary"),
+        (zipped(b"x", "[Content_Types].xml"), "io.seems-office"),
+        (zipped(TEXT.encode())[:20], "io.zip-cut"),
+        (zipped(b"", ".hidden"), "io.empty-archive"),
     ],
 )
-def test_file_without_games_says_what_it_seems_to_be(write, content, phrase):
-    with pytest.raises(InputError, match=f"games.pgn: no chess game found: .*{phrase}"):
+def test_file_without_games_says_what_it_seems_to_be(write, content, kind):
+    with raises_note("games.none-found", kind):
         whites(write(content))
 
 

@@ -22,6 +22,7 @@ from conftest import SHARED, needs_shared
 from fake_sites import DAY, START
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from nested_notes import raises_note
 
 from elometer import __version__
 from elometer.cli.watching import watching
@@ -125,7 +126,7 @@ def test_a_file_of_that_name_comes_first(write, monkeypatch):
 
 
 def test_files_alone_load_no_http_library():
-    script = "import sys, elometer.jobs.fetching as f; f.resolve(['a.pgn'], print); sys.exit('httpx' in sys.modules)"
+    script = "import sys, elometer.sites.fetching as f; f.resolve(['a.pgn'], print); sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
@@ -227,8 +228,8 @@ def test_lichess_replay(sites):
         1704,
         "+7",
     )
-    own = next(iter(read_games([SAMPLES / "lichess-club.pgn"], Log())))
-    assert [tag for tag in newer.tags if tag != "Opening"] == list(own.tags)
+    exported = next(iter(read_games([SAMPLES / "lichess-club.pgn"], Log())))
+    assert [tag for tag in newer.tags if tag != "Opening"] == list(exported.tags)
 
 
 @needs_shared
@@ -457,10 +458,10 @@ def test_too_many_requests_bring_a_wait_with_progress(site, asked, least, sites,
     add(sites, site, 2)
     header = formatdate(time.time() + least, usegmt=True) if asked is None else asked
     sites.faults.append({"status": 429, "headers": {"Retry-After": header}})
-    warnings, beats = [], []
-    assert get(site, warnings=warnings, progress=lambda _: beats.append(sum(slept))).games == 2
-    assert least - 3 <= sum(slept) <= least + 3 and "waiting" in warnings[0]
-    assert max(later - earlier for earlier, later in zip([0, *beats], beats, strict=False)) <= 1
+    warnings, waited = [], []
+    assert get(site, warnings=warnings, progress=lambda _: waited.append(sum(slept))).games == 2
+    assert least - 3 <= sum(slept) <= least + 3 and warnings[0].kind == "sites.pause"
+    assert max(later - earlier for earlier, later in zip([0, *waited], waited, strict=False)) <= 1
 
 
 def test_waits_grow_and_then_end(sites, slept):
@@ -555,15 +556,15 @@ def test_a_bad_setting_is_named(variable, value, sites, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("damage", "message"),
+    ("damage", "kind"),
     [
-        ("PRAGMA user_version = 2", "newer elometer"),
-        ("PRAGMA user_version = 0", "not a store of games"),
-        ("UPDATE state SET record = x'00'", "cannot be read"),
-        (None, "move it away"),
+        ("PRAGMA user_version = 2", "sites.store-newer"),
+        ("PRAGMA user_version = 0", "sites.store-foreign"),
+        ("UPDATE state SET record = x'00'", "sites.store-bad-record"),
+        (None, "sites.store-unusable"),
     ],
 )
-def test_a_newer_or_damaged_store_is_left_alone(damage, message, sites, home):
+def test_a_newer_or_damaged_store_is_left_alone(damage, kind, sites, home):
     sites.add_lichess("Ann", 2)
     get()
     path = home / "games" / "lichess-ann.sqlite"
@@ -573,8 +574,9 @@ def test_a_newer_or_damaged_store_is_left_alone(damage, message, sites, home):
     else:
         path.write_bytes(path.read_bytes()[:5000])
     before = path.read_bytes()
-    with pytest.raises(InputError, match=rf"lichess-ann\.sqlite.*{message}"):
+    with raises_note(kind) as caught:
         get()
+    assert caught.value.note.values["path"] == str(path)
     assert path.read_bytes() == before
 
 
@@ -583,13 +585,13 @@ def test_a_damaged_game_is_not_passed_over(sites, home):
     get()
     with closing(sqlite3.connect(home / "games" / "lichess-ann.sqlite", isolation_level=None)) as database:
         database.execute("UPDATE games SET record = substr(record, 1, 99) WHERE id = 'g0000001'")
-    with pytest.raises(InputError, match="a record cannot be read"):
+    with raises_note("sites.store-bad-record"):
         get()
 
 
 def test_a_home_that_cannot_hold_files(write, monkeypatch):
     monkeypatch.setenv("ELOMETER_HOME", str(write("")))
-    with pytest.raises(InputError, match="cannot be stored here"):
+    with raises_note("sites.cannot-store"):
         get()
 
 
@@ -628,7 +630,7 @@ def test_a_killed_run_leaves_its_games_and_no_lock(sites):
     sites.add_lichess("Ann", 9)
     sites.faults.append({"cut": 4.5, "stall": (release := threading.Event())})
     script = (
-        "from elometer.jobs.fetching import resolve; from elometer.sites import lichess; lichess.SAVE_EVERY = -1;"
+        "from elometer.sites.fetching import resolve; from elometer.sites import lichess; lichess.SAVE_EVERY = -1;"
         "resolve(['lichess:ann'], print, lambda games: print(games, flush=True))"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as run:

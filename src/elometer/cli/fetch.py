@@ -15,8 +15,8 @@ from elometer.errors import InputError, UsageError
 from elometer.io import terminal
 from elometer.io.outputs import STDOUT, Output, Outputs, make_folder
 from elometer.io.sources import PACKED
-from elometer.notes import plural
-from elometer.sites.accounts import HOW_TO_WRITE, Account, parse_account
+from elometer.notes import Note, plural
+from elometer.sites.accounts import Account, parse_account
 from elometer.sites.fetching import NEWS, Fetched, Progress, fetch, games_folder, usual_file
 
 
@@ -94,7 +94,7 @@ def download_counter() -> Iterator[Progress | None]:
 def _account(text: str) -> Account:
     if account := parse_account(text):
         return account
-    raise UsageError(f"{text!r} is not an account; {HOW_TO_WRITE}")
+    raise UsageError(Note("sites.no-account", text=text))
 
 
 def _day(text: str | None) -> datetime.date | None:

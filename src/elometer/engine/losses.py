@@ -79,11 +79,11 @@ def judge_move(engine: Engine, side: Side, ply: int, depth: int, best: Search | 
     """Both searches of `side.moves[ply]`, of which the free one may have been made already."""
     played, position = side.moves[ply], _position(side, ply)
     best = best or engine.search(position, depth)
-    own = best if played == best.move else engine.search(position, depth, only=played)
-    best_cp, played_cp = _capped(best), _capped(own)
+    actual = best if played == best.move else engine.search(position, depth, only=played)
+    best_cp, played_cp = _capped(best), _capped(actual)
     excluded: Literal["decided"] | None = "decided" if abs(best_cp) > DECIDED_CP else None
     loss = max(0, best_cp - played_cp)
-    return MoveLoss(ply + 1, played, best.move, best_cp, played_cp, loss, excluded, best.mate, own.mate)
+    return MoveLoss(ply + 1, played, best.move, best_cp, played_cp, loss, excluded, best.mate, actual.mate)
 
 
 def _position(side: Side, ply: int) -> str:

@@ -21,7 +21,7 @@ from elometer.notes import Note, Warn
 
 FORMAT = 1
 APPLICATION = int.from_bytes(b"ELOM")
-PATIENCE = 10.0  # seconds to wait for another run's write
+TIMEOUT = 10.0  # seconds to wait for another run's write
 CHECKED_WHOLE = 50_000_000  # bytes; in a larger store, damage is found where it is met
 _SCHEMA = (
     "CREATE TABLE searches (game BLOB, white INTEGER, engine TEXT, depth INTEGER, kind TEXT, method INTEGER,"
@@ -125,7 +125,7 @@ class Store:
                     return next(iter(self._db.execute(statement, values).fetchall()), None)
                 except sqlite3.Error as error:
                     self._fault(error)
-                    if _code(error) == sqlite3.SQLITE_BUSY and not writes:  # or each side would wait in its turn
+                    if _code(error) == sqlite3.SQLITE_BUSY and not writes:  # or each side would wait as long again
                         self._db.close()
                         self._db = None
         return None
@@ -142,7 +142,7 @@ class Store:
         # Without a log beside it nobody is writing, and `immutable` keeps SQLite from making one.
         how = "mode=rwc" if not read_only else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
         self._db = db = sqlite3.connect(
-            f"{path.as_uri()}?{how}", PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+            f"{path.as_uri()}?{how}", TIMEOUT, isolation_level=None, check_same_thread=False, uri=True
         )
         is_new = _is_new(db)
         if path.stat().st_size < CHECKED_WHOLE and db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
@@ -185,7 +185,7 @@ def _is_new(db: sqlite3.Connection) -> bool:
 
 def _start_log(db: sqlite3.Connection) -> None:
     """With a write-ahead log, runs do not block each other and a commit need not wait for the disk."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while True:
         try:
             db.execute("PRAGMA journal_mode = WAL").fetchall()

@@ -21,7 +21,7 @@ from elometer.errors import EngineError
 from elometer.notes import Note
 
 HASH_MEGABYTES = 16
-PATIENCE_VARIABLE = "ELOMETER_ENGINE_TIMEOUT"
+TIMEOUT_VARIABLE = "ELOMETER_ENGINE_TIMEOUT"
 _SCORE = re.compile(rb" score (cp|mate) (-?\d+)")
 
 
@@ -34,12 +34,12 @@ class Search:
     mate: int | None
 
 
-def patience(depth: int) -> float:
+def timeout(depth: int) -> float:
     """Seconds of silence after which an engine counts as hung. Deep searches are silent for longer."""
     try:
-        seconds = float(os.environ.get(PATIENCE_VARIABLE, 15))
+        seconds = float(os.environ.get(TIMEOUT_VARIABLE, 15))
     except ValueError:
-        raise EngineError(Note("engine.bad-timeout", variable=PATIENCE_VARIABLE)) from None
+        raise EngineError(Note("engine.bad-timeout", variable=TIMEOUT_VARIABLE)) from None
     return float(seconds * 1.5 ** max(0, depth - 14))
 
 
@@ -52,7 +52,7 @@ class Engine:
         self.name = os.path.basename(path)
         self._options: dict[str, str] = {}  # each with its value
         self._chess960 = False
-        self._patience = patience(0)
+        self._timeout = timeout(0)
         self._silent_since: float | None = None
         self._hung = False
         self._closed = threading.Event()
@@ -92,7 +92,7 @@ class Engine:
 
     def search(self, position: str, depth: int, only: str | None = None) -> Search:
         """Search a position, given as UCI's `position` takes it, freely or for one move only."""
-        self._patience = patience(depth)
+        self._timeout = timeout(depth)
         restriction = f" searchmoves {only}" if only else ""
         lines = self._ask(f"position {position}\ngo depth {depth}{restriction}", b"bestmove")
         move = b"".join(lines[-1].split()[1:2]).decode(errors="replace")
@@ -158,12 +158,12 @@ class Engine:
                 if line.startswith(b"info depth"):
                     self._silent_since = time.monotonic()
         kind = "engine.silent" if self._hung else "engine.stopped"
-        raise EngineError(Note(kind, path=self.path, seconds=self._patience))
+        raise EngineError(Note(kind, path=self.path, seconds=self._timeout))
 
     def _watch(self) -> None:
         while not self._closed.wait(0.25):
             since = self._silent_since
-            if since is not None and time.monotonic() - since > self._patience:
+            if since is not None and time.monotonic() - since > self._timeout:
                 self._hung = True
                 self.kill()
                 return

@@ -8,7 +8,7 @@ from typing import TypeVar
 from elometer.games.model import Venue
 
 Item = TypeVar("Item")
-Moment = tuple[datetime.date, int, str]
+PlayedAt = tuple[datetime.date, int, str]
 
 
 def round_of(tags: Mapping[str, str]) -> int | None:
@@ -16,13 +16,13 @@ def round_of(tags: Mapping[str, str]) -> int | None:
     return int(number[0]) or None if number else None
 
 
-def moment(date: datetime.date | None, venue: Venue, tags: Mapping[str, str]) -> Moment | None:
+def played_at(date: datetime.date | None, venue: Venue, tags: Mapping[str, str]) -> PlayedAt | None:
     """The day, the round of a game over the board, and the time of day."""
     time = tags.get("utctime") or tags.get("endtime") or tags.get("time", "")
     return (date, round_of(tags) or 0 if venue == "board" else 0, time.zfill(8)) if date else None
 
 
-def in_order(games: Sequence[Item], when: Callable[[Item], Moment | None]) -> list[Item]:
+def in_order(games: Sequence[Item], when: Callable[[Item], PlayedAt | None]) -> list[Item]:
     """Ties go by the file, which is read backwards if it runs backwards. An undated game keeps its place."""
     pairs = [(when(game), game) for game in games]
     days = [at[0] for at, _ in pairs if at]

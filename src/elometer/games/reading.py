@@ -1,4 +1,4 @@
-"""The job behind `elometer games`."""
+"""The games of files, for Python and for `elometer games`."""
 
 import warnings
 from collections.abc import Iterator

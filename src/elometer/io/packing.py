@@ -65,7 +65,7 @@ def as_file(chunks: Iterable[bytes]) -> BufferedReader:
     return BufferedReader(_ChunkFile(chunks))
 
 
-def unpack(file: BufferedReader) -> Iterator[bytes]:
+def unpack(file: BufferedReader, step: int = CHUNK) -> Iterator[bytes]:
     """The packing is told by the first bytes, since downloads are often misnamed."""
     try:
         magic = file.peek(6)
@@ -73,7 +73,7 @@ def unpack(file: BufferedReader) -> Iterator[bytes]:
             yield from _zstd(file.read)
         else:
             unpacked = next((opener(file) for start, opener in _OPENERS.items() if magic.startswith(start)), file)
-            yield from iter(lambda: unpacked.read1(CHUNK), b"")
+            yield from iter(lambda: unpacked.read1(step), b"")
     except EOFError:
         raise DamagedError(Note("io.cut")) from None
     except MemoryError:

@@ -9,23 +9,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from io import BufferedReader
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from elometer.errors import InputError
-from elometer.io import archives
+from elometer.io import archives, limits
 from elometer.io.packing import DamagedError as DamagedError
-from elometer.io.packing import ExpansionLimit, unpack
+from elometer.io.packing import ExpansionLimit, TooLargeError, unpack
 from elometer.notes import Note
 
 STDIN, _STDIN_DESCRIPTOR = "-", 0
 PACKED = (".gz", ".bz2", ".xz", ".zst")
-_OFFICE = ("[Content_Types].xml", "mimetype")  # the files by which a zip is an office document
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file that can be read more than once, under the name that the user knows it by."""
+    """A file that can be read more than once, under the name that the user knows it by. No message shows `path`."""
 
     name: str
     path: Path
@@ -115,7 +115,7 @@ def _named_pgn(name: str) -> bool:
     return name.lower().endswith(tuple(".pgn" + ending for ending in ("", ".txt", *PACKED)))
 
 
-def streams(source: Source) -> Iterator[tuple[str, Iterator[bytes]]]:
+def streams(source: Source) -> archives.Streams:
     """Each file in the source (an archive has several) as a name and chunks, which may raise `DamagedError`."""
     try:
         with source.path.open("rb") as file:
@@ -126,25 +126,22 @@ def streams(source: Source) -> Iterator[tuple[str, Iterator[bytes]]]:
     except DamagedError as error:
         yield source.name, _refuse(error)
     except OSError as error:
-        yield source.name, _refuse(DamagedError(Note("io.unreadable", cause=error.strerror or str(error))))
+        yield source.name, _refuse(DamagedError(Note("io.unreadable", cause=error.strerror)))
 
 
-def _members(file: BufferedReader) -> Iterator[tuple[str, Iterator[bytes]]]:
+def _members(file: BufferedReader) -> archives.Streams:
     """The PGN files of a zip, or all its files if it has none."""
-
-    def visible() -> Iterator[tuple[str, Iterator[bytes]]]:
-        return (m for m in archives.members(file) if not m[0].endswith("/") and not _hidden(PurePosixPath(m[0]).parts))
-
-    first, is_empty = "", True
+    names: list[str] = []
     with suppress(DamagedError):  # it is met again below
-        first = next((name for name, _ in visible() if _named_pgn(name) or name in _OFFICE), "")
-    if first in _OFFICE:
+        names.extend(name for name, _ in islice(archives.members(file), limits.MEMBERS + 1))
+    if len(names) > limits.MEMBERS:
+        raise TooLargeError(archives.TOO_MANY)
+    visible = {name for name in names if not name.endswith("/") and not _hidden(PurePosixPath(name).parts)}
+    if visible & {"[Content_Types].xml", "mimetype"}:
         raise DamagedError(Note("io.seems-office"))
-    for name, chunks in visible():
-        if _named_pgn(name) or not first:
-            is_empty = False
-            yield name, chunks
-    if is_empty:
+    wanted = set(filter(_named_pgn, visible)) or visible
+    yield from (member for member in archives.members(file) if member[0] in wanted)
+    if not wanted:
         raise DamagedError(Note("io.empty-archive"))
 
 

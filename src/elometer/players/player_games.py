@@ -111,7 +111,7 @@ class JudgedGame(PlayerGame):
 
 
 def encounters(sides: Sequence[tuple[Game, bool]]) -> list[PlayerGame]:
-    ordered = chronology.in_order(sides, lambda side: chronology.moment(side[0].date, side[0].venue, side[0].tags))
+    ordered = chronology.in_order(sides, lambda side: chronology.played_at(side[0].date, side[0].venue, side[0].tags))
     found = [_as_tagged(game, white) for game, white in ordered]
     ladders: dict[tuple[str | None, Scale, bool], list[int]] = {}
     for place, own in enumerate(found):

@@ -13,7 +13,6 @@ _PROFILE = re.compile(
     r"\s*(?:https?://)?(?:www\.)?(lichess(?=\.org/@/)|chess\.com(?=/member/))[^/]*/[^/]+/([^/?#\s]*)\S*\s*",
     re.ASCII | re.IGNORECASE,
 )
-HOW_TO_WRITE = "write lichess:NAME, chesscom:NAME or the address of a profile"
 
 
 @dataclass(frozen=True)

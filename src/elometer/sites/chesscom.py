@@ -96,7 +96,7 @@ def _ask(client: Client, path: str, key: str, known: Record) -> tuple[list[Any] 
             body += chunk
             if len(body) > LARGEST_ANSWER:
                 raise SiteError(Note("sites.answer-too-large", megabytes=LARGEST_ANSWER >> 20))
-            client.beat()
+            client.progress()
     if all(hop.status_code in (301, 308) for hop in response.history):
         path = response.url.path
     if response.status_code == 304:

@@ -1,4 +1,4 @@
-"""Talking to one site: a request at a time, patiently, and to no other host."""
+"""Talking to one site: a request at a time, with retries, and to no other host."""
 
 import os
 import re
@@ -51,10 +51,10 @@ class _TooManyError(Exception):
 
 
 class Client:
-    """`beat` is called often, also while waiting, and may raise to cancel. `pause_file` holds a 429 for later runs."""
+    """`progress` is called often, also in waits, and may raise to cancel. `pause_file` holds a 429 for later runs."""
 
-    def __init__(self, site: str, program: str, pause_file: Path, warn: Warn, beat: Callable[[], None]) -> None:
-        self.title, self.warn, self.beat = SITES[site], warn, beat
+    def __init__(self, site: str, program: str, pause_file: Path, warn: Warn, progress: Callable[[], None]) -> None:
+        self.title, self.warn, self.progress = SITES[site], warn, progress
         self._site, self._pause_file, self._base = site, pause_file, _address(site)
         self._answered = self._slowly = False
         headers, hooks = _headers(site, program), {"request": [self._before_request]}
@@ -73,7 +73,7 @@ class Client:
         failures = refusals = 0
         while True:
             before = advance()
-            self._sit_out_pause()
+            self._wait_for_pause()
             try:
                 return attempt()
             except _TooManyError as error:
@@ -130,7 +130,7 @@ class Client:
         if status != 200 and not (status == 304 and any(key.startswith("if-") for key in response.request.headers)):
             raise SiteError(Note("sites.odd-status", site=self.title, status=status))
 
-    def _sit_out_pause(self) -> None:
+    def _wait_for_pause(self) -> None:
         left = 0.0
         with suppress(FileNotFoundError, ValueError):
             left = float(self._pause_file.read_text()) - time.time()
@@ -142,11 +142,11 @@ class Client:
         self._pause_file.unlink(missing_ok=True)
 
     def _wait(self, seconds: float) -> None:
-        self.beat()
+        self.progress()
         while seconds > 0:
             sleep(min(seconds, 0.25))
             seconds -= 0.25
-            self.beat()
+            self.progress()
 
 
 def unix_time(text: str) -> float | None:

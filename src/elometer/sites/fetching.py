@@ -138,7 +138,7 @@ def _store_file(account: Account) -> Path:
 
 @contextmanager
 def _store(account: Account, warn: Warn, progress: Progress) -> Iterator["Store"]:
-    from elometer.sites.store import open_store, turn
+    from elometer.sites.store import open_store, site_lock
 
     untold = [f"waiting for another download from {SITES[account.site]}, which takes one request at a time"]
 
@@ -148,7 +148,7 @@ def _store(account: Account, warn: Warn, progress: Progress) -> Iterator["Store"
         progress(0)
 
     with (
-        turn(games_folder() / f"{account.site}.lock", waiting),
+        site_lock(games_folder() / f"{account.site}.lock", waiting),
         open_store(_store_file(account)) as store,
     ):
         yield store

@@ -110,7 +110,7 @@ class _Download:
                 yield from (_game(line) for line in lines if line.strip())
                 if len(rest) > LONGEST_LINE:
                     raise BrokenAnswerError(Note("sites.endless-line"))
-                self.client.beat()
+                self.client.progress()
             if rest.strip():
                 yield _game(rest)
 

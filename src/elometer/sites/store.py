@@ -78,7 +78,7 @@ def _unpack(packed: bytes) -> Record:
 
 @contextmanager
 def open_store(path: Path) -> Iterator[Store]:
-    """For the holder of the site's `turn`. A file that is damaged, or of another format, is left as it is."""
+    """For the holder of the `site_lock`. A file that is damaged, or of another format, is left as it is."""
     empty = False
     try:
         with closing(sqlite3.connect(path)) as database:
@@ -104,7 +104,7 @@ def open_store(path: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def turn(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
+def site_lock(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
     """Keeps other threads and processes out, by a lock that dies with its holder. `waiting` may raise to give up."""
     from filelock import FileLock
 

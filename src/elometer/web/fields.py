@@ -10,11 +10,12 @@ from pydantic_core import PydanticCustomError, core_schema
 from starlette.datastructures import UploadFile
 
 from elometer.errors import ElometerError, UsageError
+from elometer.notes import Note
 from elometer.options.values import Number, number
 from elometer.ratings import limits as rating_limits
 from elometer.ratings import shorthand
 from elometer.ratings.calculator import team_match
-from elometer.sites.accounts import HOW_TO_WRITE, Account, parse_account
+from elometer.sites.accounts import Account, parse_account
 from elometer.web import limits
 from elometer.web.uploads import Uploads
 
@@ -116,7 +117,7 @@ def _file(value: object, uploads: Uploads) -> str:
 
 def _account(word: str) -> Account:
     if (account := parse_account(word)) is None:
-        raise UsageError(HOW_TO_WRITE)
+        raise UsageError(Note("sites.no-account", text=word))
     return account
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from elometer.errors import InputError
-from elometer.games.chronology import in_order, moment
+from elometer.games.chronology import in_order, played_at
 from elometer.games.model import Game, Skipped
 from elometer.games.outcomes import event_of, is_forfeit, rating_list_of, score_of
 from elometer.games.reader import Log, read
@@ -112,7 +112,7 @@ def read_career(paths: Paths, player: str | None, pool: str | None = None) -> Ra
     games = [game for game in games if rating_list_of(game.outcome) == chosen]
     if undated := sum(game.date is None for game in games):
         notes.append(f"{undated} of the games have no full date, and keep their place in the file.")
-    games = in_order(games, lambda game: moment(game.date, game.outcome.venue, game.outcome.tags))
+    games = in_order(games, lambda game: played_at(game.date, game.outcome.venue, game.outcome.tags))
     return RatedGames(roster.names[key], chosen, tuple(games), log.in_order(), tuple(notes))
 
 

@@ -1,0 +1,76 @@
+"""What the first release (commit a141226) stored is found again, with no search and no download.
+
+That release wrote `home` and `scores.json`. Never write them again: a new format gets a folder beside them. It ran
+`SEARCHING` on `games.pgn` with Stockfish 15.1, and `fetch` on the accounts of `serve_accounts`. It was given the
+digest of `NO_ENGINE` as that of the engine's build, so these tests need no Stockfish, and any search fails them.
+"""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import fake_sites
+import pytest
+
+from elometer.engine import store
+
+HERE = Path(__file__).parent
+NO_ENGINE = b"Not an engine: whoever starts this was about to search.\n"
+SEARCHING = ["analyze --json", "analyze --pgn -", "insights --player Ann --json"]
+
+sites = fake_sites.sites
+both_sites = pytest.mark.parametrize("site", ["lichess", "chesscom"])
+
+
+@pytest.fixture(autouse=True)
+def released_home(home):
+    shutil.copytree(HERE / "home", home, dirs_exist_ok=True)
+
+
+@pytest.fixture
+def run_without_engine(cli, write):
+    engine = write(NO_ENGINE, "engine.exe")
+    engine.chmod(0o755)
+    return lambda line: cli(*line.split(), HERE / "games.pgn", "--engine", engine, "--jobs", 1)
+
+
+def serve_accounts(sites):
+    sites.add_lichess("Ann", 3)
+    sites.add_chesscom("Ann", 2)
+    sites.add_chesscom("Ann", at=fake_sites.START + 40 * fake_sites.DAY)
+
+
+def test_every_stored_search_is_found_again(run_without_engine, monkeypatch):
+    asked, get = set(), store.Store.get
+    monkeypatch.setattr(store.Store, "get", lambda self, key: asked.add(key) or get(self, key))
+    for line in SEARCHING:
+        reply = run_without_engine(line)
+        assert reply.status == 0 and "engine.exe" not in reply.err and "not stored" not in reply.err, reply.err
+    with closing(sqlite3.connect(store.location())) as database:
+        stored = set(database.execute("SELECT game, white, engine, depth, kind, method FROM searches"))
+    assert asked == stored and len(stored) == 27
+
+
+def test_stored_scores_mean_what_they_meant(run_without_engine):
+    games = run_without_engine("analyze --json").json["games"]
+    fields = ("played", "best", "best_cp", "played_cp", "loss")
+    found = [[[move[field] for field in fields] for move in game["moves"]] for game in games]
+    assert found == json.loads((HERE / "scores.json").read_bytes())
+
+
+@both_sites
+def test_no_stored_game_is_downloaded_again(site, sites, cli):
+    serve_accounts(sites)
+    reply = cli("fetch", f"{site}:ann", "--json")
+    assert reply.status == 0, reply.err
+    (account,) = reply.json["accounts"]
+    assert (account["games"], account["new"], account["complete"], sites.sent) == (3, 0, True, [])
+    assert Path(account["file"]).read_bytes() == (HERE / "home" / "games" / f"{site}-ann.pgn").read_bytes()
+
+
+@both_sites
+def test_stored_games_are_read_while_the_site_is_out_of_reach(site, cli, tmp_path):
+    cli("fetch", f"{site}:ann", "-o", tmp_path / "ann.pgn")
+    assert (tmp_path / "ann.pgn").read_bytes() == (HERE / "home" / "games" / f"{site}-ann.pgn").read_bytes()
