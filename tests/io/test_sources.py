@@ -74,7 +74,7 @@ def test_narrow_file_joined_to_a_wide_one(write):
 
 def test_windows_alphabets_are_told_apart_in_one_file(write):
     names = {
-        "cp1251": ["Иванова", "Таль, Михаил", "ТАЛЬ", "Іванчук", "Ёлкин"],
+        "cp1251": ["Иванова", "Таль, Михаил", "ТАЛЬ", "Іванчук", "Ёлкин", "Ким", "Ігор"],
         "cp1252": ["Åsa", "Määttä", "Þórður", "João Conceição", "O’Kelly", "½–½", "“Été”"],
     }
     data = b"".join(pgn(White=name).encode(page) for page in names for name in names[page])

@@ -19,6 +19,7 @@ from elometer.engine import store
 HERE = Path(__file__).parent
 NO_ENGINE = b"Not an engine: whoever starts this was about to search.\n"
 SEARCHING = ["analyze --json", "analyze --pgn -", "insights --player Ann --json"]
+AT_RELEASED_DEPTH = "analyze --player Ann --depth 6 --json"  # the depth of the estimate in that release's insights
 
 sites = fake_sites.sites
 both_sites = pytest.mark.parametrize("site", ["lichess", "chesscom"])
@@ -45,7 +46,7 @@ def serve_accounts(sites):
 def test_every_stored_search_is_found_again(run_without_engine, monkeypatch):
     asked, get = set(), store.Store.get
     monkeypatch.setattr(store.Store, "get", lambda self, key: asked.add(key) or get(self, key))
-    for line in SEARCHING:
+    for line in [*SEARCHING, AT_RELEASED_DEPTH]:
         reply = run_without_engine(line)
         assert reply.status == 0 and "engine.exe" not in reply.err and "not stored" not in reply.err, reply.err
     with closing(sqlite3.connect(store.location())) as database:
@@ -66,8 +67,14 @@ def test_no_stored_game_is_downloaded_again(site, sites, cli):
     reply = cli("fetch", f"{site}:ann", "--json")
     assert reply.status == 0, reply.err
     (account,) = reply.json["accounts"]
-    assert (account["games"], account["new"], account["complete"], sites.sent) == (3, 0, True, [])
+    assert (account["games"], account["new"], account["complete"]) == (3, 0, True)
+    assert set(sites.sent) <= {"g0000003"}  # Lichess is asked from the time of the newest game on
     assert Path(account["file"]).read_bytes() == (HERE / "home" / "games" / f"{site}-ann.pgn").read_bytes()
+
+
+def test_a_users_file_among_the_stored_games_is_still_kept(home, cli):
+    (file := home / "games" / "lichess-notes.pgn").write_text("mine")
+    assert cli("fetch", "lichess:ann", "-o", file).status == 2 and file.read_text() == "mine"
 
 
 @both_sites

@@ -17,10 +17,8 @@ from elometer.notes import Note
 OVERLONG = "\0"
 OVERLONG_CAUSE = Note("io.overlong", limit=limits.LINE)
 
-# In a line that is no UTF-8, only runs of high bytes tell the alphabet: the library takes a lone accent for Cyrillic
-# as readily. The Latin words beside them settle a tie.
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]{3,}")
-_LATIN_WORDS = b" and the rest of this line is in plain letters, as the names of tags are "
+# Only words without a Latin letter tell the alphabet. Given a whole game, the library misreads `Määttä` and `Ігор`.
+_OTHER_WORD = re.compile(rb"(?<![A-Za-z\xc0-\xff])[\xc0-\xff]{3,}(?![A-Za-z\xc0-\xff])")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060\xad\0\x1a]")
 _HTML_SIGN = re.compile(
     r"^\s*<(?:!doctype|html|head|body|meta|div|pre|p|code|textarea|span)\b|<br ?/?>\s*$|\]<br"
@@ -114,13 +112,13 @@ def _decode(line: str) -> str:
         line = raw.decode()
     except UnicodeDecodeError:
         raw = raw.removeprefix(codecs.BOM_UTF8)
-        line = raw.decode(_code_page(b" ".join(_HIGH_BYTES.findall(raw))[:60]), "replace")
+        line = raw.decode(_code_page(b" ".join(_OTHER_WORD.findall(raw))[:60]), "replace")
     return _INVISIBLE.sub("", line)
 
 
 @lru_cache(4096)
-def _code_page(sample: bytes) -> str:
+def _code_page(words: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(sample + _LATIN_WORDS, cp_isolation=["cp1252", "cp1251"], threshold=100).best()
-    return "cp1252" if best is None or "cp1252" in best.could_be_from_charset else "cp1251"
+    best = from_bytes(words, cp_isolation=["cp1252", "cp1251"]).best()
+    return best.encoding if words and best else "cp1252"

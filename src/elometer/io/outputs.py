@@ -71,7 +71,7 @@ class Output:
                 if digest != _digest(self.name):
                     return Note("io.kept-changed")
                 return None if kind == self.kind else Note("io.kept-other-kind", held=kind, wanted=self.kind)
-        return Note("io.kept-unknown")
+        return None if _is_copy_of_store(self.name) else Note("io.kept-unknown")
 
     def _receipt(self) -> Path:
         return home() / "outputs" / f"{hashlib.sha256(os.fsencode(_place(self.name))).hexdigest()}.json"
@@ -122,6 +122,13 @@ def make_folder(folder: Path) -> None:
 
 def _place(name: str) -> str:
     return os.path.normcase(os.path.realpath(name))
+
+
+def _is_copy_of_store(name: str) -> bool:
+    """The first release kept no receipts, and wrote an account's games beside their store at every fetch."""
+    path = Path(os.path.realpath(name))
+    is_beside_stores = _place(str(path.parent)) == _place(str(home() / "games"))
+    return is_beside_stores and path.suffix == ".pgn" and path.with_suffix(".sqlite").is_file()
 
 
 def _check_place(name: str) -> None:
