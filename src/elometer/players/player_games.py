@@ -106,7 +106,7 @@ def rating_lists(games: Sequence[Played]) -> list[list[Played]]:
 
 
 def with_ratings(sides: Sequence[tuple[Game, bool]]) -> list[PlayerGame]:
-    ordered = chronology.in_order(sides, lambda side: chronology.moment(side[0].date, side[0].venue, side[0].tags))
+    ordered = chronology.in_order(sides, lambda side: chronology.played_at(side[0].date, side[0].venue, side[0].tags))
     games = {id(game): _as_tagged(game, white) for game, white in ordered}
     for rated in rating_lists([game for game in games.values() if game.lead is not None]):
         stated = [game for game in rated if game.change is not None]
