@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from elometer.play.estimate.judge import Recipe
 from elometer.scales.scale import POOLS
-from elometer.strength import caveats, estimator
-from elometer.strength.estimator import Shown
+from elometer.strength import estimator
+from elometer.strength.estimator import Figures
 from elometer.strength.evidence import JudgedSide
-from elometer.strength.trajectory import Trajectory, by_pool
 from training import drift, store
 from training.dataset import Dataset
 
@@ -29,10 +28,8 @@ def rows(work: Path, seed: int = 1) -> Iterator[Sequence[object]]:
 
     def split(records: list[JudgedSide], late: NDArray[np.bool], own: NDArray[np.bool]) -> tuple[int, int, int] | None:
         scale = estimator.default_scale(records)
-        trajectory = Trajectory(by_pool(records, method), scale)
         halves = [[records[i].date for i in np.flatnonzero(own & (late == side))] for side in (False, True)]
-        shown = Shown(trajectory, caveats.assess(trajectory, method), scale)
-        return shown.change(*halves) if min(map(len, halves)) >= LATEST else None
+        return Figures(records, method, scale).change(*halves) if min(map(len, halves)) >= LATEST else None
 
     for history in drift.histories(data, online=True):
         evidence = recipe.evidence_of_each([data.side(row) for row in history], [None] * len(history))

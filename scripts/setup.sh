@@ -51,21 +51,11 @@ make_venv() {
   "$python" -m venv --clear "$venv" >&2
 }
 
-# Numba compiles a function again only when its own file changes, not when one that it calls does.
-forget_compiled_code() {
-  local code=$root/src/elometer stamp=$venv/compiled
-  if [ ! -e "$stamp" ] || [ -n "$(find "$code/board/bitboards.py" "$code/strength/model" -name '*.py' -newer "$stamp")" ]; then
-    find "$code" -name '*.nb[ic]' -delete
-    touch "$stamp"
-  fi
-}
-
 # ensure_packages run, or an extra of pyproject.toml, installs it at the versions of the lock file.
 ensure_packages() {
   local stamp=$venv/installed-$1 wanted
   wanted=$root$(cat "$root/pyproject.toml" "$root/requirements.lock" | cksum)
   "$venv/bin/python" -c '' 2>/dev/null || make_venv
-  forget_compiled_code
   [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ] || return 0
   local what=(--editable "$root")
   [ "$1" = run ] || what=(--editable "$root[$1]")

@@ -32,13 +32,18 @@ def game(rating, dice, pool=RAPID, endgame=0.0, habit=None, style=0.0):
     for name, fit in CALIBRATION.habits.items():
         usual = explanations.usual_rates(terms, fit["coefficients"])[0]
         habits[fit["column"]] = (dice.binomial(8, min(1, usual * (4 if name == habit else 1))), 8)
-    verdict = ModelOutput(tuple(outputs), tuple(precisions), (40, 12, 18, 10, 40), tuple(habits))
-    return Evidence((pool,), pace, Timing.CONTROL, False, 0, 0, verdict, int(dice.integers(2**62)))
+    output = ModelOutput(tuple(outputs), tuple(precisions), (40, 12, 18, 10, 40), habits=np.uint8(habits).tobytes())
+    return Evidence((pool,), pace, Timing.CONTROL, False, 0, 0, output, int(dice.integers(2**62)))
 
 
 def dated(games, days_apart, start=START):
-    return [JudgedSide("a", i, 1, True, start + datetime.timedelta(days_apart * i), own) for i, own in enumerate(games)]
+    return [JudgedSide("a", i, 1, True, start + datetime.timedelta(days_apart * i), one) for i, one in enumerate(games)]
 
 
-def rate(records, method=METHOD, scale=RAPID):
-    return estimator.estimate("Ann", records, method, scale)
+def rate(sides, method=METHOD, scale=RAPID):
+    return estimator.estimate("Ann", sides, method, scale)
+
+
+def remarks(player):
+    """The values of each note on an estimate, by its kind."""
+    return {note.kind: note.values for note in player.note.values["notes"]}

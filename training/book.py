@@ -25,8 +25,8 @@ def _count(data: Dataset) -> Arrays:
     every = Dataset.whole(data.corpus)
     keys = np.zeros((len(every), MOVES, VIEWS, 2), np.uint32)
     for row in range(len(every)):
-        own = book.keys_of(every.positions(row))
-        keys[row, : len(own)] = own
+        early = book.keys_of(every.positions(row))
+        keys[row, : len(early)] = early
     # An account counts about once, and all who met one opponent count little: they faced the same openings.
     weight = counts(every.account) ** -0.7 * np.minimum(1, (30 / counts(every.opponent_account)) ** 0.4)
     weight *= np.where(every.old, 0.5, 1) * ~every.held_out
@@ -42,14 +42,16 @@ def _count(data: Dataset) -> Arrays:
         side, column = np.nonzero(is_common[place])
         cell = ((is_common.cumsum() - 1)[place[side, column]] * FOLDS + fold[side]) * CROWDS + crowd[side]
         size = is_common.sum() * FOLDS * CROWDS
-        sums.append([np.bincount(cell, own[side], size).reshape(-1, FOLDS, CROWDS) for own in (weight, weight * above)])
+        sums.append(
+            [np.bincount(cell, table[side], size).reshape(-1, FOLDS, CROWDS) for table in (weight, weight * above)]
+        )
         entries.append(distinct[is_common])
         least.append(np.full(is_common.sum(), LEAST_PLAYERS[view]))
     known, first = np.unique(np.concatenate(entries), return_index=True)
     (players, totals), needed = np.concatenate(sums, axis=1)[:, first], np.concatenate(least)[first]
 
     def without(left_out: int) -> Book:
-        count, total = (np.tensordot(own, np.arange(FOLDS) != left_out, (1, 0)) for own in (players, totals))
+        count, total = (np.tensordot(table, np.arange(FOLDS) != left_out, (1, 0)) for table in (players, totals))
         kept = count.sum(axis=1) >= needed
         level = np.rint(total / (count + 1e-9) * LEVEL_STEPS).clip(-127, 127) * (count >= 0.5)
         steps = np.rint(np.log1p(count) * COUNT_STEPS).clip(0, 255) * (count >= 0.5)

@@ -38,9 +38,9 @@ class Groups(NamedTuple):
 def fit(samples: Samples, restrained: bool = True) -> Calibration:
     """Phases and habits are left to `training.explain`. Two fits that are to be compared need little restraint."""
     settings, thinness, spread = {}, None, 200.0
-    for name, own in samples.items():
-        responses = {channel: _response(own, column, restrained) for column, channel in enumerate(CHANNELS)}
-        groups = Groups(*map(np.concatenate, zip(*(_groups(each, i) for i, each in enumerate(own)), strict=True)))
+    for name, some in samples.items():
+        responses = {channel: _response(some, column, restrained) for column, channel in enumerate(CHANNELS)}
+        groups = Groups(*map(np.concatenate, zip(*(_groups(each, i) for i, each in enumerate(some)), strict=True)))
         noise, style, thinness = _variances(groups, responses, thinness)
         settings[name] = Setting(responses, noise, style)
         if name == "placed":
@@ -74,23 +74,26 @@ def moved(whole: Calibration, before: Calibration, after: Calibration) -> Calibr
         return Setting(lines, each(lambda a, b, c: a * c / b, *noise), each(scale, *style))
 
     fits = (whole, before, after)
-    return replace(whole, settings={name: setting(*(own.settings[name] for own in fits)) for name in whole.settings})
+    return replace(whole, settings={name: setting(*(each.settings[name] for each in fits)) for name in whole.settings})
 
 
 def _response(samples: Sequence[Sample], column: int, restrained: bool) -> Response:
     """Least squares, each game weighted by its precision as it will be when games are pooled."""
-    level, pool = (np.concatenate([getattr(own.shown, name) for own in samples]) for name in ("level", "pool"))
-    whole, output = np.concatenate([own.levels[:, [0, column]] for own in samples]).T
+    level, pool = (np.concatenate([getattr(sample.shown, name) for sample in samples]) for name in ("level", "pool"))
+    whole, output = np.concatenate([sample.levels[:, [0, column]] for sample in samples]).T
     weight = np.concatenate(
         [
-            own.precisions[:, column] * (own.moves[:, column] > 0) * own.weight * (_OTHER_VIEWS if place else 1)
-            for place, own in enumerate(samples)
+            sample.precisions[:, column]
+            * (sample.moves[:, column] > 0)
+            * sample.weight
+            * (_OTHER_VIEWS if place else 1)
+            for place, sample in enumerate(samples)
         ]
     )
     hats = np.column_stack([np.interp(level, KNOTS, unit) for unit in np.eye(len(KNOTS))])
-    own, family = POOL_COLUMNS[pool], np.eye(len(FAMILIES))[FAMILY_OF_POOL[pool]]
-    bends = [(marks[:, :, None] * hats[:, None]).reshape(len(level), -1) for marks in (family, own)]
-    blocks = [*bends, family, family * level[:, None], own, own * level[:, None]]
+    in_pool, family = POOL_COLUMNS[pool], np.eye(len(FAMILIES))[FAMILY_OF_POOL[pool]]
+    bends = [(marks[:, :, None] * hats[:, None]).reshape(len(level), -1) for marks in (family, in_pool)]
+    blocks = [*bends, family, family * level[:, None], in_pool, in_pool * level[:, None]]
     sizes, terms = [block.shape[1] for block in blocks], np.hstack(blocks)
     kinks = np.kron(np.eye(len(FAMILIES) + len(POOLS)), np.diff(np.eye(len(KNOTS)), 2, axis=0))
     kinks = np.pad(kinks, ((0, 0), (0, sum(sizes[2:]))))
@@ -112,23 +115,25 @@ def _response(samples: Sequence[Sample], column: int, restrained: bool) -> Respo
     )
 
 
-def _groups(own: Sample, place: int) -> Groups:
-    data, rows = own.data, own.shown.rows
+def _groups(sample: Sample, place: int) -> Groups:
+    data, rows = sample.data, sample.shown.rows
     singles = np.random.default_rng(0).permutation(len(rows))[:MOST_SINGLES]
-    groups = [*singles[:, None], *own.bags]
+    groups = [*singles[:, None], *sample.bags]
     first, games = np.array([group[0] for group in groups]), np.array(list(map(len, groups)))
     share = np.array(list(map(many_share, games.tolist())))
-    alone, many = own.levels[:, 0], own.levels[:, -1]
-    a, b, aa, ab, bb = pooled(own, np.column_stack([alone, many, alone**2, alone * many, many**2]), groups).T
+    alone, many = sample.levels[:, 0], sample.levels[:, -1]
+    a, b, aa, ab, bb = pooled(sample, np.column_stack([alone, many, alone**2, alone * many, many**2]), groups).T
     mean = (1 - share) * a + share * b
     square = (1 - share) ** 2 * aa + 2 * share * (1 - share) * ab + share**2 * bb
-    level, precision = np.array([(own.shown.level[g].mean(), own.precisions[g, 0].sum()) for g in groups]).T
-    moves = np.array([own.moves[group, 0].sum() for group in groups])
+    level, precision = np.array([(sample.shown.level[g].mean(), sample.precisions[g, 0].sum()) for g in groups]).T
+    moves = np.array([sample.moves[group, 0].sum() for group in groups])
     # As in training, games between unequal players weigh more: the range must hold for them too.
-    weight = own.weight[first] * mismatch_weight(data.rating - data.opponent)[rows[first]] / 10
+    weight = sample.weight[first] * mismatch_weight(data.rating - data.opponent)[rows[first]] / 10
     weight[games > 1] = data.recency[rows[first[games > 1]]] * counts(data.player[rows[first[games > 1]]]) ** -0.7
     weight *= _OTHER_VIEWS if place else 1
-    return Groups(own.shown.pool[first], games, level, mean, precision, moves, precision * (square - mean**2), weight)
+    return Groups(
+        sample.shown.pool[first], games, level, mean, precision, moves, precision * (square - mean**2), weight
+    )
 
 
 def _variances(
@@ -138,9 +143,9 @@ def _variances(
     family, share = FAMILY_OF_POOL[groups.pool], np.array(list(map(many_share, groups.games.tolist())))
     miss = groups.mean.copy()
     for i, pool in enumerate(POOLS):
-        own = groups.pool == i
-        miss[own] -= calibration.expected(responses, groups.level[own], pool, share[own])
-    scatter, freedom = (np.bincount(family, groups.weight * own, 3) for own in (groups.scatter, groups.games - 1))
+        members = groups.pool == i
+        miss[members] -= calibration.expected(responses, groups.level[members], pool, share[members])
+    scatter, freedom = (np.bincount(family, groups.weight * column, 3) for column in (groups.scatter, groups.games - 1))
     many = (scatter + 1) / (freedom + 1)
     hats = np.column_stack([np.interp(groups.mean, STYLE_LEVELS, unit) for unit in np.eye(len(STYLE_LEVELS))])
     thin = np.log(calibration.thin(groups.games, groups.precision, groups.moves))
@@ -167,15 +172,15 @@ def _variances(
     )
 
 
-def _speed(own: Sample) -> Speed:
-    usual = own.data.pace[own.shown.rows].mean()
-    terms = np.column_stack([POOL_COLUMNS[own.shown.pool], own.levels[:, -1]])
+def _speed(sample: Sample) -> Speed:
+    usual = sample.data.pace[sample.shown.rows].mean()
+    terms = np.column_stack([POOL_COLUMNS[sample.shown.pool], sample.levels[:, -1]])
     fit = np.linalg.solve(
-        terms.T * own.weight @ terms + np.eye(terms.shape[1]), terms.T * own.weight @ (own.pace - usual)
+        terms.T * sample.weight @ terms + np.eye(terms.shape[1]), terms.T * sample.weight @ (sample.pace - usual)
     )
-    misses = own.pace - usual - terms @ fit
-    noise = np.mean([misses[bag].var(ddof=1) for bag in own.bags] or [misses.var()])
-    style = np.sqrt(max(0.01, np.average(misses**2, weights=own.weight) - noise))
+    misses = sample.pace - usual - terms @ fit
+    noise = np.mean([misses[bag].var(ddof=1) for bag in sample.bags] or [misses.var()])
+    style = np.sqrt(max(0.01, np.average(misses**2, weights=sample.weight) - noise))
     return Speed(
         dict(zip(map(str, POOLS), (fit[:-1] + usual).tolist(), strict=True)), *map(float, (fit[-1], style, noise))
     )

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from elometer.board.move_codes import CODE_OF
-from elometer.errors import InputError
 from elometer.games import pools, tags
 from elometer.games.model import Game
 from elometer.games.pgn import notation
@@ -37,7 +36,9 @@ def build(paths: Sequence[str], folder: Path, seed: int, most_games: int, jobs: 
         batches = ((seed, batch) for batch in iter(lambda: list(islice(chosen, GAMES_A_SHARD)), []))
         parts = [store.load(path) for path in store.shards(folder / "corpus", _encode, batches, jobs)]
         if not sum(len(part["plies"]) for part in parts):
-            raise InputError("no game has both ratings, a known pool and at least ten plies of standard chess")
+            raise SystemExit(
+                "training: no game has both ratings, a known pool and at least ten plies of standard chess"
+            )
         store.save(whole, store.join(parts))
     return store.load(whole)
 

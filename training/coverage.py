@@ -19,27 +19,29 @@ def as_prior(rating: Array, pool: Array, weight: Array, share: float = 0.0) -> A
     """The weights, changed so that each family's ratings are spread as its prior is, where there are any."""
     weight = weight.astype(float)
     for family in np.unique(FAMILY_OF_POOL[pool]):
-        own = FAMILY_OF_POOL[pool] == family
-        scale, band = POOLS[pool[own][0]], (rating[own] // BAND).astype(int)
-        density = gaussian_filter1d(np.bincount(band, weight[own]), 1.0)
-        prior = np.exp(np.interp(rating[own], grid(scale), log_prior(scale, share)))
-        weight[own] *= prior / (density[band] + 0.03 * density.max())
+        members = FAMILY_OF_POOL[pool] == family
+        scale, band = POOLS[pool[members][0]], (rating[members] // BAND).astype(int)
+        density = gaussian_filter1d(np.bincount(band, weight[members]), 1.0)
+        prior = np.exp(np.interp(rating[members], grid(scale), log_prior(scale, share)))
+        weight[members] *= prior / (density[band] + 0.03 * density.max())
     return weight
 
 
 def bags_among(data: Dataset, known: Container[int], least: int = 5) -> list[list[int]]:
-    return [own for bag in data.bags if len(own := [row for row in bag.tolist() if row in known]) >= least]
+    return [kept for bag in data.bags if len(kept := [row for row in bag.tolist() if row in known]) >= least]
 
 
 def trials(data: Dataset, evidence: Mapping[int, Evidence]) -> Iterator[tuple[str, str, list[list[int]], Array]]:
     """A family, a kind of trial, its groups of rows and their weights."""
     rows, bags = np.random.default_rng(0).permutation(sorted(evidence)), bags_among(data, evidence)
     for number, family in enumerate(FAMILIES):
-        own = rows[data.family[rows] == number]
-        own = own[np.argsort(np.random.default_rng(0).exponential(size=len(own)) * counts(data.player[own]))]
-        apart = own[np.abs(data.rating[own] - data.opponent[own]) >= MISMATCH]
+        members = rows[data.family[rows] == number]
+        members = members[
+            np.argsort(np.random.default_rng(0).exponential(size=len(members)) * counts(data.player[members]))
+        ]
+        apart = members[np.abs(data.rating[members] - data.opponent[members]) >= MISMATCH]
         kinds: dict[str, list[list[int]]] = {
-            "one": own[: min(MOST_SINGLES, len(own) // 2), None].tolist(),
+            "one": members[: min(MOST_SINGLES, len(members) // 2), None].tolist(),
             "unequal": apart[: min(MOST_SINGLES, len(apart) // 2), None].tolist() * (family == "lichess"),
             "many": [
                 bag for bag in bags if data.family[bag[0]] == number and len(bag) >= (7 if family == "fide" else 14)
@@ -47,7 +49,10 @@ def trials(data: Dataset, evidence: Mapping[int, Evidence]) -> Iterator[tuple[st
         }
         for kind, groups in kinds.items():
             if groups:
-                first, rating = [own[0] for own in groups], np.array([data.rating[own].mean() for own in groups])
+                first, rating = (
+                    [group[0] for group in groups],
+                    np.array([data.rating[group].mean() for group in groups]),
+                )
                 weight = 1 / counts(data.player[first])
                 if kind != "unequal":
                     weight = as_prior(rating, data.pool[first], weight, float(kind == "many"))
@@ -58,8 +63,11 @@ def accuracy(data: Dataset, evidence: Mapping[int, Evidence], method: Method) ->
     """To compare settings by."""
     results = {}
     for family, kind, groups, weight in trials(data, evidence):
-        truth = np.array([data.rating[own].mean() for own in groups])
-        beliefs = [believe(method.reading([evidence[row] for row in own], POOLS[data.pool[own[0]]])) for own in groups]
+        truth = np.array([data.rating[group].mean() for group in groups])
+        beliefs = [
+            believe(method.pool_evidence([evidence[row] for row in group], POOLS[data.pool[group[0]]]))
+            for group in groups
+        ]
         rating, low, high = np.array(beliefs).T
         results[f"{family}, {kind}"] = {
             "players": len(groups),

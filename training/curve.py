@@ -24,14 +24,14 @@ _HOME = POOLS.index(REFERENCE)
 def fit(data: Dataset, evidence: dict[int, Evidence]) -> Curve:
     """`evidence` is by row of `data`."""
     usable = {row for row, game in evidence.items() if game.counted}
-    bags = [own for bag in data.bags if len(own := [row for row in bag if row in usable]) >= 4]
+    bags = [kept for bag in data.bags if len(kept := [row for row in bag if row in usable]) >= 4]
     groups = [[row] for row in sorted(usable)] + bags
     games = [[evidence[row] for row in rows] for rows in groups]
     pool = data.pool[[rows[0] for rows in groups]]
     level = np.array([data.level[rows].mean() for rows in groups])
-    value = np.array([acpl.value_of(own) for own in games])
-    moves = np.array([sum(game.counted for game in own) for own in games])
-    count = np.array([acpl.effective_games([game.counted for game in own]) for own in games])
+    value = np.array([acpl.value_of(bag) for bag in games])
+    moves = np.array([sum(game.counted for game in bag) for bag in games])
+    count = np.array([acpl.effective_games([game.counted for game in bag]) for bag in games])
     usual_pace = np.array([levels.pace(None, scale) for scale in POOLS])
     pace = np.array([data.pace[rows].mean() for rows in groups])
     # A bag counts as a few single games, so that the curve is right for many games as well as for one.
@@ -62,7 +62,7 @@ def fit(data: Dataset, evidence: dict[int, Evidence]) -> Curve:
     start = np.array([4.6, *[-2.0] * 6, *[0.0] * 18, 0.5, -1.0, -3.0, 0.0, 0.5, *[-2.5] * 2 * len(FAMILIES)])
     curve = _curve(minimize(loss, start, method="BFGS", options={"gtol": 1e-6}).x)
     in_bags = games[len(usable) :]
-    spread = fit_spread([curve.scatter(own) for own in in_bags], [len(own) - 1 for own in in_bags])
+    spread = fit_spread([curve.scatter(bag) for bag in in_bags], [len(bag) - 1 for bag in in_bags])
     tidy, wild = curve.style["chesscom"]
     return replace(curve, spread_games=spread, style={**curve.style, "chesscom": [tidy, wild * _BEGINNERS_MARGIN]})
 
@@ -78,8 +78,8 @@ def fit_spread(scatters: Sequence[float], freedoms: Sequence[int]) -> float:
 
     def loss(games: float) -> float:
         total = (games + freedom) / 2
-        own = gammaln(total) - total * np.log(games + scatter)
-        return -float(np.sum(own + games / 2 * np.log(games) - gammaln(games / 2)))
+        each = gammaln(total) - total * np.log(games + scatter)
+        return -float(np.sum(each + games / 2 * np.log(games) - gammaln(games / 2)))
 
     return float(minimize_scalar(loss, bounds=(4, 200), method="bounded").x)
 

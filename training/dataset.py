@@ -94,7 +94,7 @@ class Dataset:
 
     @cached_property
     def old(self) -> Array:
-        """Lichess games from before today's pools, whose ratings are on another footing."""
+        """Lichess games from before today's pools, whose ratings are on another scale."""
         return np.asarray(self.corpus["old"][self.game])
 
     @cached_property
@@ -167,8 +167,8 @@ class Dataset:
 
     def worth(self, rows: Array) -> Array:
         """For calibration: what each of these sides adds to the others of its player, and of its opponent."""
-        own, met = counts(self.player[rows]), counts(self.opponent_account[rows])
-        return np.asarray(self.recency[rows] / (1 + _SAME_PLAYER * (own - 1) + _SAME_OPPONENT * (met - 1)))
+        played, met = counts(self.player[rows]), counts(self.opponent_account[rows])
+        return np.asarray(self.recency[rows] / (1 + _SAME_PLAYER * (played - 1) + _SAME_OPPONENT * (met - 1)))
 
     def span(self, row: int) -> slice:
         """Where the side's game lies in the corpus's moves and clocks."""

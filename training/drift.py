@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
+from elometer.scales.conversion import Z90
 from elometer.strength import drift
 from elometer.strength.drift import Drift
 from elometer.strength.evidence import Evidence, JudgedSide
@@ -26,7 +27,7 @@ def histories(data: Dataset, online: bool) -> list[Array]:
     rows = np.flatnonzero(data.held_out & (data.day > 0) & ((data.pool != FIDE) == online))
     rows = rows[np.lexsort((data.day[rows], data.account[rows]))]
     accounts = np.split(rows, np.flatnonzero(np.diff(data.account[rows])) + 1)
-    return [own for own in accounts if len(own) >= LEAST_GAMES[online] and np.ptp(data.day[own]) >= LEAST_DAYS]
+    return [dated for dated in accounts if len(dated) >= LEAST_GAMES[online] and np.ptp(data.day[dated]) >= LEAST_DAYS]
 
 
 def fit(data: Dataset, evidence: Mapping[int, Evidence], method: Method, online: bool) -> Drift:
@@ -36,27 +37,25 @@ def fit(data: Dataset, evidence: Mapping[int, Evidence], method: Method, online:
         return GUESS
 
     def trajectory(rows: Array) -> Trajectory:
-        records = [
-            JudgedSide("", row, 0, True, datetime.date.fromordinal(data.day[row]), evidence[row]) for row in rows
-        ]
-        return Trajectory(by_pool(records, method), drift=GUESS)
+        sides = [JudgedSide("", row, 0, True, datetime.date.fromordinal(data.day[row]), evidence[row]) for row in rows]
+        return Trajectory(by_pool(sides, method), drift=GUESS)
 
     players = list(map(trajectory, accounts))
 
     def fitted(days_a_game: float) -> tuple[float, Drift]:
-        own = GUESS._replace(days_a_game=days_a_game)
-        logs = np.array([drift.follow(*player.sights(days_a_game), own).log_chances for player in players])
+        tried = GUESS._replace(days_a_game=days_a_game)
+        logs = np.array([drift.follow(*player.game_levels(days_a_game), tried).log_chances for player in players])
         best = minimize(
-            lambda x: x @ x / 2 - logsumexp(logs + np.log(softmax(x)), axis=1).sum(), np.zeros(len(own.rates))
+            lambda x: x @ x / 2 - logsumexp(logs + np.log(softmax(x)), axis=1).sum(), np.zeros(len(tried.rates))
         )
-        return best.fun, own._replace(chances=softmax(best.x).tolist())
+        return best.fun, tried._replace(chances=softmax(best.x).tolist())
 
     _, found = min(map(fitted, DAYS_A_GAME))
     changes = []
     for player in players:
-        sights, ages = player.sights(found.days_a_game)
-        path, steps = drift.follow(sights, ages, found), sights[0].steps
-        levels = data.level[[record.index for record in player.groups[0].records]]
+        games, ages = player.game_levels(found.days_a_game)
+        path, steps = drift.follow(games, ages, found), games[0].steps
+        levels = data.level[[side.index for side in player.groups[0].sides]]
         parts = np.array_split(np.arange(len(steps)), 4)
         for early, late in ((0, 1), (2, 3), (0, 3)):
             first, second = (np.bincount(steps[parts[i]], minlength=len(ages)) / len(parts[i]) for i in (early, late))
@@ -64,8 +63,8 @@ def fit(data: Dataset, evidence: Mapping[int, Evidence], method: Method, online:
             changes.append(
                 (real, between @ path.levels, between @ path.covariance @ between, drift.apart(between, ages))
             )
-    real, seen, variance, apart = np.array([own for own in changes if own[3] > 0]).T
+    real, seen, variance, apart = np.array([change for change in changes if change[3] > 0]).T
     gain = float(real @ seen / (seen @ seen))
     # The least unseen change with which the 90% range holds the real change nine times in ten.
-    unseen = np.quantile((((real - gain * seen) / 1.645) ** 2 - gain**2 * variance) / apart, 0.9)
+    unseen = np.quantile((((real - gain * seen) / Z90) ** 2 - gain**2 * variance) / apart, 0.9)
     return found._replace(real=gain, unseen=max(0.0, float(unseen)))

@@ -46,19 +46,21 @@ def compare(
     """A method's correction, fitted player by player so that it holds for many games; and the errors left after it."""
     rows = other.rows.tolist()
     sides = list(map(data.side, rows))
-    both = (judge(sides, list(map(run.of, rows)), own) for run, own in ((reference, Factors()), (other, scale)))
+    both = (judge(sides, list(map(run.of, rows)), fit) for run, fit in ((reference, Factors()), (other, scale)))
     pairs = dict(zip(rows, zip(*both, strict=True), strict=True))
     judged = (row for row, pair in pairs.items() if pair[0].counted and pair[1].counted)
-    players = [list(own) for _, own in groupby(judged, data.player.__getitem__)]
-    ours, theirs = ([[pairs[row][i] for row in own] for own in players] for i in (0, 1))
-    readings = [(method.read(a, a[0].pool), method.read(b, b[0].pool)) for a, b in zip(ours, theirs, strict=True)]
-    level, weight = [data.level[own].mean() for own in players], [a.noise**-0.5 for a, _ in readings]
-    slope, shift = np.polyfit(level, [b.value - a.value for a, b in readings], 1, w=weight).tolist()
+    players = [list(group) for _, group in groupby(judged, data.player.__getitem__)]
+    ours, theirs = ([[pairs[row][i] for row in group] for group in players] for i in (0, 1))
+    pooled = [
+        (method.uncorrected(a, a[0].pool), method.uncorrected(b, b[0].pool)) for a, b in zip(ours, theirs, strict=True)
+    ]
+    level, weight = [data.level[group].mean() for group in players], [a.noise**-0.5 for a, _ in pooled]
+    slope, shift = np.polyfit(level, [b.value - a.value for a, b in pooled], 1, w=weight).tolist()
     first, second = (
-        np.array([believe(own.reading(games, games[0].pool)).rating for games in everybody])
-        for own, everybody in ((method, ours), (replace(method, correction=(shift, slope)), theirs))
+        np.array([believe(applied.pool_evidence(games, games[0].pool)).rating for games in everybody])
+        for applied, everybody in ((method, ours), (replace(method, correction=(shift, slope)), theirs))
     )
-    error = np.abs(second - [data.rating[own].mean() for own in players]).mean()
+    error = np.abs(second - [data.rating[group].mean() for group in players]).mean()
     return [shift, slope], {
         "players": len(players),
         "error": error,

@@ -8,9 +8,8 @@ import numpy as np
 from elometer.scales.scale import POOLS
 from elometer.strength import explanations
 from elometer.strength.calibration import Calibration
-from elometer.strength.evidence import Evidence
+from elometer.strength.evidence import PHASES, Evidence
 from elometer.strength.explanations import Gap
-from elometer.strength.model.inputs import PHASES
 from elometer.strength.model.tallies import HABITS
 from training.coverage import bags_among
 from training.dataset import FAMILIES, Dataset
@@ -43,7 +42,7 @@ def fit(data: Dataset, evidence: dict[int, Evidence], calibration: Calibration) 
 
     rows = np.array(sorted(evidence))
     terms = explanations.habit_terms(data.level[rows], data.pace[rows], data.pool[rows].tolist())
-    tallies = np.array([evidence[row].verdict.habits for row in rows], np.float64)
+    tallies = explanations.habit_counts([evidence[row] for row in rows])
     places = [np.searchsorted(rows, bag) for bag in bags]
     for column, (name, (label, unit)) in enumerate(HABITS.items()):
         times, chances = tallies[:, column].T

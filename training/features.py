@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from elometer.board.bitboards import compiled
+from elometer.board.compiling import compiled
 from elometer.scales import conversion
 from elometer.scales.scale import POOLS, Scale
 from elometer.strength import levels
-from elometer.strength.model import book, inputs
+from elometer.strength.model import book, candidates, inputs, policy
 from elometer.strength.model.inputs import CLOCK_WIDTH, POOL_MARKS, UNPLACED, UNTIMED, Moves
 from elometer.strength.model.positions import MOST_MOVES
 from training import store
@@ -19,14 +19,13 @@ from training.dataset import FIDE, Dataset
 from training.store import Array, Arrays
 
 SIDES_A_SHARD = 10_000
-_AT_ONCE = 50
 _IS_TIMED = np.array([pool not in UNTIMED for pool in POOLS] + [True])
 _USUAL_PACE = np.array([levels.pace(None, pool) for pool in POOLS] + [0])
 _BOARD_INCREMENT = 30  # with the usual pace, this is 90+30
 
 
 @dataclass(frozen=True)
-class Shown:
+class MaskedSides:
     """Sides, and what the network is shown of each. `level` is the truth, in the `pool` that they are taken for."""
 
     rows: Array
@@ -39,31 +38,33 @@ class Shown:
     moves: Array  # the game is cut after so many
 
     @classmethod
-    def plain(cls, data: Dataset, rows: Array) -> "Shown":
+    def plain(cls, data: Dataset, rows: Array) -> "MaskedSides":
         yes = np.ones(len(rows), bool)
         return cls(rows, data.pool[rows], data.level[rows], yes, yes, yes, ~yes, np.full(len(rows), 10_000))
 
-    def __getitem__(self, part: slice | Array) -> "Shown":
-        return Shown(*(getattr(self, field.name)[part] for field in fields(self)))
+    def __getitem__(self, part: slice | Array) -> "MaskedSides":
+        return MaskedSides(*(getattr(self, field.name)[part] for field in fields(self)))
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def but(self, **changes: Array | int) -> "Shown":
+    def but(self, **changes: Array | int) -> "MaskedSides":
         return replace(self, **{name: np.broadcast_to(value, len(self)) for name, value in changes.items()})
 
     @staticmethod
-    def join(parts: "list[Shown]") -> "Shown":
-        return Shown(*(np.concatenate([getattr(own, field.name) for own in parts]) for field in fields(Shown)))
+    def join(parts: "list[MaskedSides]") -> "MaskedSides":
+        return MaskedSides(
+            *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(MaskedSides))
+        )
 
 
-def beginners_on_board(data: Dataset, among: Array) -> Shown:
+def beginners_on_board(data: Dataset, among: Array) -> MaskedSides:
     """Online players too weak for a FIDE rating, as if they played over the board. No rated game shows such play."""
     is_slow = (data.pool != FIDE) & (data.pace >= np.log(300 / 600)) & ~data.old
     floors = np.array([conversion.translate(Scale.FIDE.floor, Scale.FIDE, pool) for pool in POOLS])
     rows = np.flatnonzero(among & is_slow & (data.rating < floors[data.pool]))
     ratings = [conversion.translate(data.rating[row], POOLS[data.pool[row]], Scale.FIDE) for row in rows]
-    return Shown.plain(data, rows).but(pool=FIDE, level=levels.level_of(np.array(ratings), FIDE))
+    return MaskedSides.plain(data, rows).but(pool=FIDE, level=levels.level_of(np.array(ratings), FIDE))
 
 
 class Batch(NamedTuple):
@@ -80,19 +81,19 @@ class Batch(NamedTuple):
 @dataclass
 class Features:
     data: Dataset
-    moves: Moves  # of all the sides, end to end
+    moves: Moves  # of all the sides, end to end, with `choice` in 16 bits to save memory
     offsets: Array
     book: Array
 
     @classmethod
-    def build(cls, data: Dataset, policy: Arrays, in_book: Array, folder: Path, jobs: int) -> "Features":
+    def build(cls, data: Dataset, weights: Arrays, in_book: Array, folder: Path, jobs: int) -> "Features":
         batches = (range(at, min(at + SIDES_A_SHARD, len(data))) for at in range(0, len(data), SIDES_A_SHARD))
-        tasks = ((policy, [data.positions(row) for row in batch]) for batch in batches)
+        tasks = ((weights, [data.positions(row) for row in batch]) for batch in batches)
         arrays = store.join(map(store.load, store.shards(folder / "features", _describe, tasks, jobs)))
         offsets = store.starts(arrays.pop("lengths"))
         return cls(data, Moves(**arrays), offsets, in_book)
 
-    def batch(self, shown: Shown) -> Batch:
+    def batch(self, shown: MaskedSides) -> Batch:
         data, rows = self.data, shown.rows
         plies, colour = data.corpus["plies"][data.game[rows]], data.colour[rows]
         plies = np.minimum(plies, 2 * shown.moves)
@@ -140,10 +141,15 @@ def _time(
         inputs.time_moves(left, float(increment[i]), duration[i], out[starts[i] : starts[i + 1]])
 
 
+def moves_of(weights: Arrays, positions: Array) -> Moves:
+    """One side's, under a policy of these weights."""
+    legal = candidates.describe(positions)
+    return inputs.moves_of(legal, policy.judge(weights, legal, inputs.POLICY_PACE))
+
+
 def _describe(task: tuple[Arrays, list[Array]]) -> Arrays:
-    policy, positions = task
+    weights, positions = task
     with threadpool_limits(1):
-        parts = (positions[at : at + _AT_ONCE] for at in range(0, len(positions), _AT_ONCE))
-        found = [moves for part in parts for moves in inputs.moves_of_each(part, policy)]
+        found = [moves_of(weights, side) for side in positions]
     arrays = {name: np.concatenate([getattr(moves, name) for moves in found]) for name in Moves._fields}
-    return {**arrays, "lengths": np.array(list(map(len, positions)))}
+    return {**arrays, "choice": arrays["choice"].astype(np.float16), "lengths": np.array(list(map(len, positions)))}

@@ -11,15 +11,16 @@ import numpy as np
 from elometer.engine.losses import analyse_side, default_depth
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
-from elometer.strength.calibration import Machine, reads_strong
+from elometer.strength.calibration import Machine, marks_of, reads_strong
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Evidence, ModelOutput
-from elometer.strength.model.inputs import CLOCK_WIDTH, engine_inputs, moves_of_each
+from elometer.strength.model.inputs import CLOCK_WIDTH, engine_inputs
 from elometer.strength.model.positions import positions_of
 from elometer.strength.model.tallies import tally
 from training import store
 from training.coverage import bags_among
 from training.dataset import Dataset
+from training.features import moves_of
 from training.store import Array, Arrays
 
 GAMES_A_SHARD = 25
@@ -37,7 +38,7 @@ def play(data: Dataset, policy: Arrays, games: int, engine: str, folder: Path, j
 
 def _play(task: tuple[str, Arrays, list[Side]]) -> Arrays:
     path, policy, openings = task
-    found: dict[str, list[list[float]]] = {"instant": [], "best": []}
+    found: dict[str, list[Array]] = {"instant": [], "best": []}
     with Engine(path) as engine:
         for number, opening in enumerate(openings):
             moves, board = list(opening.moves[:BOOK_PLIES]), chess.Board()
@@ -49,19 +50,18 @@ def _play(task: tuple[str, Arrays, list[Side]]) -> Arrays:
                 board.push_uci(moves[-1])
             for white in (True, False):
                 side = Side(white, tuple(moves), None, opening.time_control, opening.pool)
-                (own,) = moves_of_each([positions_of(side)], policy)
-                clock, depth = np.zeros((len(own.phase), CLOCK_WIDTH), np.float32), default_depth(engine.name)
+                played = moves_of(policy, positions_of(side))
+                clock, depth = np.zeros((len(played.phase), CLOCK_WIDTH), np.float32), default_depth(engine.name)
                 for method, losses in (("instant", None), ("best", analyse_side(engine, side, depth))):
-                    found[method].append(tally(own, clock, engine_inputs(losses, len(clock), Factors()))[1])
-    return {method: np.array(rows) for method, rows in found.items()}
+                    _, marks = tally(played, clock, engine_inputs(losses, len(clock), Factors()))
+                    found[method].append(np.frombuffer(marks, np.float16))
+    return {method: np.array(rows, np.float64) for method, rows in found.items()}
 
 
 def fit(data: Dataset, evidence: dict[int, Evidence], machines: Array) -> tuple[Machine | None, dict[str, Any]]:
     """Fisher's discriminant against bags that read strong; and how often it would flag people, and engines."""
-    bags = [[evidence[row].verdict for row in bag] for bag in bags_among(data, evidence, least=8)]
-    strong = [
-        (np.array([v.marks for v in bag]), np.array([v.moves[0] for v in bag])) for bag in bags if reads_strong(bag)
-    ]
+    bags = [[evidence[row].output for row in bag] for bag in bags_among(data, evidence, least=8)]
+    strong = [marks_of(bag) for bag in bags if reads_strong(bag)]
     if len(strong) < LEAST_BAGS:
         return None, {}
     means = np.array([np.average(games, axis=0, weights=moves) for games, moves in strong])
@@ -69,23 +69,21 @@ def fit(data: Dataset, evidence: dict[int, Evidence], machines: Array) -> tuple[
     spread = np.cov(means.T)
     weights = np.linalg.solve(spread + np.diag(0.1 * spread.diagonal() + 1e-6), machines.mean(axis=0) - centre)
     within = [
-        moves @ ((games - mean) @ weights) ** 2 / (len(moves) - 1)
+        ((games - mean) @ weights) ** 2 @ moves / (len(moves) - 1)
         for (games, moves), mean in zip(strong, means, strict=True)
     ]
     variance = float(np.mean(within))
-    between = (means @ weights).var() - np.mean([variance / moves.sum() for _, moves in strong])
+    between = (means @ weights).var() - np.mean([variance / sum(moves) for _, moves in strong])
     found = Machine(weights.tolist(), float(centre @ weights), variance, float(np.sqrt(max(0, between))))
 
     def people(groups: Sequence[Sequence[ModelOutput]]) -> float:
-        return fmean(
-            reads_strong(own) and found.is_like([v.marks for v in own], [v.moves[0] for v in own]) for own in groups
-        )
+        return fmean(reads_strong(group) and found.is_like(*marks_of(group)) for group in groups)
 
     def engines(games: int) -> float:
         groups = np.array_split(machines, max(1, len(machines) // games))
-        return fmean(found.is_like(own.tolist(), [MOST_PLIES // 2] * len(own)) for own in groups)
+        return fmean(found.is_like(group, [MOST_PLIES // 2] * len(group)) for group in groups)
 
-    checks = {"people, 1 game": people([[game.verdict] for game in evidence.values()]), "people, 8 to 20": people(bags)}
+    checks = {"people, 1 game": people([[game.output] for game in evidence.values()]), "people, 8 to 20": people(bags)}
     return found, {
         **checks,
         "engines, 1 game": engines(1),

@@ -11,7 +11,7 @@ from elometer.strength import levels
 from elometer.strength.model.network import LOG_PRECISIONS, gate
 from training import network, store
 from training.dataset import FIDE, MASTER, MISMATCH, OPPONENT_PULL
-from training.features import Features, Shown
+from training.features import Features, MaskedSides
 from training.store import Array, Arrays
 
 RESTRAINTS = (3.0, 8.0)  # of the plain weights, and of the gated ones
@@ -33,12 +33,12 @@ def fit(member: network.Network, features: Features) -> Arrays:
     pools = np.eye(len(POOLS))[data.pool]
     both = np.column_stack([data.level, levels.level_of(data.opponent, data.pool), pools])[unequal]
 
-    def read(shown: Shown) -> tuple[Array, Array]:
+    def read(shown: MaskedSides) -> tuple[Array, Array]:
         whole, _, summaries = network.outputs(member, features, shown)
         return whole, np.hstack([summaries, summaries * gate(whole)])
 
-    own, opponent = np.linalg.lstsq(both, read(Shown.plain(data, unequal))[1])[0][:2]
-    opponents_mark = opponent - OPPONENT_PULL * own
+    player, opponent = np.linalg.lstsq(both, read(MaskedSides.plain(data, unequal))[1])[0][:2]
+    opponents_mark = opponent - OPPONENT_PULL * player
 
     # Some bags come a second time, cut short or without clocks, and must read the same.
     whole_bags = len(bags)
@@ -48,7 +48,7 @@ def fit(member: network.Network, features: Features) -> Arrays:
     moves = np.where(is_cut, dice.integers(12, 30, len(bags)), 10_000)
     lengths = np.array([len(bag) for bag in bags])
     rows, firsts = np.concatenate(bags), store.starts(lengths)[:-1]
-    shown = Shown.plain(data, rows).but(moves=moves.repeat(lengths), clocks=(is_cut | ~again).repeat(lengths))
+    shown = MaskedSides.plain(data, rows).but(moves=moves.repeat(lengths), clocks=(is_cut | ~again).repeat(lengths))
     whole, summaries = read(shown)
     precision = np.exp(whole[:, 1:2].clip(*LOG_PRECISIONS)).astype(np.float64)
 

@@ -28,8 +28,8 @@ def lead_weight(data: Dataset, rows: Array, whole: Array) -> float:
     outputs = np.column_stack(
         [levels.CENTRE[pool] + levels.UNIT[pool] * 2 * whole[:, 0], levels.UNIT[pool] * whole[:, 2]]
     )
-    own, opponent, _ = np.linalg.lstsq(ratings * root, outputs * root)[0]
-    excess = opponent - OPPONENT_PULL * own
+    player, opponent, _ = np.linalg.lstsq(ratings * root, outputs * root)[0]
+    excess = opponent - OPPONENT_PULL * player
     return float(np.clip(-excess[0] / excess[1], 0, 1))
 
 
@@ -37,19 +37,19 @@ def score_weights(samples: Sequence[Sample], terms: Sequence[Array]) -> Array:
     """A row for each channel. What the scores hold beyond what the networks knew is set against the true level,
     in single games for the first channels and in bags for the last. Only the first sample's sides are whole.
     """
-    own, weights = samples[0], np.zeros((len(CHANNELS), scores.WIDTH))
-    if len(own.bags) < LEAST:
+    sample, weights = samples[0], np.zeros((len(CHANNELS), scores.WIDTH))
+    if len(sample.bags) < LEAST:
         return weights
     every = np.concatenate(terms)
     foreseen = np.linalg.lstsq(every[:, SCORE_TERMS:], every[:, :SCORE_TERMS], rcond=1e-6)[0]
     surprise = np.vstack([np.eye(SCORE_TERMS), -foreseen])
     surprise /= (every @ surprise).std(axis=0) + 1e-3
-    surprises, pools = terms[0] @ surprise, POOL_COLUMNS[own.shown.pool]
+    surprises, pools = terms[0] @ surprise, POOL_COLUMNS[sample.shown.pool]
 
     # The scores tell who stood better, and so betray the opponent too.
-    data, rows = own.data, own.shown.rows
-    both = np.column_stack([own.shown.level, levels.level_of(data.opponent[rows], own.shown.pool), pools])
-    root = mismatch_weight(data.rating - data.opponent)[rows, None] ** 0.5 * (own.shown.pool != FIDE)[:, None]
+    data, rows = sample.data, sample.shown.rows
+    both = np.column_stack([sample.shown.level, levels.level_of(data.opponent[rows], sample.shown.pool), pools])
+    root = mismatch_weight(data.rating - data.opponent)[rows, None] ** 0.5 * (sample.shown.pool != FIDE)[:, None]
     own_mark, opponent = np.linalg.lstsq(both * root, surprises * root)[0][:2]
     opponents_mark = opponent - OPPONENT_PULL * own_mark
 
@@ -65,10 +65,12 @@ def score_weights(samples: Sequence[Sample], terms: Sequence[Array]) -> Array:
         """Each family counts alike."""
         return np.asarray(1000 * weight / np.bincount(data.family[among], weight)[data.family[among]])
 
-    trust = own.precisions[:, :1] / (own.precisions[:, :1] + 1)
-    alone = np.hstack([surprises * trust, own.levels[:, :1] * trust, trust, pools])
-    weights[:-1] = solve(alone, own.shown.level, evened(rows, counts(data.player[rows]) ** -0.7), _RESTRAINT_ALONE)
-    bags = pooled(own, np.hstack([surprises, own.levels[:, -1:], pools, own.shown.level[:, None]]), own.bags)
-    lengths, firsts = np.array([(len(bag), rows[bag[0]]) for bag in own.bags]).T
+    trust = sample.precisions[:, :1] / (sample.precisions[:, :1] + 1)
+    alone = np.hstack([surprises * trust, sample.levels[:, :1] * trust, trust, pools])
+    weights[:-1] = solve(alone, sample.shown.level, evened(rows, counts(data.player[rows]) ** -0.7), _RESTRAINT_ALONE)
+    bags = pooled(
+        sample, np.hstack([surprises, sample.levels[:, -1:], pools, sample.shown.level[:, None]]), sample.bags
+    )
+    lengths, firsts = np.array([(len(bag), rows[bag[0]]) for bag in sample.bags]).T
     weights[-1] = solve(bags[:, :-1], bags[:, -1], evened(firsts, lengths), _RESTRAINT_MANY)
     return weights

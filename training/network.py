@@ -16,9 +16,9 @@ from torch import Tensor, nn
 
 from elometer.strength.model.candidates import PIECE_SQUARES
 from elometer.strength.model.inputs import CONTEXT_WIDTH, POOL_MARKS, TRAIT_SIZES
-from elometer.strength.model.network import LOG_PRECISIONS, MOVE_WIDTH
+from elometer.strength.model.network import INPUT_WIDTH, LOG_PRECISIONS
 from training.dataset import Dataset, mismatch_weight
-from training.features import Features, Shown, beginners_on_board
+from training.features import Features, MaskedSides, beginners_on_board
 from training.optimise import optimise
 from training.store import Array
 
@@ -45,7 +45,7 @@ class Network(nn.Module):
         super().__init__()
         wide, narrow = settings.wide, settings.narrow
         self.settings = settings
-        self.move = nn.Linear(MOVE_WIDTH, wide)
+        self.move = nn.Linear(INPUT_WIDTH, wide)
         self.context = nn.Linear(CONTEXT_WIDTH, wide, bias=False)
         self.squares = nn.Embedding(2 * PIECE_SQUARES, wide)
         self.memory = nn.Linear(wide, settings.memory)
@@ -57,10 +57,10 @@ class Network(nn.Module):
         self.phase_out = nn.Linear(48, 2)
         nn.init.normal_(self.squares.weight, std=0.03)
 
-    def forward(self, features: Features, shown: Shown) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, features: Features, shown: MaskedSides) -> tuple[Tensor, Tensor, Tensor]:
         """For each side, the whole game's outputs, each phase's, and a summary of the game."""
         lengths, places, book, clock, context, ending = map(torch.from_numpy, features.batch(shown))
-        traits, squares, phase, choice = (torch.from_numpy(own).index_select(0, places) for own in features.moves)
+        traits, squares, phase, choice = (torch.from_numpy(array).index_select(0, places) for array in features.moves)
         size, owner = len(shown), torch.repeat_interleave(lengths)
         origin, target = squares.long().T
         shift = self.context(context).index_select(0, owner).add_(self.squares.weight.index_select(0, origin))
@@ -112,30 +112,32 @@ def train(features: Features, settings: Settings, seed: int, checkpoint: Path) -
             yield at / len(shown), (surprise[:, 0] + 0.1 * surprise[:, 1:].sum(dim=1) + 0.5 * lead + 0.15 * pace).mean()
 
     layers = (network.move, network.memory, network.neighbours, network.narrow, network.whole, network.phase)
-    optimise(network, losses, rounds, settings.rate, settings.decay, seed, checkpoint, [own.weight for own in layers])
+    optimise(
+        network, losses, rounds, settings.rate, settings.decay, seed, checkpoint, [layer.weight for layer in layers]
+    )
     return network
 
 
-def outputs(network: Network, features: Features, shown: Shown) -> list[Array]:
+def outputs(network: Network, features: Features, shown: MaskedSides) -> list[Array]:
     """The network's three results for these sides."""
     with torch.no_grad():
         batches = [network(features, shown[at : at + BATCH]) for at in range(0, len(shown), BATCH)]
     return [torch.cat(parts).numpy() for parts in zip(*batches, strict=True)]
 
 
-def _draw(data: Dataset, beginners: Shown, size: int, dice: np.random.Generator) -> Shown:
+def _draw(data: Dataset, beginners: MaskedSides, size: int, dice: np.random.Generator) -> MaskedSides:
     """The pool, the time control and the clocks are hidden at random, alone and together, and some games are cut."""
     has_clocks = ~np.isnan(data.corpus["clocks"][data.offsets[data.game] + 2])
     weight = (
         np.minimum(data.weight * mismatch_weight(data.rating - data.opponent) * (1 + has_clocks), 6) * ~data.held_out
     )
     few = round(size * _BEGINNERS_SHARE) * bool(len(beginners))
-    parts = [Shown.plain(data, dice.choice(len(data), size - few, p=weight / weight.sum()))]
+    parts = [MaskedSides.plain(data, dice.choice(len(data), size - few, p=weight / weight.sum()))]
     if few:
-        own = data.weight[beginners.rows]
-        parts.append(beginners[dice.choice(len(own), few, p=own / own.sum())])
+        chances = data.weight[beginners.rows]
+        parts.append(beginners[dice.choice(len(chances), few, p=chances / chances.sum())])
     placed = (dice.random(size) < 0.9) | (np.arange(size) >= size - few)
-    shown = Shown.join(parts).but(
+    shown = MaskedSides.join(parts).but(
         placed=placed,
         control=dice.random(size) < np.where(placed, 0.96, 0.5),
         clocks=dice.random(size) < 0.85,
@@ -145,7 +147,7 @@ def _draw(data: Dataset, beginners: Shown, size: int, dice: np.random.Generator)
     return shown[dice.permutation(size)]
 
 
-def _priors(features: Features, shown: Shown) -> tuple[Tensor, Array]:
+def _priors(features: Features, shown: MaskedSides) -> tuple[Tensor, Array]:
     """The log-prior of each context that the network can tell apart, and each side's context."""
     context = features.batch(shown.but(moves=3)).context
     marks, (old, pace, increment, control, has_clock) = np.split(context.T, [POOL_MARKS.shape[1]])

@@ -26,7 +26,7 @@ def optimise(
 
     The `matrices` are stepped by Muon, which reaches the same error with far fewer games, and the rest by Adam.
     """
-    rest = [own for own in network.parameters() if all(own is not matrix for matrix in matrices)]
+    rest = [array for array in network.parameters() if all(array is not matrix for matrix in matrices)]
     optimisers: list[torch.optim.Optimizer] = [
         torch.optim.AdamW(rest, rate, betas=(0.9, 0.99), weight_decay=decay, fused=True)
     ]
@@ -53,7 +53,7 @@ def optimise(
             seen.append(loss.item())
         checkpoint.parent.mkdir(parents=True, exist_ok=True)
         with whole_file(checkpoint) as file:
-            torch.save((number + 1, network.state_dict(), [own.state_dict() for own in optimisers]), file)
+            torch.save((number + 1, network.state_dict(), [each.state_dict() for each in optimisers]), file)
         store.say(f"{checkpoint.stem}: round {number + 1} of {rounds}, loss {np.mean(seen):.4f}")
     network.eval()
 

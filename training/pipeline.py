@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 
 from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss, default_depth, version_of
 from elometer.engine.uci import Engine
-from elometer.errors import InputError
 from elometer.games.model import Side
 from elometer.io.files import whole_file
 from elometer.scales.scale import POOLS
@@ -83,7 +82,9 @@ def rebuild(
     )
     data = Dataset.of(corpus.build(games, work, seed, size.games, jobs), seed)
     if data.held_out.sum() < LEAST_HELD_OUT or data.held_out.all():
-        raise InputError(f"{len(data)} sides of games are too few to hold some players out; a few hundred are needed")
+        raise SystemExit(
+            f"training: {len(data)} sides of games are too few to hold some players out; a few hundred are needed"
+        )
     rows = searches.sample(data, size.searched_sides, seed)
     searched = searches.run(data, rows, paths[0], default_depth(names[0]), work / "searches", jobs)
     policy_weights = _halved(policy.train(data, size.policy_sides, seed, work))
@@ -97,21 +98,22 @@ def rebuild(
 
     store.say("calibrating")
     members = [
-        _halved(weights_of(own) | store.kept(work / f"many{i}.npz", many_games.fit, own, features))
-        for i, own in enumerate(networks)
+        _halved(weights_of(member) | store.kept(work / f"many{i}.npz", many_games.fit, member, features))
+        for i, member in enumerate(networks)
     ]
     lead, instant = _samples(features, list(zip(networks, members, strict=True)), rows, work)
     plain = {
-        name: [own.among(rows) for own in some if np.isin(own.shown.rows, rows).any()] for name, some in instant.items()
+        name: [sample.among(rows) for sample in some if np.isin(sample.shown.rows, rows).any()]
+        for name, some in instant.items()
     }
-    terms = {name: [samples.score_terms(features, own, searched) for own in some] for name, some in plain.items()}
-    scores = mix.score_weights(plain["placed"], [own for some in terms.values() for own in some])
+    terms = {name: [samples.score_terms(features, sample, searched) for sample in some] for name, some in plain.items()}
+    scores = mix.score_weights(plain["placed"], [array for some in terms.values() for array in some])
     best = {
         name: [samples.with_engine(*pair, scores) for pair in zip(plain[name], terms[name], strict=True)]
         for name in plain
     }
     fits = {"instant": calibrate.fit(instant)}
-    fits["best"] = calibrate.moved(fits["instant"], *(calibrate.fit(own, restrained=False) for own in (plain, best)))
+    fits["best"] = calibrate.moved(fits["instant"], *(calibrate.fit(some, restrained=False) for some in (plain, best)))
 
     tables: dict[str, dict[str, Any]] = {"mix": {"lead": lead, "scores": scores.tolist()}, "support": _support(data)}
     checks: dict[str, Any] = {}
@@ -138,7 +140,7 @@ def rebuild(
         runs["depths", str(other)] = searches.run(data, some, paths[0], other, work / "depths" / str(other), jobs)
     for version, path in zip(map(_version, names[1:]), paths[1:], strict=True):
         runs["versions", version] = searches.run(data, probes, path, DEFAULT_DEPTH, work / "versions" / version, jobs)
-    tables["engines"], checks["engines"] = _footings(data, reader, methods, searched, runs)
+    tables["engines"], checks["engines"] = _adjustments(data, reader, methods, searched, runs)
     tables["engines"]["reference"] = version_of(names[0])
 
     for name, table in tables.items():
@@ -153,7 +155,7 @@ def rebuild(
 def _name(path: str) -> str:
     with Engine(path) as engine:
         if version_of(engine.name) is None:
-            raise InputError(f"{path} is {engine.name!r}, not a released Stockfish")
+            raise SystemExit(f"training: {path} is {engine.name!r}, not a released Stockfish")
         return engine.name
 
 
@@ -165,7 +167,9 @@ def _claim(work: Path, settings: dict[str, Any]) -> None:
     """Results made with other settings must not be taken for this run's."""
     path = work / "settings.json"
     if path.exists() and json.loads(path.read_bytes()) != json.loads(json.dumps(settings)):
-        raise InputError(f"{work} holds a run with other games or settings (see {path}); choose an empty folder")
+        raise SystemExit(
+            f"training: {work} holds a run with other games or settings (see {path}); choose an empty folder"
+        )
     store.save_json(path, settings)
 
 
@@ -183,7 +187,7 @@ def _samples(
     }
     lead = mix.lead_weight(features.data, views["placed"][0].rows, outputs["placed"][0].whole)
     return lead, {
-        name: [samples.sample(features, *pair, lead) for pair in zip(views[name], outputs[name], strict=True)]
+        name: [samples.sample_of(features, *pair, lead) for pair in zip(views[name], outputs[name], strict=True)]
         for name in views
     }
 
@@ -197,7 +201,7 @@ def _explained(
     return replace(found, machine=machine), checks
 
 
-def _footings(
+def _adjustments(
     data: Dataset, reader: Model, methods: Sequence[Method], reference: Searches, runs: dict[tuple[str, str], Searches]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The table of other depths and versions, and how far their estimates stay from the reference's."""
@@ -211,9 +215,9 @@ def _footings(
         for (kind, key), run in sorted(runs.items()):
             factors = engines.factors(reference, run)
             entry = table[kind][key] = {"factors": list(factors)}
-            for own in methods:
-                entry[own.name], checks[f"{own.name}, {kind} {key}"] = engines.compare(
-                    data, reference, run, factors, judge, own
+            for method in methods:
+                entry[method.name], checks[f"{method.name}, {kind} {key}"] = engines.compare(
+                    data, reference, run, factors, judge, method
                 )
     return table, checks
 
@@ -221,8 +225,8 @@ def _footings(
 def _support(data: Dataset) -> dict[str, list[int]]:
     """For each pool and band of ratings, the accounts that were fitted on."""
 
-    def accounts(own: Array) -> list[int]:
-        _, bands = np.unique([data.player[own], data.rating[own].astype(int) // caveats.SUPPORT_BAND], axis=1)
+    def accounts(chosen: Array) -> list[int]:
+        _, bands = np.unique([data.player[chosen], data.rating[chosen].astype(int) // caveats.SUPPORT_BAND], axis=1)
         return list(np.bincount(bands).tolist())
 
     return {pool.value: accounts((data.pool == i) & ~data.old & ~data.held_out) for i, pool in enumerate(POOLS)}

@@ -1,6 +1,6 @@
 """Trains the policy: which legal move a player of a given level chooses.
 
-`elometer.strength.learned.policy` runs the same network without PyTorch.
+`elometer.strength.model.policy` runs the same network without PyTorch.
 """
 
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ class Policy(nn.Module):
         shift, query = self.context(board + torch.relu(self.board(board))).split([WIDE, NARROW], dim=1)
 
         owner = torch.from_numpy(np.repeat(np.arange(len(facts)), np.diff(moves.offsets)))
-        origin, target = torch.from_numpy(np.ascontiguousarray(moves.squares.T))
+        origin, target = torch.from_numpy(np.ascontiguousarray(moves.squares.T, np.int64))
         wide = shift.index_select(0, owner).addmm_(
             torch.from_numpy(moves.traits).float(), (self.wide.weight / torch.from_numpy(candidates.MOVE_SIZES)).T
         )
@@ -75,9 +75,11 @@ def train(data: Dataset, sides: int, seed: int, folder: Path) -> Arrays:
         order = dice.permutation(len(owner))
         for at in range(0, len(order), BATCH):
             batch = order[at : at + BATCH]
-            own = owner[batch]
-            level = torch.from_numpy(data.level[own]).float() + network.old_shift * torch.from_numpy(data.old[own])
-            yield at / len(order), -network(candidates.describe(positions[batch]), data.pace[own], level).mean()
+            owners = owner[batch]
+            level = torch.from_numpy(data.level[owners]).float() + network.old_shift * torch.from_numpy(
+                data.old[owners]
+            )
+            yield at / len(order), -network(candidates.describe(positions[batch]), data.pace[owners], level).mean()
 
     optimise(network, losses, rounds, rate=4e-3, decay=0.01, seed=seed, checkpoint=folder / "policy.pt")
     return weights_of(network)

@@ -63,8 +63,8 @@ def sample(data: Dataset, count: int, seed: int) -> Array:
     crowd = counts(data.family[first] * 100 + (data.level[first] // 0.7).astype(int))
     chance = crowd**-0.5 * np.where(data.pool[first] == FIDE, 2.5, 1) / counts(data.player[first]) ** 0.5
     sides = chance @ [len(bag) for bag in bags]
-    for bag, own in zip(bags, chance, strict=True):
-        turn[bag] = dice.exponential() * sides / own / (1 - _SINGLES_SHARE)
+    for bag, likelihood in zip(bags, chance, strict=True):
+        turn[bag] = dice.exponential() * sides / likelihood / (1 - _SINGLES_SHARE)
     return np.argsort(turn, kind="stable")[: min(count, data.held_out.sum())]
 
 

@@ -9,7 +9,7 @@ import pytest
 from conftest import SHARED, needs_shared
 from hypothesis import given
 from hypothesis import strategies as st
-from simulated import RAPID, dated, game, rate
+from simulated import RAPID, dated, game, rate, remarks
 
 from elometer import InputError, Scale, UsageError, convert
 from elometer.scales import conversion
@@ -51,7 +51,7 @@ def test_the_same_quality_in_less_time_means_a_stronger_player():
 
 def simulate(rating, count, dice, pool=RAPID, gain=0.0, **planted):
     ratings = rating + gain * (np.arange(count) / count - 0.5)
-    return rate(dated([game(own, dice, pool, **planted) for own in ratings], 3), scale=pool)
+    return rate(dated([game(each, dice, pool, **planted) for each in ratings], 3), scale=pool)
 
 
 @pytest.mark.parametrize("rating", [600, 1500, 2600])
@@ -69,7 +69,7 @@ def test_no_number_of_games_removes_the_floor_for_style():
 def test_thin_data_widens_the_range_and_says_so():
     dice = np.random.default_rng(1)
     rich, thin = simulate(1400, 30, dice), simulate(1400, 30, dice, Scale.CHESSCOM_DAILY)
-    assert rich.note is None and "few Chess.com daily players" in thin.note
+    assert rich.note is None and remarks(thin) == {"strength.few-players": {"scale": "Chess.com daily"}}
     assert thin.high - thin.low > rich.high - rich.low
 
 
@@ -89,18 +89,19 @@ def test_chance_is_seldom_taken_for_a_trait():
 
 @pytest.mark.parametrize("version", ["15", "15.1", "16", "16.1", "17", "17.1", "18", "19 WASM"])
 def test_released_stockfish_is_known(version):
-    assert engines.footing(f"Stockfish {version}", "best", None).warnings == ()
+    assert engines.adjustment(f"Stockfish {version}", "best", None).warnings == ()
 
 
 @pytest.mark.parametrize(
     ("name", "depth"), [("Lc0 v0.31", 6), ("Stockfish 11", 6), ("Stockfish dev-2026", 6), ("Stockfish 17", 30)]
 )
 def test_unknown_engine_or_depth_gets_a_warning(name, depth):
-    assert "range is wider" in engines.footing(name, "acpl", depth).warnings[0]
+    (warning,) = engines.adjustment(name, "acpl", depth).warnings
+    assert warning.kind == ("strength.unknown-depth" if depth == 30 else "strength.unknown-engine")
 
 
 def test_the_reference_engine_needs_no_correction_where_it_was_fitted():
-    best, acpl = (engines.footing("Stockfish 15.1", method, None) for method in ("best", "acpl"))
+    best, acpl = (engines.adjustment("Stockfish 15.1", method, None) for method in ("best", "acpl"))
     assert (best.depth, acpl.depth) == (7, 7)
     assert (*best.factors, *best.correction, *acpl.correction) == pytest.approx((1, 1, 0, 0, 0, 0), abs=1e-6)
 
@@ -108,8 +109,19 @@ def test_the_reference_engine_needs_no_correction_where_it_was_fitted():
 def test_fitted_data_of_another_format_is_refused(tmp_path, monkeypatch):
     (tmp_path / "acpl.json").write_text('{"format": 99}')
     monkeypatch.setenv(fitted.VARIABLE, str(tmp_path))
-    with pytest.raises(InputError, match=r"format 99.*train it again"):
+    with pytest.raises(InputError) as raised:
         Curve.shipped()
+    assert (raised.value.note.kind, raised.value.note.values["found"]) == ("strength.wrong-format", "99")
+
+
+@pytest.mark.parametrize("content", [b"", b"[1]", b"PK\x03\x04 cut short"])
+@pytest.mark.parametrize(("read", "file"), [(fitted.table, "a.json"), (fitted.weights, "a.npz")])
+def test_broken_fitted_data_is_refused_by_name(read, file, content, tmp_path, monkeypatch):
+    (tmp_path / file).write_bytes(content)
+    monkeypatch.setenv(fitted.VARIABLE, str(tmp_path))
+    with pytest.raises(InputError) as raised:
+        read("a")
+    assert (raised.value.note.kind, raised.value.note.values["path"]) == ("strength.unreadable-data", tmp_path / file)
 
 
 @given(st.floats(100, 3500), st.sampled_from(Scale), st.sampled_from(Scale))

@@ -22,11 +22,12 @@ from elometer.strength import fitted
 from elometer.strength.model import candidates
 from elometer.strength.model import network as numpy_network
 from elometer.strength.model.book import Book
-from elometer.strength.model.inputs import POLICY_PACE, inputs_of_each
+from elometer.strength.model.inputs import POLICY_PACE, inputs_of
 from elometer.strength.model.policy import LEVELS
+from elometer.strength.model.positions import positions_of
 from training import network, policy, store
 from training.dataset import Dataset
-from training.features import Features, Shown
+from training.features import Features, MaskedSides, moves_of
 from training.optimise import optimise
 
 
@@ -102,17 +103,18 @@ def test_numpy_runs_the_networks_as_torch_trained_them(trained, hidden, changes)
     chooser, reader = policy.Policy(), network.Network(network.Settings()).eval()
     chooser.load_state_dict(torch.load(work / "policy.pt")[1])
     reader.load_state_dict(torch.load(work / "network0.pt")[1])
-    choosing, weights = ({name: own.numpy() for name, own in net.state_dict().items()} for net in (chooser, reader))
+    choosing, weights = ({name: array.numpy() for name, array in net.state_dict().items()} for net in (chooser, reader))
     features, row = Features.build(data, choosing, in_book.pop("inputs"), work, 1), np.flatnonzero(data.held_out)[0]
     side = data.side(row)
     side = replace(side, moves=side.moves[: 2 * hidden.get("moves", 99)], **changes)
-    (inputs,) = inputs_of_each([side], choosing, Book(**in_book))
+    positions = positions_of(side)
+    inputs = inputs_of(side, positions, moves_of(choosing, positions), Book(**in_book))
 
     level = torch.full((len(inputs.clock),), float(LEVELS[0]))
     chances = chooser(candidates.describe(data.positions(row)[: len(level)]), POLICY_PACE, level).detach().numpy()
     assert 3 * inputs.moves.choice[:, 0] == pytest.approx(chances, abs=0.02)
 
-    shown = Shown.plain(data, np.array([row])).but(**hidden)
+    shown = MaskedSides.plain(data, np.array([row])).but(**hidden)
     assert features.batch(shown).context[0] == pytest.approx(inputs.context)
     whole, phases, summary = (array[0] for array in network.outputs(reader, features, shown))
     weights["many.weight"] = np.linspace([0, 0.01], [0.01, 0], len(summary)).T

@@ -5,8 +5,7 @@ turned so that the mover plays up the board.
 """
 
 from collections.abc import Callable, Iterable
-from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import chess
 import numba
@@ -14,27 +13,11 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from elometer.board.compiling import compiled, inlined
+
 Board = tuple[int, int, int, int, int, int, int, int]
-Function = TypeVar("Function", bound=Callable[..., Any])
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
 NONE = 6
-_jit = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-
-
-def compiled(function: Function) -> Function:
-    """Compiled on first use, and kept on disk where there is a place for it.
-
-    Numba renews what it has kept only when the function's own file changes, not that of a function which it calls.
-    """
-    try:
-        return cast(Function, _jit(cache=True)(function))
-    except RuntimeError:
-        return cast(Function, _jit()(function))
-
-
-def inlined(function: Function) -> Function:
-    """Compiled into each caller."""
-    return cast(Function, _jit(forceinline=True)(function))
 
 
 def _instruction(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]:
@@ -151,8 +134,8 @@ def attackers(board: Board, square: int, occupied: int) -> int:
 @inlined
 def checkers(board: Board, side: int) -> int:
     """The men that check this side's king; side 0 is the mover."""
-    own, other = (board[1], board[0]) if side else (board[0], board[1])
-    return attackers(board, lowest(board[7] & own), own | other) & other
+    men, others = (board[1], board[0]) if side else (board[0], board[1])
+    return attackers(board, lowest(board[7] & men), men | others) & others
 
 
 @inlined

@@ -49,7 +49,7 @@ class Curve:
         """Of the value, for numbers or for arrays."""
         return self.game_variance / games + self.move_variance / moves
 
-    def reading(self, games: Sequence[Evidence], pool: Scale) -> PoolEvidence:
+    def pool_evidence(self, games: Sequence[Evidence], pool: Scale) -> PoolEvidence:
         """For games that each have a counted move. The value is negated, so that it grows with strength."""
         moves = sum(game.counted for game in games)
         worth = self.worth(levels.pace(None, pool))  # the pool's own offset holds that of its usual time
@@ -85,7 +85,7 @@ def value_of(games: Sequence[Evidence]) -> float:
 
 
 def values(games: Sequence[Evidence]) -> tuple[list[float], list[float]]:
-    """What each game adds to a reading's value, to first order, and its weight."""
+    """What each game adds to the pooled value, to first order, and its weight."""
     padded = (average_loss(games) or 0) + PAD
     return [-game.loss / game.counted / padded for game in games], [game.counted for game in games]
 

@@ -1,8 +1,9 @@
 """What the learned model's outputs mean, as measured on players whom it was not fitted on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ class Speed(NamedTuple):
     noise: float
 
     def log_odds(self, games: Sequence[Evidence], level: float, pool: Scale) -> float:
-        miss = math.fsum(game.verdict.pace for game in games) / len(games) - self.pools[pool] - self.slope * level
+        miss = math.fsum(game.output.pace for game in games) / len(games) - self.pools[pool] - self.slope * level
         return -(miss**2) / (self.style**2 + self.noise / len(games)) / 2
 
 
@@ -61,8 +62,9 @@ class Machine(NamedTuple):
     move_variance: float
     style: float
 
-    def is_like(self, marks: Sequence[Sequence[float]], moves: Sequence[int]) -> bool:
-        total = math.fsum((np.array(marks) @ self.weights * moves).tolist())
+    def is_like(self, marks: Floats, moves: Sequence[int]) -> bool:
+        """`marks` has a row for each game."""
+        total = math.fsum((marks @ self.weights * moves).tolist())
         limit = MACHINE_ERRORS * math.sqrt(self.style**2 + self.move_variance / sum(moves))
         return total / sum(moves) - self.mean > limit
 
@@ -81,46 +83,40 @@ class Calibration:
     def shipped(cls, method: str) -> "Calibration":
         table = fitted.table(method)
         settings = {
-            name: Setting(**{**own, "responses": {c: Response(**own["responses"][c]) for c in CHANNELS}})
-            for name, own in table["settings"].items()
+            name: Setting(**{**entry, "responses": {c: Response(**entry["responses"][c]) for c in CHANNELS}})
+            for name, entry in table["settings"].items()
         }
         machine = table["machine"] and Machine(**table["machine"])
         return cls(**{**table, "settings": settings, "speed": Speed(**table["speed"]), "machine": machine})
 
     def is_machine_like(self, games: Sequence[Evidence]) -> bool:
-        verdicts = [game.verdict for game in games]
-        if self.machine is None or not reads_strong(verdicts) or not all(own.marks for own in verdicts):
+        outputs = [game.output for game in games]
+        if self.machine is None or not reads_strong(outputs) or not all(output.marks for output in outputs):
             return False
-        return self.machine.is_like([own.marks for own in verdicts], [own.moves[0] for own in verdicts])
+        return self.machine.is_like(*marks_of(outputs))
 
-    def reading(self, games: Sequence[Evidence], pool: Scale) -> PoolEvidence:
+    def pool_evidence(self, games: Sequence[Evidence], pool: Scale) -> PoolEvidence:
         """For games of one setting. Their likelihoods are multiplied, so each weighs as its precision."""
         name, count, share = games[0].setting, len(games), many_share(len(games))
         setting = self.settings[name]
-        mean, precision, scatter = pooled(games)
+        pairs = list(zip(*values(games), strict=True))
+        precision = math.fsum(weight for _, weight in pairs)
+        mean = math.fsum(level * weight for level, weight in pairs) / precision
+        scatter = math.fsum(weight * (level - mean) ** 2 for level, weight in pairs)
         alone, among_many = setting.noise[pool.family]
         noise = (self.spread_games * (alone + share * (among_many - alone)) + scatter) / (self.spread_games + count - 1)
         style = float(np.interp(mean, STYLE_LEVELS, setting.style[pool.family]))
-        moves = sum(game.verdict.moves[0] for game in games)
-        style *= math.prod(
-            float(own) ** power for own, power in zip(thin(count, precision, moves), self.thinness, strict=True)
-        )
+        moves = sum(game.output.moves[0] for game in games)
+        style *= math.prod(map(math.pow, thin(count, precision, moves), self.thinness))
         log_odds = self.speed.log_odds(games, mean, pool) if name == "untimed" else 0.0
-        return PoolEvidence(pool, mean, _Expected(self, name, pool, share), noise / precision, style, count, log_odds)
+        return PoolEvidence(pool, mean, _curve(self, name, pool, share), noise / precision, style, count, log_odds)
 
 
-@dataclass(frozen=True)
-class _Expected:
-    """A `PoolEvidence`'s curve, which is the same for all who have as many games in a pool."""
-
-    calibration: Calibration
-    setting: str
-    pool: Scale
-    share: float
-
-    def __call__(self, ratings: Floats) -> Floats:
-        responses, level = self.calibration.settings[self.setting].responses, levels.level_in(self.pool, ratings)
-        return np.asarray(expected(responses, level, self.pool, self.share))
+@lru_cache(1024)
+def _curve(calibration: Calibration, setting: str, pool: Scale, share: float) -> Callable[[Floats], Floats]:
+    """One for all who have as many games in a pool."""
+    responses = calibration.settings[setting].responses
+    return lambda ratings: np.asarray(expected(responses, levels.level_in(pool, ratings), pool, share))
 
 
 def expected(responses: dict[str, Response], level: Any, pool: Scale, share: Any) -> Any:
@@ -132,19 +128,18 @@ def thin(games: Any, precision: Any, moves: Any) -> tuple[Any, Any]:
     return _USUAL_PRECISION * games / precision, np.maximum(1, _LEAST_USUAL_MOVES * games / moves) ** (games > 1)
 
 
-def reads_strong(verdicts: Sequence[ModelOutput]) -> bool:
-    return math.fsum(verdict.levels[0] for verdict in verdicts) >= STRONG_LEVEL * len(verdicts)
+def reads_strong(outputs: Sequence[ModelOutput]) -> bool:
+    return math.fsum(output.levels[0] for output in outputs) >= STRONG_LEVEL * len(outputs)
+
+
+def marks_of(outputs: Sequence[ModelOutput]) -> tuple[Floats, list[int]]:
+    """Each game's marks of an engine, and its moves."""
+    marks = np.array([np.frombuffer(output.marks, np.float16) for output in outputs], np.float64)
+    return marks, [output.moves[0] for output in outputs]
 
 
 def values(games: Sequence[Evidence]) -> tuple[list[float], list[float]]:
     """Each game's level as one of so many, and its precision."""
-    share, outputs = many_share(len(games)), (game.verdict.levels for game in games)
-    return [(1 - share) * own[0] + share * own[-1] for own in outputs], [game.verdict.precisions[0] for game in games]
-
-
-def pooled(games: Sequence[Evidence]) -> tuple[float, float, float]:
-    """The weighted mean of the games' levels, their total precision, and their weighted squares about the mean."""
-    pairs = list(zip(*values(games), strict=True))
-    precision = math.fsum(weight for _, weight in pairs)
-    mean = math.fsum(level * weight for level, weight in pairs) / precision
-    return mean, precision, math.fsum(weight * (level - mean) ** 2 for level, weight in pairs)
+    share, outputs = many_share(len(games)), [game.output for game in games]
+    blended = [(1 - share) * output.levels[0] + share * output.levels[-1] for output in outputs]
+    return blended, [output.precisions[0] for output in outputs]

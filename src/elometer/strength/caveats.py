@@ -1,8 +1,10 @@
 """The reasons to trust an estimate less than the fit alone would: each widens the range, and says so."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from elometer.notes import Note
 from elometer.scales.scale import Scale
 from elometer.strength import fitted
 from elometer.strength.methods import Method
@@ -18,53 +20,43 @@ _STANDARD_PACE = math.log(2700 / 600)  # below this, a game over the board is ra
 _WORTH_NAMING = 0.1  # the chance of a pool
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Caveat(NamedTuple):
     """`unfair` games are of a kind that the number cannot do justice to, so it is not worth explaining."""
 
     levels: float
-    notes: tuple[str, ...]
+    note: Note
     unfair: bool = False
 
 
-def assess(trajectory: Trajectory, method: Method) -> Doubt:
-    games, pool = [record.evidence for record in trajectory.records], trajectory.home
-    found: list[Doubt] = []
+def find(trajectory: Trajectory, method: Method) -> Iterator[Caveat]:
+    games, pool = [side.evidence for side in trajectory.sides], trajectory.home
     if (players := _support(trajectory.now.rating, pool)) < _FEW_PLAYERS:
-        note = f"The model has seen few {pool.label} players of this strength, so the range is wider."
-        found.append(Doubt(_NO_DATA * math.sqrt(1 - players / _FEW_PLAYERS), (note,)))
+        extra = _NO_DATA * math.sqrt(1 - players / _FEW_PLAYERS)
+        yield Caveat(extra, Note("strength.few-players", scale=pool.label))
     if any(game.unusual_start for game in games):
-        note = "These games start from Chess960 or set-up positions, which the model never saw; the range is wider."
-        found.append(Doubt(_UNUSUAL_START, (note,), unfair=True))
+        yield Caveat(_UNUSUAL_START, Note("strength.unusual-starts-only"), unfair=True)
     if fast := sum(game.pool is Scale.FIDE and game.pace < _STANDARD_PACE for game in games):
-        note = "The model knows only slow games over the board, so rapid and blitz ones get a wider range."
-        found.append(Doubt(_FAST_BOARD * fast / len(games), (note,)))
+        yield Caveat(_FAST_BOARD * fast / len(games), Note("strength.fast-over-the-board"))
     if not method.known_engine:
-        note = "The estimate is not calibrated for this engine at this depth, so the range is wider."
-        found.append(Doubt(_UNKNOWN_ENGINE[method.name], (note,)))
+        yield Caveat(_UNKNOWN_ENGINE[method.name], Note("strength.not-calibrated"))
     if method.calibration is not None and method.calibration.is_machine_like(games):
-        note = (
-            "This play lies outside what the model has seen from people, as an engine's does, so the number is "
-            "unreliable. That is no evidence of cheating."
-        )
-        found.append(Doubt(_MACHINE, (note,), unfair=True))
+        yield Caveat(_MACHINE, Note("strength.engine-like"), unfair=True)
     if sum(map(method.moves, games)) < _FEW_MOVES:
-        found.append(Doubt(0, ("So few moves say almost nothing: this is mostly the average player's range.",), True))
-    if unplaced := [own for own in trajectory.groups if len(own.pools) > 1]:  # the trajectory has weighed their pools
-        found.append(Doubt(0, (_unplaced_note(unplaced, len(games)),)))
-    notes = tuple(note for own in found for note in own.notes)
-    return Doubt(math.hypot(*(own.levels for own in found)), notes, any(own.unfair for own in found))
+        yield Caveat(0, Note("strength.few-moves"), unfair=True)
+    if unplaced := [group for group in trajectory.groups if len(group.pools) > 1]:
+        yield Caveat(0, _unknown_pool(unplaced, len(games)))  # the trajectory has weighed their pools
 
 
-def _unplaced_note(groups: list[PoolGames], games: int) -> str:
-    count, main = sum(len(own.records) for own in groups), groups[0]
-    which = f"{count} of the games were" if count < games else "the games were" if games > 1 else "the game was"
+def _unknown_pool(groups: list[PoolGames], games: int) -> Note:
+    count, main, game = sum(len(group.sides) for group in groups), groups[0], groups[0].games[0]
+    which = "strength.some-games" if count < games else "strength.all-games" if games > 1 else "strength.one-game"
+    missing = "strength.no-speed" if game.known_venue else "strength.no-place-or-speed"
     ranked = sorted(zip(main.chances, main.pools, strict=True), reverse=True)
-    likely = " or ".join(pool.label for chance, pool in ranked[:3] if chance >= _WORTH_NAMING)
-    unknown = "where" if main.games[0].timing else "how fast" if main.games[0].known_venue else "where or how fast"
-    return (
-        f"The file does not say {unknown} {which} played (perhaps {likely}), so the range is wider. "
-        "You can say with --played-in."
+    return Note(
+        "strength.unknown-pool",
+        missing=Note("strength.no-place" if game.timing else missing),
+        games=Note(which, count=count),
+        pools=tuple(pool.label for chance, pool in ranked[:3] if chance >= _WORTH_NAMING),
     )
 
 

@@ -1,4 +1,4 @@
-"""Follows a player's strength through time: a random walk, of which each game is a noisy sight."""
+"""Follows a player's strength through time: a random walk, of which each game is a noisy measurement."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from elometer.strength.levels import Floats
 
 Steps = NDArray[np.intp]
 
-MOST_STEPS = 60  # games that lie closer than this share of the history are taken to be of one time
+MOST_STEPS = 60  # games that lie closer than this share of the whole time are taken to be of one time
 LONGEST_GAP = 730  # days; a mistyped year must not cut a game off from all the others
 YEAR = 365
 _ANYWHERE = 400.0  # the variance of the level before any game, in squared levels
@@ -34,7 +34,7 @@ class Drift(NamedTuple):
         return cls(**fitted.table("drift")["board" if pool is Scale.FIDE else "online"])
 
 
-class Sights(NamedTuple):
+class GameLevels(NamedTuple):
     """Games of one pool, in levels of the pool that is followed. `blur` is the variance of that translation."""
 
     steps: Steps
@@ -45,7 +45,7 @@ class Sights(NamedTuple):
 
 @dataclass(frozen=True)
 class Path:
-    """The level at each step, the latest last. `shares` is how much each `Sights` counts for the latest."""
+    """The level at each step, the latest last. `shares` is how much each `GameLevels` counts for the latest."""
 
     ages: Floats  # in years
     levels: Floats
@@ -69,16 +69,16 @@ def apart(between: Floats, ages: Floats) -> float:
     return float(-np.expm1(-between @ np.minimum.outer(ages, ages) @ between))
 
 
-def follow(pools: Sequence[Sights], ages: Floats, drift: Drift) -> Path:
+def follow(pools: Sequence[GameLevels], ages: Floats, drift: Drift) -> Path:
     """A Gaussian process for each rate of change, and their mean by how well each explains the games."""
-    totals = np.array([np.bincount(own.steps, own.precisions, len(ages)) for own in pools])
-    sums = np.array([np.bincount(own.steps, own.precisions * own.levels, len(ages)) for own in pools])
+    totals = np.array([np.bincount(games.steps, games.precisions, len(ages)) for games in pools])
+    sums = np.array([np.bincount(games.steps, games.precisions * games.levels, len(ages)) for games in pools])
     pool, step = np.nonzero(totals)
-    seen, blur = sums[pool, step] / totals[pool, step], np.array([own.blur for own in pools])[pool]
+    seen, blur = sums[pool, step] / totals[pool, step], np.array([games.blur for games in pools])[pool]
     walks = np.multiply.outer(drift.rates, np.minimum.outer(ages, ages))
     walked = walks[:, step[:, None], step]
-    own_pool = (pool[:, None] == pool) * (blur + drift.pool_share * (blur > 0) * walked)
-    among = _ANYWHERE + walked + own_pool + np.diag(1 / totals[pool, step])
+    same_pool = (pool[:, None] == pool) * (blur + drift.pool_share * (blur > 0) * walked)
+    among = _ANYWHERE + walked + same_pool + np.diag(1 / totals[pool, step])
     inverse = np.linalg.inv(among)
     log_chances = -(inverse @ seen @ seen + np.linalg.slogdet(among)[1]) / 2
     chances = drift.chances * np.exp(log_chances - log_chances.max())

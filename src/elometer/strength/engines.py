@@ -1,11 +1,11 @@
-"""Puts other engine versions and depths on the footing of the one that the models were fitted with."""
+"""Adjusts other engine versions and depths to the one that the models were fitted with."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from elometer.engine.losses import STEADY_DEPTH, default_depth, version_of
+from elometer.notes import Note
 from elometer.strength import fitted
 
 Correction = tuple[float, float]  # added to a method's expected value: a constant, and so much for each level
@@ -18,15 +18,14 @@ class Factors(NamedTuple):
     loss: float = 1.0
 
 
-@dataclass(frozen=True)
-class Footing:
+class EngineAdjustment(NamedTuple):
     depth: int
     factors: Factors
     correction: Correction
-    warnings: tuple[str, ...]
+    warnings: tuple[Note, ...]  # if there is one, the adjustment is a guess
 
 
-def footing(engine: str, method: str, depth: int | None) -> Footing:
+def adjustment(engine: str, method: str, depth: int | None) -> EngineAdjustment:
     """Without a depth, the engine's default one.
 
     The reference version was measured at many depths, and the others at their default one. Deeper than that,
@@ -41,10 +40,9 @@ def footing(engine: str, method: str, depth: int | None) -> Footing:
     is_reference = nearest == table["reference"]
     depth = depth or default_depth(engine)
     if version is None or int(version) != int(nearest):
-        known = f"Stockfish {min(versions):g} to {max(versions):g}"
-        warnings.append(f"unknown engine {engine!r}: the estimate is calibrated for {known}, so its range is wider")
+        warnings.append(Note("strength.unknown-engine", engine=engine, oldest=min(versions), newest=max(versions)))
     elif not (depths[0] <= depth <= depths[-1] if is_reference else depth == default_depth(engine)):
-        warnings.append(f"the estimate was not calibrated for {engine} at depth {depth}, so its range is wider")
+        warnings.append(Note("strength.unknown-depth", engine=engine, depth=depth))
 
     def at(depth: int, key: str) -> Any:
         return np.array([np.interp(depth, depths, [table["depths"][str(d)][key][i] for d in depths]) for i in (0, 1)])
@@ -54,4 +52,4 @@ def footing(engine: str, method: str, depth: int | None) -> Footing:
         entry, deep = versions[nearest], max(depth, STEADY_DEPTH)
         factors = entry["factors"] * at(deep, "factors") / at(STEADY_DEPTH, "factors")
         correction = entry[method] + at(deep, method) - at(STEADY_DEPTH, method)
-    return Footing(depth, Factors(*factors.tolist()), tuple(correction.tolist()), tuple(warnings))
+    return EngineAdjustment(depth, Factors(*factors.tolist()), tuple(correction.tolist()), tuple(warnings))

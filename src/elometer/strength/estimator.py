@@ -2,21 +2,20 @@
 
 import datetime
 import math
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import groupby
 
+from elometer.notes import Note
 from elometer.scales import conversion
 from elometer.scales.conversion import CEILING, Z90, Conversion
 from elometer.scales.scale import POOLS, REFERENCE, Scale
 from elometer.strength import acpl, caveats, explanations, levels
-from elometer.strength.caveats import Doubt
 from elometer.strength.evidence import Evidence, JudgedSide
 from elometer.strength.methods import Method
 from elometer.strength.posterior import STEP, Belief, believe
-from elometer.strength.results import Confidence, Estimate, GameEstimate, Part, Period, Trend
-from elometer.strength.trajectory import Change, PoolGames, Trajectory, by_pool, in_time
+from elometer.strength.results import Confidence, Estimate, GameEstimate, Habit, Part, Period, Phase, Trend
+from elometer.strength.trajectory import PoolGames, Trajectory, by_pool, in_time
 
 HIGH_CONFIDENCE, MEDIUM_CONFIDENCE = 450, 700  # the widest range of each, in points
 PERIOD_GAMES, PERIOD_DAYS, MOST_PERIODS = 10, 30, 8
@@ -26,165 +25,158 @@ _NAMES = {scale: scale.value for scale in Scale}
 _conversion = lru_cache(1 << 16)(Conversion)
 
 
-def why_unused(records: Sequence[JudgedSide], method: Method) -> list[tuple[str, str] | None]:
-    """For each record, the reason and the cause if it is left out. Unusual starts count only for want of others."""
-    has_usual = any(method.moves(r.evidence) and not r.evidence.unusual_start for r in records)
+def why_unused(sides: Sequence[JudgedSide], method: Method) -> list[tuple[str, Note] | None]:
+    """For each side, the reason and the cause if it is left out. Unusual starts count only for want of others."""
+    has_usual = any(method.moves(side.evidence) and not side.evidence.unusual_start for side in sides)
     best_copy: dict[int, JudgedSide] = {}
-    for record in sorted(records, key=_tells_most_first) if len(records) > 1 else records:
-        best_copy.setdefault(record.evidence.digest, record)
+    for side in sorted(sides, key=_tells_most_first) if len(sides) > 1 else sides:
+        best_copy.setdefault(side.evidence.digest, side)
 
-    def why(record: JudgedSide) -> tuple[str, str] | None:
-        game = record.evidence
+    def why(side: JudgedSide) -> tuple[str, Note] | None:
+        game = side.evidence
         if not method.moves(game):
-            return "nothing-to-judge", "the game ends, or is decided, before a move that could be judged"
+            return "nothing-to-judge", Note("strength.nothing-to-judge")
         if game.unusual_start and has_usual:
-            return "unusual-start", "Chess960 and set-up positions cannot be fairly judged"
-        if (copy := best_copy[game.digest]) is not record:
-            where = "" if copy.file == record.file else f" of {copy.file}"
-            return "duplicate", f"the moves are those of game {copy.index}{where}, and count once"
+            return "unusual-start", Note("strength.unusual-start")
+        if (copy := best_copy[game.digest]) is not side:
+            kind = "strength.same-moves" if copy.file == side.file else "strength.same-moves-elsewhere"
+            return "duplicate", Note(kind, index=copy.index, other_file=copy.file)
         return None
 
-    return list(map(why, records))
+    return list(map(why, sides))
 
 
-def _tells_most_first(record: JudgedSide) -> tuple[object, ...]:
-    return len(record.evidence.pools), -record.evidence.timing, in_time(record)
+def _tells_most_first(side: JudgedSide) -> tuple[object, ...]:
+    return len(side.evidence.pools), -side.evidence.timing, in_time(side)
 
 
-def default_scale(records: Sequence[JudgedSide]) -> Scale:
+def default_scale(sides: Sequence[JudgedSide]) -> Scale:
     """The pool with most games, among those whose place of play is known."""
-    pools = [record.evidence.pool for record in records if record.evidence.known_venue]
+    pools = [side.evidence.pool for side in sides if side.evidence.known_venue]
     return max(reversed(POOLS), key=pools.count) if pools else REFERENCE
 
 
-def estimate(name: str, records: Sequence[JudgedSide], method: Method, scale: Scale) -> Estimate:
-    """`records` are the ones in use: at least one."""
-    games = [record.evidence for record in records]
-    whole = Trajectory(by_pool(records, method), scale)
-    doubt = caveats.assess(whole, method)
-    shown = Shown(whole, doubt, scale)
-
-    on = dict(zip(_NAMES, _express(whole.now, whole.home, _NAMES, doubt), strict=True))
+def estimate(name: str, sides: Sequence[JudgedSide], method: Method, scale: Scale) -> Estimate:
+    """`sides` are the ones in use: at least one."""
+    games, figures = [side.evidence for side in sides], Figures(sides, method, scale)
+    whole, extra = figures.trajectory, figures.extra
+    on = dict(zip(_NAMES, _express(whole.now, whole.home, _NAMES, extra), strict=True))
     for group in whole.groups:  # a pool that was played in needs no conversion
         if len(group.pools) == 1 and (pool := group.pools[0]) is not whole.home:
-            (on[pool],) = _express(Trajectory(whole.groups, pool).now, pool, [pool], doubt)
+            (on[pool],) = _express(Trajectory(whole.groups, pool).now, pool, [pool], extra)
 
     def part(alone: Trajectory, share: float) -> Part:
         pool, *others = alone.groups[0].pools
-        (own,) = [on[pool]] if alone is whole else _express(alone.now, alone.home, [pool], doubt)
-        figures = own.rating, own.low, own.high, round(share, 3), on_scale(alone.now.rating, alone.home, scale)
-        return Part(pool, len(alone.records), *figures, known=not others)
+        (there,) = [on[pool]] if alone is whole else _express(alone.now, alone.home, [pool], extra)
+        here = on_scale(alone.now.rating, alone.home, scale)
+        return Part(pool, len(alone.sides), there.rating, there.low, there.high, round(share, 3), here, not others)
 
-    def single(record: JudgedSide) -> GameEstimate:
-        game = record.evidence
-        if len(games) == 1:
-            rating, pool = whole.now.rating, whole.home
-        elif len(game.pools) == 1:
-            rating, pool = believe(method.reading([game], game.pool)).rating, game.pool
+    def single(side: JudgedSide) -> GameEstimate:
+        game = side.evidence
+        if len(games) > 1 and len(game.pools) == 1:
+            rating = on_scale(believe(method.pool_evidence([game], game.pool)).rating, game.pool, scale)
         else:
-            alone = Trajectory([PoolGames([record], method)])
-            rating, pool = alone.now.rating, alone.home
-        return _game_estimate(record, on_scale(rating, pool, scale), method.moves(game))
+            alone = whole if len(games) == 1 else Trajectory([PoolGames([side], method)])
+            rating = on_scale(alone.now.rating, alone.home, scale)
+        scores = game.pool, rating, _acpl([game]), method.moves(game)
+        return GameEstimate(side.file, side.index, "white" if side.white else "black", side.date, *scores)
 
-    answer, others = on[scale], [own for own in on.values() if own.scale is not scale]
-    notes = list(doubt.notes)
-    if answer.rating <= scale.floor:
-        notes.insert(0, f"{scale.label} ratings start at {scale.floor}, and this play may be weaker than that.")
+    answer, others = on[scale], [other for other in on.values() if other.scale is not scale]
+    notes, is_fair = [caveat.note for caveat in figures.caveats], not any(caveat.unfair for caveat in figures.caveats)
+    if at_floor := answer.rating <= scale.floor:
+        notes.insert(0, Note("strength.below-floor", scale=scale.label, floor=scale.floor))
     if answer.extrapolated:
-        notes.append(f"Converted from {whole.home.label} beyond the data that links the two scales: a rough guess.")
-    periods, trend = _over_time(shown)
-    found = Estimate(
+        notes.append(Note("strength.extrapolated", scale=whole.home.label))
+    periods, trend = _over_time(figures)
+    phases, habits = _explanations(figures, method) if is_fair else ((), ())
+    return Estimate(
         name=name,
         method=method.name,
         scale=scale,
         rating=answer.rating,
         low=answer.low,
         high=answer.high,
-        confidence=_confidence(shown.width()),
+        confidence=figures.confidence(),
         games=len(games),
         moves=sum(map(method.moves, games)),
-        acpl=_shown_acpl(games),
-        note=" ".join(notes) or None,
+        acpl=_acpl(games),
+        note=Note("strength.several", notes=tuple(notes)) if notes else None,
         equivalents={_NAMES[other.scale]: other.rating for other in others},
         conversions=tuple(others),
-        parts=tuple(map(part, whole.parts, whole.path.shares.tolist() if len(whole.parts) > 1 else [1.0])),
+        parts=tuple(map(part, whole.parts, whole.path.shares.tolist())) if whole.parts else (part(whole, 1.0),),
+        phases=() if at_floor else phases,
+        trend=trend if is_fair else None,
+        habits=habits,
+        per_game=tuple(map(single, sides)),
         periods=periods,
-        trend=None if doubt.unfair else trend,
-        per_game=tuple(map(single, records)),
     )
-    return found if doubt.unfair else _explained(found, shown, method)
 
 
-class Shown:
-    """A trajectory's figures on the scale of the answer, with every doubt in their ranges."""
+class Figures:
+    """A player's trajectory as it is shown: on the scale of the answer, rounded, and widened by every caveat."""
 
-    def __init__(self, trajectory: Trajectory, doubt: Doubt, scale: Scale) -> None:
-        self.trajectory, self.scale, self._doubt = trajectory, scale, doubt
+    def __init__(self, sides: Iterable[JudgedSide], method: Method, scale: Scale) -> None:
+        self.trajectory, self.scale = Trajectory(by_pool(sides, method), scale), scale
+        self.caveats = list(caveats.find(self.trajectory, method))
+        self.extra = math.hypot(*(caveat.levels for caveat in self.caveats))  # a deviation, in levels
 
     def bounds(self, belief: Belief, by: float = 0.0, deviation: float = 0.0) -> tuple[int, int, int]:
         """The rating and its range, `by` so many levels higher and with so many more of deviation."""
         home = self.trajectory.home
         moved = Belief(*(end + by * levels.unit(home) for end in belief))
-        doubt = replace(self._doubt, levels=math.hypot(self._doubt.levels, deviation))
-        (own,) = _express(moved, home, [self.scale], doubt)
-        return own.rating, own.low, own.high
+        (found,) = _express(moved, home, [self.scale], math.hypot(self.extra, deviation))
+        return found.rating, found.low, found.high
 
-    def width(self) -> int:
-        """Of the range, as it would be if the scale had no ends."""
-        ((_, low, high, _),) = _carry(self.trajectory.now, self.trajectory.home, [self.scale], self._doubt)
-        return (round(high / STEP) - round(low / STEP)) * STEP
+    def confidence(self) -> Confidence:
+        """By the width of the range, as it would be if the scale had no ends."""
+        ((_, low, high, _),) = _carry(self.trajectory.now, self.trajectory.home, [self.scale], self.extra)
+        width = (round(high / STEP) - round(low / STEP)) * STEP
+        return "high" if width <= HIGH_CONFIDENCE else "medium" if width <= MEDIUM_CONFIDENCE else "low"
 
     def change(
         self, before: Sequence[datetime.date | None], after: Sequence[datetime.date | None]
     ) -> tuple[int, int, int] | None:
         """The difference of the two strengths, rounded as they are shown but not held to a floor, and its range."""
-        own = self.trajectory
-        if (change := own.change(before, after)) is None:
+        trajectory = self.trajectory
+        if (deviation := trajectory.change_deviation(before, after)) is None:
             return None
-        ratings = (conversion.translate(own.then(dates).rating, own.home, self.scale) for dates in (before, after))
-        first, second = (round(rating / STEP) * STEP for rating in ratings)
-        reach = round(Z90 * self._points(change) / STEP + 0.5) * STEP
-        return second - first, second - first - reach, second - first + reach
-
-    def _points(self, change: Change) -> float:
-        now, home = self.trajectory.now.rating, self.trajectory.home
-        low, high = (conversion.translate(now + step * change.deviation, home, self.scale) for step in (-1, 1))
-        return (high - low) / 2
+        now = trajectory.now.rating
+        ratings = trajectory.then(before).rating, trajectory.then(after).rating, now - deviation, now + deviation
+        first, second, low, high = (conversion.translate(rating, trajectory.home, self.scale) for rating in ratings)
+        size = (round(second / STEP) - round(first / STEP)) * STEP
+        reach = round(Z90 * (high - low) / 2 / STEP + 0.5) * STEP
+        return size, size - reach, size + reach
 
 
-def _over_time(shown: Shown) -> tuple[tuple[Period, ...], Trend | None]:
+def _over_time(figures: Figures) -> tuple[tuple[Period, ...], Trend | None]:
     """A period has the mean strength of its games, but the last, which has the strength now."""
-    own = shown.trajectory
-    dates = sorted(record.date for record in own.records if record.date)
-    spells: list[list[datetime.date]] = [[]]
+    trajectory = figures.trajectory
+    dates = sorted(side.date for side in trajectory.sides if side.date)
+    runs: list[list[datetime.date]] = [[]]
     least = max(PERIOD_GAMES, len(dates) // MOST_PERIODS)
     for date, same in groupby(reversed(dates)):
-        if len(spells[0]) >= least and (spells[0][0] - date).days >= PERIOD_DAYS:
-            spells.insert(0, [])
-        spells[0] += same
-    if len(spells) > 1 and len(spells[0]) < least / 2:
-        spells[1] += spells[0]
-        del spells[0]
-    *earlier, last = spells
-    periods = [Period(spell[-1], spell[0], len(spell), *shown.bounds(own.then(spell))) for spell in earlier]
-    games = len(own.records) - sum(map(len, earlier))
-    periods.append(Period(min(last, default=None), max(last, default=None), games, *shown.bounds(own.now)))
-    if not earlier or (change := shown.change(earlier[0], [None])) is None:
+        if len(runs[0]) >= least and (runs[0][0] - date).days >= PERIOD_DAYS:
+            runs.insert(0, [])
+        runs[0] += same
+    if len(runs) > 1 and len(runs[0]) < least / 2:
+        runs[:2] = [runs[1] + runs[0]]
+    *earlier, last = runs
+    periods = [Period(run[-1], run[0], len(run), *figures.bounds(trajectory.then(run))) for run in earlier]
+    games = len(trajectory.sides) - sum(map(len, earlier))
+    periods.append(Period(min(last, default=None), max(last, default=None), games, *figures.bounds(trajectory.now)))
+    if not earlier or (change := figures.change(earlier[0], [None])) is None:
         return tuple(periods), None
     direction = "rising" if change[1] > 0 else "falling" if change[2] < 0 else "unclear"
     return tuple(periods), Trend(direction, *change, tuple(periods))
 
 
-def _explained(found: Estimate, shown: Shown, method: Method) -> Estimate:
-    own = shown.trajectory
-    if method.calibration is None or len(own.records) < explanations.LEAST_GAMES:
-        return found
-    ordered = sorted(own.records, key=in_time)
-    games, then = [record.evidence for record in ordered], own.levels_of(ordered)
-    phases = explanations.phases(games, then, method.calibration, lambda *moved: shown.bounds(own.now, *moved))
-    return replace(
-        found, phases=() if found.at_floor else phases, habits=explanations.habits(games, then, method.calibration)
-    )
+def _explanations(figures: Figures, method: Method) -> tuple[tuple[Phase, ...], tuple[Habit, ...]]:
+    trajectory = figures.trajectory
+    if method.calibration is None or len(trajectory.sides) < explanations.LEAST_GAMES:
+        return (), ()
+    ordered = sorted(trajectory.sides, key=in_time)
+    given = [side.evidence for side in ordered], trajectory.levels_of(ordered), method.calibration
+    return explanations.phases(*given, partial(figures.bounds, trajectory.now)), explanations.habits(*given)
 
 
 def common_rank(estimate: Estimate) -> float:
@@ -205,11 +197,11 @@ def _rounded(rating: float, floor: int) -> int:
 
 
 def _carry(
-    belief: Belief, source: Scale, targets: Collection[Scale], doubt: Doubt
+    belief: Belief, source: Scale, targets: Collection[Scale], extra: float
 ) -> Iterator[tuple[float, float, float, bool]]:
-    """On each target scale, widened by the doubt and by the error of the translation."""
-    rating, extra = belief.rating, Z90 * doubt.levels * levels.unit(source)
-    below, above = math.hypot(belief.low - rating, extra), math.hypot(belief.high - rating, extra)
+    """On each target scale, widened by `extra` levels of deviation and by the error of the translation."""
+    rating, reach = belief.rating, Z90 * extra * levels.unit(source)
+    below, above = math.hypot(belief.low - rating, reach), math.hypot(belief.high - rating, reach)
     for middle, low, high, deviation, unsure in conversion.carry(
         rating, rating - below, rating + above, source, targets
     ):
@@ -217,30 +209,12 @@ def _carry(
         yield middle, middle - math.hypot(low - middle, blur), middle + math.hypot(high - middle, blur), unsure
 
 
-def _express(belief: Belief, source: Scale, targets: Collection[Scale], doubt: Doubt) -> Iterator[Conversion]:
-    for target, (middle, low, high, unsure) in zip(targets, _carry(belief, source, targets, doubt), strict=True):
+def _express(belief: Belief, source: Scale, targets: Collection[Scale], extra: float) -> Iterator[Conversion]:
+    for target, (middle, low, high, unsure) in zip(targets, _carry(belief, source, targets, extra), strict=True):
         floor = _FLOORS[target]
         yield _conversion(target, _rounded(middle, floor), _rounded(low, floor), _rounded(high, floor), unsure)
 
 
-def _confidence(width: int) -> Confidence:
-    return "high" if width <= HIGH_CONFIDENCE else "medium" if width <= MEDIUM_CONFIDENCE else "low"
-
-
-def _shown_acpl(games: Sequence[Evidence]) -> float | None:
+def _acpl(games: Sequence[Evidence]) -> float | None:
     average = acpl.average_loss(games)
     return None if average is None else round(average, 1)
-
-
-def _game_estimate(record: JudgedSide, rating: int, moves: int) -> GameEstimate:
-    game = record.evidence
-    return GameEstimate(
-        record.file,
-        record.index,
-        "white" if record.white else "black",
-        record.date,
-        game.pool,
-        rating,
-        _shown_acpl([game]),
-        moves,
-    )

@@ -48,18 +48,18 @@ def holds_in_halves(measure: Callable[[slice], Gap]) -> bool:
 
 def residuals(games: Sequence[Evidence], at: Sequence[float], calibration: Calibration) -> tuple[Floats, Floats]:
     """For each game and channel, how many levels above the player's own it reads, and the weight of that."""
-    misses, level = np.array([game.verdict.levels for game in games]), np.array(at)
-    weights = np.array([game.verdict.precisions for game in games]) * (np.array([g.verdict.moves for g in games]) > 0)
+    misses, level = np.array([game.output.levels for game in games]), np.array(at)
+    weights = np.array([game.output.precisions for game in games]) * (np.array([g.output.moves for g in games]) > 0)
     kinds = [(game.setting, game.pool) for game in games]
     for setting, pool in set(kinds):
-        own = np.array([kind == (setting, pool) for kind in kinds])
+        rows = np.array([kind == (setting, pool) for kind in kinds])
         for column, channel in enumerate(CHANNELS):
             response = calibration.settings[setting].responses[channel]
-            below, here, above = response.at(level[own] + np.array([[-0.5], [0], [0.5]]), pool)
+            below, here, above = response.at(level[rows] + np.array([[-0.5], [0], [0.5]]), pool)
             slope = np.maximum(above - below, 0.3)
             usual = calibration.phases[channel]["usual"][pool.family] if channel in calibration.phases else 0
-            misses[own, column] = (misses[own, column] - here) / slope - usual
-            weights[own, column] *= slope**2
+            misses[rows, column] = (misses[rows, column] - here) / slope - usual
+            weights[rows, column] *= slope**2
     return misses, weights
 
 
@@ -82,8 +82,8 @@ def phases(
     found = []
     for name, fit in calibration.phases.items():
         column = CHANNELS.index(name)
-        moves = sum(game.verdict.moves[column] for game in games)
-        if len(games) < LEAST_GAMES or moves < LEAST_PHASE_MOVES:
+        moves = sum(game.output.moves[column] for game in games)
+        if moves < LEAST_PHASE_MOVES:
             continue
 
         def measure(part: slice, column: int = column, noise: float = fit["noise"]) -> Gap:
@@ -95,6 +95,11 @@ def phases(
         stands = ("stronger" if gap.size > 0 else "weaker") if is_clear else None
         found.append(Phase(name, *rate(lasting * gap.size, math.sqrt(lasting * gap.variance)), moves, stands))
     return tuple(found)
+
+
+def habit_counts(games: Sequence[Evidence]) -> Floats:
+    """For each game and habit, the times and the chances."""
+    return np.array([list(game.output.habits) for game in games], np.float64).reshape(len(games), -1, 2)
 
 
 def habit_terms(level: Floats, pace: Floats, pool: Sequence[int]) -> Floats:
@@ -115,18 +120,16 @@ def habit_gap(times: Floats, chances: Floats, usual: Floats, dispersion: float =
 
 def habits(games: Sequence[Evidence], at: Sequence[float], calibration: Calibration) -> tuple[Habit, ...]:
     """Those that set the player apart from others of their strength, the weightiest first."""
-    if len(games) < LEAST_GAMES:
-        return ()
     level, pace = np.array([at, [game.pace for game in games]])
     terms = habit_terms(level, pace, [POOLS.index(game.pool) for game in games])
-    tallies = np.array([game.verdict.habits for game in games], np.float64)
+    tallies = habit_counts(games)
     found = []
     for name, fit in calibration.habits.items():
         times, chances = tallies[:, fit["column"]].T
         usual = usual_rates(terms, fit["coefficients"])
 
-        def measure(part: slice, own: Any = (times, chances, usual), dispersion: float = fit["dispersion"]) -> Gap:
-            return habit_gap(own[0][part], own[1][part], own[2][part], dispersion)
+        def measure(part: slice, rows: Any = (times, chances, usual), dispersion: float = fit["dispersion"]) -> Gap:
+            return habit_gap(rows[0][part], rows[1][part], rows[2][part], dispersion)
 
         gap = measure(slice(None))
         lasting = fit["variance"] / (fit["variance"] + gap.variance) * gap.size / math.sqrt(fit["variance"])

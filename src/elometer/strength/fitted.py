@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.errors import InputError
+from elometer.notes import Note
 
 FORMAT = 2
 VARIABLE = "ELOMETER_MODEL"
@@ -26,38 +27,24 @@ def _path(folder: str | None, name: str) -> Path:
     return Path(folder or SHIPPED) / name
 
 
-def check_format(path: Path, version: object) -> None:
-    if version != FORMAT:
-        raise InputError(
-            f"{path}: fitted data of format {version}, but this elometer reads format {FORMAT}; "
-            f"train it again into another folder (docs/training.md), or unset {VARIABLE}"
-        )
-
-
 def table(name: str) -> dict[str, Any]:
-    return _table(path_of(f"{name}.json"))
-
-
-@cache
-def _table(path: Path) -> dict[str, Any]:
-    try:
-        content = dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"{path}: the fitted data cannot be read ({error})") from None
-    check_format(path, content.pop("format", None))
-    return content
+    return _read(path_of(f"{name}.json"))
 
 
 def weights(name: str) -> dict[str, NDArray[Any]]:
-    return _weights(path_of(f"{name}.npz"))
+    return _read(path_of(f"{name}.npz"))
 
 
 @cache
-def _weights(path: Path) -> dict[str, NDArray[Any]]:
+def _read(path: Path) -> dict[str, Any]:
     try:
-        with np.load(path) as file:
-            arrays = dict(file)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: the fitted data cannot be read ({error})") from None
-    check_format(path, arrays.pop("format", None))
-    return {name: array.astype(np.float32) if array.dtype.kind == "f" else array for name, array in arrays.items()}
+        if path.suffix == ".json":
+            content = dict(json.loads(path.read_bytes()))
+        else:
+            with np.load(path) as file:
+                content = {name: a.astype(np.float32) if a.dtype.kind == "f" else a for name, a in file.items()}
+    except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(Note("strength.unreadable-data", path=path, cause=str(error))) from None
+    if (found := content.pop("format", None)) != FORMAT:
+        raise InputError(Note("strength.wrong-format", path=path, found=str(found), format=FORMAT, variable=VARIABLE))
+    return content

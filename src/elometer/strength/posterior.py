@@ -40,7 +40,7 @@ class PoolEvidence(NamedTuple):
     personal offset, which no number of games removes and which all their pools share. `log_odds` is how well the
     speed of the play fits the pool.
 
-    Curves that compare equal are worked out once.
+    A curve that many players share, as the same function, is worked out once.
     """
 
     pool: Scale
@@ -87,11 +87,8 @@ def _edges(scale: Scale) -> Floats:
 def log_prior(scale: Scale, share: float) -> Floats:
     mean, usual = PRIORS[scale.family]
     deviation = usual * (1 + _MANY_BREADTH[scale.family] * share)
-    parts: list[tuple[float, ...]] = [
-        (1 - _TAIL_SHARE, mean, deviation),
-        (_TAIL_SHARE, mean, deviation * _TAIL_WIDTH),
-    ]
-    parts += [(alone + share * (many - alone), *crowd) for (alone, many), *crowd in _CROWDS[scale.family]]
+    parts = [(1 - _TAIL_SHARE, mean, deviation), (_TAIL_SHARE, mean, deviation * _TAIL_WIDTH)]
+    parts += [(alone + share * (many - alone), middle, width) for (alone, many), middle, width in _CROWDS[scale.family]]
     density = sum(
         weight / width * np.exp(-(((grid(scale) - middle) / width) ** 2) / 2) for weight, middle, width in parts
     )
@@ -103,24 +100,22 @@ def _curve(expected: Callable[[Floats], Floats], pool: Scale) -> Floats:
     return expected(grid(pool))
 
 
-def believe(reading: PoolEvidence) -> Belief:
-    """The posterior on the scale of the reading's pool."""
-    log_density = _log_density(reading)
-    density = np.exp(log_density - log_density[log_density.argmax()])
-    below = np.zeros(len(density) + 1)
-    np.divide(np.add.accumulate(density), np.add.reduce(density), out=below[1:])
-    low, rating, high = np.interp(_QUANTILES, below, _edges(reading.pool)).tolist()
+def believe(pooled: PoolEvidence) -> Belief:
+    """The posterior on the scale of the evidence's pool."""
+    log_density = _log_density(pooled)
+    below = np.append(0, np.exp(log_density - log_density.max()).cumsum())
+    low, rating, high = np.interp(_QUANTILES * below[-1], below, _edges(pooled.pool)).tolist()
     return Belief(rating, low, high)
 
 
-def log_chance(reading: PoolEvidence) -> float:
+def log_chance(pooled: PoolEvidence) -> float:
     """How likely a player of the pool is to play so, but for a constant."""
-    spread = np.log(reading.noise + reading.style**2) / 2
-    return float(np.logaddexp.reduce(_log_density(reading)) - spread + reading.log_odds)
+    spread = np.log(pooled.noise + pooled.style**2) / 2
+    return float(np.logaddexp.reduce(_log_density(pooled)) - spread + pooled.log_odds)
 
 
-def _log_density(reading: PoolEvidence) -> Floats:
-    share, curve = many_share(reading.games), _curve(reading.expected, reading.pool)
-    reach = np.interp(_ONE_GAME_SHOWS[reading.pool.family], grid(reading.pool), curve) + share * (curve[-1] - curve[0])
-    misses = min(reading.value, reach) - curve
-    return log_prior(reading.pool, share) - misses**2 / (2 * (reading.noise + reading.style**2))
+def _log_density(pooled: PoolEvidence) -> Floats:
+    share, curve = many_share(pooled.games), _curve(pooled.expected, pooled.pool)
+    reach = np.interp(_ONE_GAME_SHOWS[pooled.pool.family], grid(pooled.pool), curve) + share * (curve[-1] - curve[0])
+    misses = min(pooled.value, reach) - curve
+    return log_prior(pooled.pool, share) - misses**2 / (2 * (pooled.noise + pooled.style**2))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from elometer.notes import Note
 from elometer.scales.conversion import Conversion
 from elometer.scales.scale import Scale
 
@@ -85,10 +86,9 @@ class Habit:
     typical: float
     like: str
 
-    def in_words(self) -> str:
-        digits = 1 if min(self.rate, self.typical) < 0.1 else 0
-        rates = f"{self.rate:.{digits}%} {self.unit}, against {self.typical:.{digits}%}"
-        return f"{self.label}: {rates}. More like {self.like} players."
+    def in_words(self) -> Note:
+        kind = "strength.rare-habit" if min(self.rate, self.typical) < 0.1 else "strength.habit"
+        return Note(kind, label=self.label, unit=self.unit, rate=self.rate, typical=self.typical, like=self.like)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Estimate:
     games: int = 0
     moves: int = 0
     acpl: float | None = None
-    note: str | None = None
+    note: Note | None = None
     equivalents: Mapping[str, int] = field(default_factory=dict)
     conversions: tuple[Conversion, ...] = ()
     parts: tuple[Part, ...] = ()

@@ -53,7 +53,7 @@ def _engine(given: str | None) -> Check:
         with Engine(found.path) as engine:
             engine.new_game(chess960=False)
             engine.search("startpos", DEFAULT_DEPTH, only="a2a3")
-        remarks = " ".join(engines.footing(engine.name, "best", None).warnings)
+        remarks = " ".join(engines.adjustment(engine.name, "best", None).warnings)
     except ElometerError as error:
         return Check("engine", False, str(error), how_to_install())
     return Check("engine", True, f"{engine.name} at {found.path} (from {found.origin})", remarks or None)

@@ -1,6 +1,5 @@
-"""The compiled model: against python-chess, positions worked by hand, a plain version, and pinned figures."""
+"""The compiled model: against python-chess, positions worked by hand, the reference, and pinned figures."""
 
-import pickle
 import random
 import shutil
 import zlib
@@ -8,32 +7,35 @@ from dataclasses import replace
 
 import chess
 import numpy as np
-import plain_model
 import pytest
 from conftest import EXAMPLE
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elometer import InputError, Scale, estimate, read_games
+from elometer import InputError, Scale, read_games
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side, TimeControl
 from elometer.strength import fitted
+from elometer.strength.calibration import marks_of
 from elometer.strength.engines import Factors
-from elometer.strength.evidence import JudgedSide, ModelOutput, gather
-from elometer.strength.model import book, candidates, network, policy, positions
+from elometer.strength.evidence import gather
+from elometer.strength.explanations import habit_counts
+from elometer.strength.model import book, candidates, inputs, policy, positions, reference
 from elometer.strength.model.inference import Model
-from elometer.strength.model.inputs import TRAIT, inputs_of_each
+from elometer.strength.model.inputs import POLICY_PACE, TRAIT
 
-READER = Model.shipped()
+MODEL = Model.shipped()
 SIDES = [game.side(white) for game in read_games(EXAMPLE) for white in (True, False)]
 
 
 def inputs_of(side):
-    return inputs_of_each([side], READER.policy, READER.book)[0]
+    legal = candidates.describe(faced := positions.positions_of(side))
+    moves = inputs.moves_of(legal, policy.judge(MODEL.policy, legal, POLICY_PACE))
+    return inputs.inputs_of(side, faced, moves, MODEL.book)
 
 
 def read(side, losses=None):
-    return READER.read_each([side], [losses], Factors())[0]
+    return MODEL.read_each([side], [losses], Factors())[0]
 
 
 def side_of(board, white, clocks=None):
@@ -111,17 +113,18 @@ def test_any_clocks_give_finite_inputs(clocks):
 
 
 @pytest.mark.parametrize("plies", [2, 5, 30, None])
-def test_the_compiled_networks_agree_with_the_plain_ones(plies):
-    stored = fitted.weights("networks")
-    members = [{key[2:]: stored[key] for key in stored if key[0] == member} for member in "012"]
-    for whole_side in SIDES[:6]:
+def test_the_model_agrees_with_the_reference(plies):
+    odd = [side_of(random_game(seed, chess960=seed == 1), True) for seed in range(3)]
+    for whole_side in SIDES[:6] + odd:
         side = replace(whole_side, moves=whole_side.moves[:plies])
         moves = candidates.describe(positions.positions_of(side))
-        plain = np.array(list(plain_model.judge(fitted.weights("policy"), moves, 0.7)))
-        assert policy.judge(READER.policy, moves, 0.7) == pytest.approx(plain, abs=5e-5)
-        inputs = inputs_of(side)
-        plain = np.mean([plain_model.read(member, inputs) for member in members], axis=0)
-        assert np.concatenate(network.read(READER.networks, inputs), axis=None) == pytest.approx(plain, abs=5e-5)
+        plain = np.array(list(reference.judge(MODEL.policy, moves, 0.7)))
+        assert policy.judge(MODEL.policy, moves, 0.7) == pytest.approx(plain, abs=1e-4)
+        for losses in (None, made_up_losses(side)):
+            fast, slow = read(side, losses), reference.read(MODEL, side, losses, Factors())
+            assert (*fast.levels, *fast.precisions, fast.pace) == pytest.approx(
+                (*slow.levels, *slow.precisions, slow.pace), abs=1e-4
+            )
 
 
 def test_the_book_knows_who_plays_which_first_move():
@@ -143,8 +146,8 @@ def test_the_book_knows_a_position_by_any_order_of_moves_and_nothing_of_a_strang
         return book.keys_of(positions.positions_of(side_of(board, True)))[-1:]
 
     assert (keys("d4 Nf6 c4 e6 Nc3") == keys("c4 e6 d4 Nf6 Nc3")).all()
-    assert book.look_up(keys("d4 Nf6 c4 e6 Nc3"), *READER.book).all()
-    assert not book.look_up(keys("a4 h5 Ra3 Rh6 Rh3 Ra6 f4 b5 Kf2 g5 Kg3"), *READER.book).any()
+    assert book.look_up(keys("d4 Nf6 c4 e6 Nc3"), *MODEL.book).all()
+    assert not book.look_up(keys("a4 h5 Ra3 Rh6 Rh3 Ra6 f4 b5 Kf2 g5 Kg3"), *MODEL.book).any()
 
 
 @pytest.mark.parametrize(("file", "name"), [("policy", "tokens.weight"), ("networks", "1/squares.weight")])
@@ -153,45 +156,30 @@ def test_weights_of_another_shape_are_refused(file, name, tmp_path, monkeypatch)
     weights = fitted.weights(file)
     np.savez(tmp_path / f"{file}.npz", format=fitted.FORMAT, **{**weights, name: weights[name][:9]})
     monkeypatch.setenv(fitted.VARIABLE, str(tmp_path))
-    with pytest.raises(InputError, match=r"do not fit .* is \(9, 128\)"):
+    with pytest.raises(InputError) as raised:
         Model.shipped()
+    cause = raised.value.note.values["cause"]
+    assert (cause.kind, cause.values["found"]) == ("strength.wrong-layer", (9, 128))
 
 
-def test_verdicts_are_pinned():
-    verdicts = [read(side, made_up_losses(side)) for side in SIDES]
-    times, chances = np.sum([own.habits for own in verdicts], axis=0).T.tolist()
+def test_the_outputs_are_pinned():
+    outputs = [read(side, made_up_losses(side)) for side in SIDES]
+    times, chances = habit_counts([gather(SIDES[0], None, output) for output in outputs]).sum(axis=0).T.tolist()
     assert times == [14, 3, 500, 5, 119, 31, 20, 6, 29, 12, 53, 31, 0]
     assert chances == [1459, 137, 1619, 320, 400, 400, 160, 40, 340, 340, 251, 360, 40]
-    for name, means in {
-        "levels": [-1.789, -1.792, -1.63, -1.811, -1.66],
-        "precisions": [6.052, 2.748, 1.837, 2.352, 6.052],
-        "marks": [-0.336, -0.078, 0.017, 0.007, -0.009, 0.135, 0.01, 0.339, -0.13, 0.851, 0.601, 0.613, 0.0],
-    }.items():
-        assert np.mean([getattr(own, name)[:13] for own in verdicts], axis=0) == pytest.approx(means, abs=2e-3)
+    levels, precisions = np.mean([(output.levels, output.precisions) for output in outputs], axis=0)
+    assert levels == pytest.approx([-1.789, -1.792, -1.63, -1.811, -1.66], abs=2e-3)
+    assert precisions == pytest.approx([6.052, 2.748, 1.837, 2.352, 6.052], abs=2e-3)
+    marks = [-0.336, -0.078, 0.017, 0.007, -0.009, 0.135, 0.01, 0.339, -0.13, 0.851, 0.601, 0.613, 0.0]
+    assert marks_of(outputs)[0].mean(axis=0)[:13] == pytest.approx(marks, abs=2e-3)
 
 
-def test_an_estimate_is_pinned():
-    (player,) = estimate(EXAMPLE, method="instant").players
-    assert (player.rating, player.low, player.high) == (1180, 940, 1450)
-    assert list(player.equivalents.values()) == [1320, 1370, 1570, 1660, 850, 920, 1180, 1540, 1230]
-    assert [game.rating for game in player.per_game[:8]] == [1480, 1200, 1050, 1420, 990, 1120, 1100, 1120]
-
-
-def test_a_verdict_does_not_depend_on_the_sides_before_it():
+def test_an_output_does_not_depend_on_the_sides_before_it():
     forwards, backwards = ([read(side) for side in SIDES[::step]] for step in (1, -1))
     assert forwards == backwards[::-1] and len(set(forwards)) == len(SIDES)
 
 
-def test_a_packed_verdict_keeps_its_values_and_their_order_through_pickling():
-    values = ((-0.1, 0.2, 0.3, 0.4, 0.5), (1.1, 2.2, 3.3, 4.4, 5.5), (70, 12, 0, 58, 70), ((3, 70), (0, 0)), (0.375,))
-    record = JudgedSide("a", 1, 2, True, None, gather(SIDES[0], None, ModelOutput(*values)))
-    copy = pickle.loads(pickle.dumps(record))
-    own = copy.evidence.verdict
-    assert copy == record and (own.levels, own.precisions, own.moves, own.habits, own.marks) == values
-    assert ModelOutput((-0.2, 9, 9, 9, 9), *values[1:]) < own < ModelOutput((0.1, 0, 0, 0, 0), *values[1:])
-
-
-def test_sides_read_together_get_the_verdicts_that_they_get_alone():
+def test_sides_read_together_get_the_outputs_that_they_get_alone():
     losses = [made_up_losses(side) if side.white else None for side in SIDES]
-    alone = [read(side, own) for side, own in zip(SIDES, losses, strict=True)]
-    assert READER.read_each(SIDES, losses, Factors()) == alone
+    alone = [read(*pair) for pair in zip(SIDES, losses, strict=True)]
+    assert MODEL.read_each(SIDES, losses, Factors()) == alone

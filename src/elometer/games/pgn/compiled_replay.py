@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.board import bitboards as bb
-from elometer.board.bitboards import KING, PAWN, Board, compiled
+from elometer.board.bitboards import KING, PAWN, Board
+from elometer.board.compiling import compiled
 from elometer.board.move_codes import UCI_OF
 
 _SAN = re.compile(r"(?:([NBRQK])([a-h])?([1-8])?x?|([a-h])x)?([a-h][1-8])(?:=([NBRQ]))?")

@@ -43,10 +43,10 @@ class Recipe:
             method = "instant"
         if method == "instant":
             return cls(method)
-        footing = engines.footing(engine := start(), method, depth)
-        for warning in footing.warnings:
+        adjustment = engines.adjustment(engine := start(), method, depth)
+        for warning in adjustment.warnings:
             warn(warning)
-        return cls(method, engine, footing.depth, footing.factors, footing.correction, not footing.warnings)
+        return cls(method, engine, adjustment.depth, adjustment.factors, adjustment.correction, not adjustment.warnings)
 
     def method(self) -> Method:
         return _method(self.name, self.correction, self.known_engine, fitted.path_of(""))

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from elometer.play.insights.results import Cell, Span
-from elometer.strength import caveats, explanations
-from elometer.strength.estimator import Shown
+from elometer.strength import explanations
+from elometer.strength.estimator import Figures
 from elometer.strength.evidence import CHANNELS, JudgedSide
 from elometer.strength.explanations import Gap
 from elometer.strength.methods import Method
 from elometer.strength.results import Estimate
-from elometer.strength.trajectory import Trajectory, by_pool
 
 # How far one kind of a player's games is thought to differ from the rest before any is seen, in levels: a judgement.
 _USUAL_DIFFERENCE = 0.35
@@ -22,20 +21,20 @@ _PHASE_BIAS = 0.08
 
 
 class MoveStrength:
-    """`records` are those of the games in the estimate, by their numbers. With none, every answer is empty."""
+    """`sides` are those of the games in the estimate, by their numbers. With none, every answer is empty."""
 
-    def __init__(self, estimate: Estimate, records: Mapping[int, JudgedSide], method: Method | None) -> None:
+    def __init__(self, estimate: Estimate, sides: Mapping[int, JudgedSide], method: Method | None) -> None:
         self.estimate, self._rows = estimate, {}
-        if not records or method is None or method.calibration is None:
+        if not sides or method is None or method.calibration is None:
             return
-        self._rows = {number: row for row, number in enumerate(records)}
-        self._dates = [record.date for record in records.values()]
-        self._trajectory = Trajectory(by_pool(records.values(), method), estimate.scale)
-        self._shown = Shown(self._trajectory, caveats.assess(self._trajectory, method), estimate.scale)
-        self._calibration = method.calibration
-        games, then = [record.evidence for record in records.values()], self._trajectory.levels_of(records.values())
+        self._rows = {number: row for row, number in enumerate(sides)}
+        self._dates = [side.date for side in sides.values()]
+        self._figures = Figures(sides.values(), method, estimate.scale)
+        self._trajectory, self._calibration = self._figures.trajectory, method.calibration
+        games, then = [side.evidence for side in sides.values()], self._trajectory.levels_of(sides.values())
         self._misses, self._weights = explanations.residuals(games, then, method.calibration)
-        self._noise = method.calibration.settings[games[0].setting].noise[self._trajectory.home.family][0]
+        setting = method.calibration.settings[self._trajectory.main.games[0].setting]
+        self._noise = setting.noise[self._trajectory.home.family][0]
         self._everything = self._level(list(self._rows.values()))
 
     def strength(self, numbers: Iterable[int]) -> Span | None:
@@ -46,22 +45,20 @@ class MoveStrength:
         variance = max(0.0, gap.variance - self._everything.variance)
         lasting = _USUAL_DIFFERENCE**2 / (_USUAL_DIFFERENCE**2 + variance)
         then = self._trajectory.then(self._dates[row] for row in rows)
-        return Span(
-            *self._shown.bounds(then, lasting * (gap.size - self._everything.size), math.sqrt(lasting * variance))
-        )
+        above = lasting * (gap.size - self._everything.size)
+        return Span(*self._figures.bounds(then, above, math.sqrt(lasting * variance)))
 
     def as_period(self, cell: Cell) -> Cell:
         """A cell that is a stretch of time has the strength of that time, as the estimate's periods do."""
         if not (rows := self._rows_of(cell.numbers)):
             return cell
-        return replace(
-            cell, strength=Span(*self._shown.bounds(self._trajectory.then(self._dates[row] for row in rows)))
-        )
+        then = self._trajectory.then(self._dates[row] for row in rows)
+        return replace(cell, strength=Span(*self._figures.bounds(then)))
 
     def change(self, before: Iterable[int], after: Iterable[int]) -> Span | None:
         """In points. The player's style is the same in both, so this is surer than either strength."""
         first, second = ([self._dates[row] for row in self._rows_of(numbers)] for numbers in (before, after))
-        found = self._shown.change(first, second) if first and second else None
+        found = self._figures.change(first, second) if first and second else None
         return found and Span(*found)
 
     def phase(self, name: str) -> tuple[float, list[int]]:

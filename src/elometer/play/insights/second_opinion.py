@@ -26,13 +26,13 @@ def second_opinion(estimate: Estimate, games: Sequence[Evidence], method: Method
     def usual(read: Callable[[Sequence[Evidence], Scale], PoolEvidence]) -> Floats:
         total = np.zeros(len(ratings))
         for pool in sorted({game.pool for game in games}):
-            own = [game for game in games if game.pool is pool]
+            group = [game for game in games if game.pool is pool]
             there = np.array([conversion.translate(rating, scale, pool) for rating in ratings.tolist()])
-            total += sum(game.counted for game in own) * (np.exp(-read(own, pool).expected(there)) - acpl.PAD)
+            total += sum(game.counted for game in group) * (np.exp(-read(group, pool).expected(there)) - acpl.PAD)
         return total / sum(game.counted for game in games)
 
-    losses = usual(method.reading)  # with this engine and depth
-    anchors = np.interp(-np.array(curve.anchors["acpl"]), -usual(curve.reading), ratings, np.nan, np.nan)
+    losses = usual(method.pool_evidence)  # with this engine and depth
+    anchors = np.interp(-np.array(curve.anchors["acpl"]), -usual(curve.pool_evidence), ratings, np.nan, np.nan)
 
     def points(at: Sequence[float]) -> tuple[tuple[int, float], ...]:
         return tuple((round(rating), round(float(np.interp(rating, ratings, losses)), 1)) for rating in at)

@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.board.bitboards import compiled, inlined, write
+from elometer.board.bitboards import write
+from elometer.board.compiling import compiled, inlined
+from elometer.notes import Note
 from elometer.strength.model.positions import PLAYED, Positions
 
 MOVES = 24  # of each side
 VIEWS, CROWDS = 3, 2  # the crowds are online players, and those over the board
 WIDTH = VIEWS * CROWDS * 4
 COUNT_STEPS, LEVEL_STEPS = 20, 32  # to a unit of the logarithm of a count, and to a level
-_POSITION_DOUBT, _MOVE_DOUBT = 4, 6  # a mean counts for half at this many players
+_POSITION_HALF, _MOVE_HALF = 4, 6  # a mean counts for half at this many players
 
 Keys = NDArray[np.uint32]
 
@@ -29,8 +31,9 @@ class Book(NamedTuple):
     levels: NDArray[np.int8]
 
     def checked(self) -> "Book":
-        if not self.counts.shape == self.levels.shape == (len(self.keys), CROWDS):
-            raise ValueError(f"the book has {len(self.keys)} keys for {self.counts.shape} and {self.levels.shape}")
+        keys, counts, levels = len(self.keys), self.counts.shape, self.levels.shape
+        if not counts == levels == (keys, CROWDS):
+            raise ValueError(Note("strength.wrong-book", keys=keys, counts=counts, levels=levels))
         return self
 
 
@@ -45,10 +48,10 @@ def keys_of(positions: Positions) -> Keys:
     """For each early position and each view, the key of the position and then of the move played in it."""
     keys = np.empty((min(MOVES, len(positions)), VIEWS, 2), np.uint32)
     for i in range(len(keys)):
-        row, whole, own = positions[i], 1, 2
+        row, whole, men = positions[i], 1, 2
         for piece in range(2, 8):
-            whole, own = _mixed(whole, row[piece]), _mixed(own, row[piece] & row[0])
-        for view, key in enumerate((_mixed(whole, row[0]), own, _mixed(_mixed(3, row[2] & row[0]), row[2] & row[1]))):
+            whole, men = _mixed(whole, row[piece]), _mixed(men, row[piece] & row[0])
+        for view, key in enumerate((_mixed(whole, row[0]), men, _mixed(_mixed(3, row[2] & row[0]), row[2] & row[1]))):
             keys[i, view, 0], keys[i, view, 1] = key >> 32, _mixed(key, row[PLAYED]) >> 32
     return keys
 
@@ -59,24 +62,15 @@ def look_up(keys: Keys, known: Keys, counts: NDArray[np.uint8], levels: NDArray[
     reach the position, and how much higher that of those who choose the move.
     """
     found = np.zeros((len(keys), WIDTH), np.float32)
-    for i in range(len(keys)):
-        for view in range(VIEWS):
-            position, move = np.searchsorted(known, keys[i, view, 0]), np.searchsorted(known, keys[i, view, 1])
-            if position == len(known) or known[position] != keys[i, view, 0]:
-                continue
-            is_known = move < len(known) and known[move] == keys[i, view, 1]
-            for crowd in range(CROWDS):
-                reached, chosen = counts[position, crowd] / COUNT_STEPS, 0.0
-                usual = (
-                    levels[position, crowd] / LEVEL_STEPS * np.expm1(reached) / (np.expm1(reached) + _POSITION_DOUBT)
-                )
-                above = 0.0
-                if is_known:
-                    chosen = counts[move, crowd] / COUNT_STEPS
-                    above = (
-                        (levels[move, crowd] / LEVEL_STEPS - usual)
-                        * np.expm1(chosen)
-                        / (np.expm1(chosen) + _MOVE_DOUBT)
-                    )
-                write(found[i, 4 * (view * CROWDS + crowd) :], (reached / 4, chosen / 4, 2 * usual, 4 * above))
+    for i, view in np.ndindex(len(keys), VIEWS):
+        position, move = np.searchsorted(known, keys[i, view, 0]), np.searchsorted(known, keys[i, view, 1])
+        if position == len(known) or known[position] != keys[i, view, 0]:
+            continue
+        for crowd in range(CROWDS):
+            reached, chosen, above = counts[position, crowd] / COUNT_STEPS, 0.0, 0.0
+            usual = levels[position, crowd] / LEVEL_STEPS / (1 + _POSITION_HALF / np.expm1(reached))
+            if move < len(known) and known[move] == keys[i, view, 1]:
+                chosen = counts[move, crowd] / COUNT_STEPS
+                above = (levels[move, crowd] / LEVEL_STEPS - usual) / (1 + _MOVE_HALF / np.expm1(chosen))
+            write(found[i, 4 * (view * CROWDS + crowd) :], (reached / 4, chosen / 4, 2 * usual, 4 * above))
     return found

@@ -6,18 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.board import bitboards as bb
-from elometer.board.bitboards import (
-    FILES,
-    KING_STEPS,
-    RAYS,
-    VALUE,
-    Board,
-    compiled,
-    count,
-    inlined,
-    lowest,
-    without_lowest,
-)
+from elometer.board.bitboards import FILES, KING_STEPS, RAYS, VALUE, Board, count, lowest, without_lowest
+from elometer.board.compiling import compiled, inlined
 from elometer.strength.model import positions as at
 
 # Each trait's name and typical size, in the order in which it is written. Material is in pawns.
@@ -64,21 +54,8 @@ class Candidates(NamedTuple):
     position: NDArray[np.int8]
     offsets: NDArray[np.int64]
     played: NDArray[np.int64]
-    squares: NDArray[np.int64]  # the piece with its origin, and the piece with its target
+    squares: NDArray[np.int16]  # the piece with its origin, and the piece with its target
     traits: NDArray[np.int8]
-
-
-def describe(positions: at.Positions) -> Candidates:
-    size = len(positions)
-    scratch = np.zeros((4, _MOST_LEGAL), np.int64)
-    tokens, position = np.empty((size, BAG), np.int64), np.empty((size, POSITION_WIDTH), np.int8)
-    offsets, played = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
-    for room in (48, _MOST_LEGAL):
-        rows = size * room + _MOST_LEGAL
-        squares, traits = np.empty((rows, 2), np.int64), np.empty((rows, MOVE_WIDTH), np.int8)
-        if _describe(positions, scratch, tokens, position, offsets, played, squares, traits):
-            break
-    return Candidates(tokens, position, offsets, played, squares[: offsets[-1]], traits[: offsets[-1]])
 
 
 @inlined
@@ -92,40 +69,39 @@ def _pawn_cover(board: Board, side: int) -> int:
 def _reach(board: Board, side: int) -> tuple[int, int, int]:
     """The squares that a side attacks, its pieces' mobility, and the squares from which they can give check."""
     us, them, _, knights, bishops, rooks, queens, kings = board
-    occupied, own = us | them, them if side else us
-    king = lowest(kings & ~own) & 63
+    occupied, friends = us | them, them if side else us
+    king = lowest(kings & ~friends) & 63
     diagonal, straight = bb.diagonal(king, occupied), bb.straight(king, occupied)
-    covered = _pawn_cover(board, side) | KING_STEPS[lowest(kings & own) & 63]
+    covered = _pawn_cover(board, side) | KING_STEPS[lowest(kings & friends) & 63]
     mobility = checks = 0
-    men = knights & own
+    men = knights & friends
     while men:
         squares = bb.KNIGHT_STEPS[lowest(men)]
         men = without_lowest(men)
         covered |= squares
-        mobility += count(squares & ~own)
+        mobility += count(squares & ~friends)
         checks |= squares & bb.KNIGHT_STEPS[king]
-    men = (bishops | queens) & own
+    men = (bishops | queens) & friends
     while men:
         squares = bb.diagonal(lowest(men), occupied)
         covered |= squares
-        mobility += count(squares & ~own)
+        mobility += count(squares & ~friends)
         checks |= squares & (diagonal | straight if queens >> lowest(men) & 1 else diagonal)
         men = without_lowest(men)
-    men = (rooks | queens) & own
+    men = (rooks | queens) & friends
     while men:
         squares = bb.straight(lowest(men), occupied)
         covered |= squares
-        mobility += count(squares & ~own)
+        mobility += count(squares & ~friends)
         checks |= squares & (diagonal | straight if queens >> lowest(men) & 1 else straight)
         men = without_lowest(men)
-    return covered, mobility, checks & ~own
+    return covered, mobility, checks & ~friends
 
 
 @inlined
 def _shadows(board: Board, out: NDArray[np.int64]) -> None:
     """For each square, those behind it as a bishop, rook or queen sees it."""
-    for square in range(64):
-        out[square] = 0
+    out[:64] = 0
     men = board[4] | board[5] | board[6]
     while men:
         origin = lowest(men)
@@ -178,8 +154,6 @@ def _allows_mate(after: Board, replies: NDArray[np.int64], scratch: NDArray[np.i
 def _tokens(row: at.Positions, out: NDArray[np.int64]) -> None:
     board = at.board_in(row)
     men = board[0] | board[1]
-    for place in range(BAG):
-        out[place] = TOKENS - 1
     for place in range(min(32, count(men))):
         square = lowest(men)
         men = without_lowest(men)
@@ -193,24 +167,16 @@ def _tokens(row: at.Positions, out: NDArray[np.int64]) -> None:
 
 
 @compiled
-def _describe(
-    positions: at.Positions,
-    room: NDArray[np.int64],
-    tokens: NDArray[np.int64],
-    position: NDArray[np.int8],
-    offsets: NDArray[np.int64],
-    played: NDArray[np.int64],
-    squares: NDArray[np.int64],
-    traits: NDArray[np.int8],
-) -> bool:
-    """False if `traits` is too short. One function, since every move is compared with the position before it."""
-    we, they = np.int64(0), np.int64(1)
+def describe(positions: at.Positions) -> Candidates:
+    """One function, since every move is compared with the position before it."""
+    we, they, size = np.int64(0), np.int64(1), len(positions)
+    tokens, position = np.full((size, BAG), TOKENS - 1, np.int64), np.empty((size, POSITION_WIDTH), np.int8)
+    offsets, played = np.zeros(size + 1, np.int64), np.empty(size, np.int64)
+    squares, traits = np.empty((size * _MOST_LEGAL, 2), np.int16), np.empty((size * _MOST_LEGAL, MOVE_WIDTH), np.int8)
+    room = np.zeros((4, _MOST_LEGAL), np.int64)
     moves, scratch, gains, shadows = room[0], room[1], room[2], room[3]
-    for i in range(len(positions)):
-        first = offsets[i]
-        if first + _MOST_LEGAL > len(traits):
-            return False
-        row = positions[i]
+    for i in range(size):
+        row, first = positions[i], offsets[i]
         _tokens(row, tokens[i])
         board = at.board_in(row)
         us, them, pawns, knights, bishops, rooks, queens, kings = board
@@ -329,4 +295,4 @@ def _describe(
         )
         # fmt: on
         bb.write(position[i], facts)
-    return True
+    return Candidates(tokens, position, offsets, played, squares[: offsets[-1]].copy(), traits[: offsets[-1]].copy())

@@ -1,34 +1,31 @@
-"""Sets the move played against the other legal moves, as players of different levels would choose them."""
+"""Sets the move played against the other legal moves, as players of different levels would choose them.
+
+`reference.judge` is the same, written for one position at a time.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.board.bitboards import compiled
-from elometer.strength.model.candidates import (
-    MOVE,
-    MOVE_SIZES,
-    PIECE_SQUARES,
-    POSITION,
-    POSITION_SIZES,
-    TOKENS,
-    Candidates,
-)
-from elometer.strength.model.layers import ZERO, Singles, Weights, linear, product, relu, require
+from elometer.board.compiling import compiled
+from elometer.strength.model import candidates
+from elometer.strength.model.candidates import MOVE, MOVE_SIZES, PIECE_SQUARES, POSITION, TOKENS, Candidates
+from elometer.strength.model.layers import Singles, Weights, linear, relu, require
 
 Indices = NDArray[np.int64]
 
 LEVELS = np.array([-2.2, -0.8, 0.6, 2.2], np.float32)
-_POWERS = np.stack([np.ones_like(LEVELS), LEVELS / 2, LEVELS**2 / 8])
+POWERS = np.column_stack([np.ones_like(LEVELS), LEVELS / 2, LEVELS**2 / 8])
 # What an ordinary player would have done here, for the network to compare the move with.
-_EXPECTED = ("exchange", "loses_exchange", "wins_exchange", "leaves_hanging", "check", "new_threat", "shortfall")
-_EXPECTED_COLUMNS = np.array([MOVE[name] for name in (*_EXPECTED, "keeps_most", "recaptures", "attacked")])
+_COMPARED = ("exchange", "loses_exchange", "wins_exchange", "leaves_hanging", "check", "new_threat", "shortfall")
+COMPARED = np.array([MOVE[name] for name in (*_COMPARED, "keeps_most", "recaptures", "attacked")])
 BOARD, WIDE, NARROW = 128, 64, 32
-_SCALARS = 3 * len(LEVELS) + 2
-WIDTH = _SCALARS + len(_EXPECTED_COLUMNS) + NARROW
+ENTROPY = 2 * len(LEVELS) - 1  # the column of the lowest level's
+WIDTH = ENTROPY + len(LEVELS) + 3 + len(COMPARED) + NARROW
+_ZERO = np.float32(0)
 
 
 def facts_of(moves: Candidates, pace: float | Singles) -> Singles:
-    facts = moves.position / POSITION_SIZES
+    facts = moves.position / candidates.POSITION_SIZES
     facts[:, POSITION["allows_mate"]] = pace / 2  # that fact would give the played move away, so the pace has its place
     return np.asarray(facts, np.float32)
 
@@ -42,115 +39,65 @@ def checked(weights: Weights) -> Weights:
 
 def judge(weights: Weights, moves: Candidates, pace: float) -> Singles:
     """A row of `WIDTH` for each position. It starts with a third of the played move's log-probability at each level."""
-    offsets, firsts, count = moves.offsets, moves.offsets[:-1], len(moves.traits)
     board = linear(weights, "facts", facts_of(moves, pace))
     _add_tokens(board, moves.tokens, weights["tokens.weight"])
-    board += relu(linear(weights, "board", board))
-    context = linear(weights, "context", board)
-    wide = moves.traits.astype(np.float32) @ (weights["wide.weight"] / MOVE_SIZES).T
-    _add_squares(wide, context, offsets, moves.squares, weights["origin.weight"], weights["target.weight"])
-    narrow = product(weights, "narrow", wide)
-    _add_keys(narrow, weights["narrow.bias"], context, offsets, moves.squares, weights["key.weight"])
+    board += relu(linear(weights, "board", relu(board)))
+    context, traits = linear(weights, "context", board), moves.traits.astype(np.float32)
+    wide = traits @ (weights["wide.weight"] / MOVE_SIZES).T
+    _add_squares(wide, context, moves, weights["origin.weight"], weights["target.weight"])
+    narrow = wide @ weights["narrow.weight"].T
+    _add_keys(narrow, weights["narrow.bias"], context, moves, weights["key.weight"])
 
-    log_chance = _POWERS.T @ product(weights, "out", narrow).T
-    log_chance.clip(-40, 40, out=log_chance)
-    log_chance -= np.log(np.add.reduceat(np.exp(log_chance), firsts, axis=1)).repeat(offsets[1:] - firsts, axis=1)
-    chance = np.exp(log_chance)
-    terms, ordinary = np.empty((len(LEVELS) + 1, count), np.float32), np.zeros((len(firsts), count), np.float32)
-    compared = np.empty((len(_EXPECTED_COLUMNS), count), np.float32)
-    _weigh(chance, log_chance, offsets, moves.traits, terms, ordinary, compared)
-    sums, found = np.add.reduceat(terms, firsts, axis=1), np.empty((len(firsts), WIDTH), np.float32)
-    _sum_up(chance, log_chance, offsets, moves.played, sums, ordinary @ compared.T, found)
-    found[:, -NARROW:] = np.tanh((narrow.take(moves.played, axis=0) - ordinary @ narrow) / 4) * 2
-    return found
+    # From here on there is a row for each level, and a column for each move or each position.
+    firsts, logits = moves.offsets[:-1], (POWERS @ weights["out.weight"] @ narrow.T).clip(-40, 40)
+    logits -= np.log(np.add.reduceat(np.exp(logits), firsts, axis=1)).repeat(moves.offsets[1:] - firsts, axis=1)
+    chance, played = np.exp(logits), np.maximum(logits.take(moves.played, axis=1), -14)
+    ordinary = (chance[1] + chance[2]) / 2
+    columns = [
+        played / 3,
+        (played[1:] - played[:-1]).clip(-2, 2) * 3,
+        np.add.reduceat(chance * logits, firsts, axis=1) / -2,
+        np.sqrt(abs(np.add.reduceat((chance[-1:] - chance[0]) * (logits[-1] - logits[0]), firsts, axis=1))),
+        np.maximum.reduceat(chance[:: len(LEVELS) - 1], firsts, axis=1),
+        (_mean(traits, ordinary, moves.offsets) / MOVE_SIZES).T[COMPARED],
+        np.tanh((narrow.take(moves.played, axis=0) - _mean(narrow, ordinary, moves.offsets)) / 4).T * 2,
+    ]
+    return np.concatenate(columns).T
 
 
 @compiled
 def _add_tokens(board: Singles, tokens: Indices, table: Singles) -> None:
-    total = np.empty(BOARD, np.float32)
     for i in range(len(board)):
-        for k in range(BOARD):
-            total[k] = 0
         for token in tokens[i]:
             for k in range(BOARD):
-                total[k] += table[token, k]
-        for k in range(BOARD):
-            board[i, k] = max(total[k] + board[i, k], ZERO)
+                board[i, k] += table[token, k]
 
 
 @compiled
-def _add_squares(
-    wide: Singles, context: Singles, offsets: Indices, squares: Indices, origins: Singles, targets: Singles
-) -> None:
+def _add_squares(wide: Singles, context: Singles, moves: Candidates, origins: Singles, targets: Singles) -> None:
     for i in range(len(context)):
-        for j in range(offsets[i], offsets[i + 1]):
-            origin, target = squares[j, 0], squares[j, 1]
+        for j in range(moves.offsets[i], moves.offsets[i + 1]):
+            origin, target = moves.squares[j, 0], moves.squares[j, 1]
             for k in range(WIDE):
-                wide[j, k] = max(wide[j, k] + context[i, k] + origins[origin, k] + targets[target, k], ZERO)
+                wide[j, k] = max(wide[j, k] + context[i, k] + origins[origin, k] + targets[target, k], _ZERO)
 
 
 @compiled
-def _add_keys(
-    narrow: Singles, bias: Singles, context: Singles, offsets: Indices, squares: Indices, keys: Singles
-) -> None:
+def _add_keys(narrow: Singles, bias: Singles, context: Singles, moves: Candidates, keys: Singles) -> None:
     for i in range(len(context)):
-        for j in range(offsets[i], offsets[i + 1]):
-            target = squares[j, 1]
+        for j in range(moves.offsets[i], moves.offsets[i + 1]):
+            target = moves.squares[j, 1]
             for k in range(narrow.shape[1]):
-                narrow[j, k] = max(narrow[j, k] + bias[k] + context[i, WIDE + k] * keys[target, k], ZERO)
+                narrow[j, k] = max(narrow[j, k] + bias[k] + context[i, WIDE + k] * keys[target, k], _ZERO)
 
 
 @compiled
-def _weigh(
-    chance: Singles,
-    log_chance: Singles,
-    offsets: Indices,
-    traits: NDArray[np.int8],
-    terms: Singles,
-    ordinary: Singles,
-    compared: Singles,
-) -> None:
-    """Fills the last three, each with a column for each move.
-
-    They are its terms in each level's entropy and in the divergence of the outer levels, the chance that an ordinary
-    player chooses it, and the traits that the played move is compared by.
-    """
-    for level in range(len(LEVELS)):
-        for j in range(len(traits)):
-            terms[level, j] = chance[level, j] * log_chance[level, j]
-    for j in range(len(traits)):
-        terms[-1, j] = (chance[-1, j] - chance[0, j]) * (log_chance[-1, j] - log_chance[0, j])
-    for k in range(len(_EXPECTED_COLUMNS)):
-        for j in range(len(traits)):
-            compared[k, j] = traits[j, _EXPECTED_COLUMNS[k]]
-    for i in range(len(ordinary)):
+def _mean(rows: Singles, chances: Singles, offsets: Indices) -> Singles:
+    """For each position, the mean of its moves' rows."""
+    means = np.zeros((len(offsets) - 1, rows.shape[1]), np.float32)
+    for i in range(len(means)):
         for j in range(offsets[i], offsets[i + 1]):
-            ordinary[i, j] = (chance[1, j] + chance[2, j]) * np.float32(0.5)
-
-
-@compiled
-def _sum_up(
-    chance: Singles,
-    log_chance: Singles,
-    offsets: Indices,
-    played: Indices,
-    sums: Singles,
-    expected: Singles,
-    found: Singles,
-) -> None:
-    levels, two, three = len(LEVELS), np.float32(2), np.float32(3)
-    for i in range(len(found)):
-        before = ZERO
-        for level in range(levels):
-            liking = max(log_chance[level, played[i]], np.float32(-14))
-            found[i, level] = liking / three
-            if level:
-                found[i, levels + level - 1] = min(max(liking - before, -two), two) * three
-            found[i, 2 * levels + level - 1], before = -sums[level, i] / two, liking
-        weakest = strongest = ZERO
-        for j in range(offsets[i], offsets[i + 1]):
-            weakest, strongest = max(weakest, chance[0, j]), max(strongest, chance[-1, j])
-        found[i, _SCALARS - 3] = np.sqrt(abs(sums[-1, i]))
-        found[i, _SCALARS - 2], found[i, _SCALARS - 1] = weakest, strongest
-        for k in range(len(_EXPECTED_COLUMNS)):
-            found[i, _SCALARS + k] = expected[i, k] / MOVE_SIZES[_EXPECTED_COLUMNS[k]]
+            chance = chances[j]
+            for k in range(rows.shape[1]):
+                means[i, k] += chance * rows[j, k]
+    return means

@@ -4,7 +4,8 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.board.bitboards import PAWN, VALUE, Board, compiled, flip, inlined, make, piece_on, table, turned, write
+from elometer.board.bitboards import PAWN, VALUE, Board, flip, make, piece_on, table, turned, write
+from elometer.board.compiling import compiled, inlined
 from elometer.board.move_codes import CODE_OF
 from elometer.games.model import Side
 

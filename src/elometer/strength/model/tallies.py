@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.board.bitboards import PAWN, QUEEN, compiled, write
-from elometer.strength.levels import Floats
+from elometer.board.bitboards import PAWN, QUEEN, write
+from elometer.board.compiling import compiled
 from elometer.strength.model.inputs import TRAIT, Moves
 from elometer.strength.model.layers import Singles
-from elometer.strength.model.policy import LEVELS
+from elometer.strength.model.policy import ENTROPY, LEVELS
 
 # For each habit, what it is and what its rate is a share of.
 HABITS = {
@@ -26,47 +26,30 @@ HABITS = {
     "time-trouble": ("Getting down to a tenth of the clock", "of games"),
 }
 
-_MARKS = 13
 _NUMBER, _SHORTFALL, _NET, _ON_OFFER = (TRAIT[name] for name in ("number", "shortfall", "net", "on_offer"))
 _CAN_MATE, _SAME_PIECE, _AT_HOME = (TRAIT[name] for name in ("can_mate", "same_piece", "at_home"))
 _CASTLES, _CHECK, _EXCHANGE, _RECAPTURES = (TRAIT[name] for name in ("castles", "check", "exchange", "recaptures"))
-_TAKES = tuple(TRAIT[f"takes_{piece}"] for piece in ("pawn", "minor", "rook", "queen"))
+_TAKES = TRAIT["takes_pawn"]  # and then a minor piece, a rook and a queen
 _BIG_ERROR = float(np.tanh(199.5 / 150))
 _PLENTY_LEFT, _LITTLE_LEFT = 0.3, 0.1  # of the clock
-_TOP = len(LEVELS) - 1
-_TOP_ENTROPY = 2 * len(LEVELS) - 1 + _TOP
+_HABITS, _TOP = len(HABITS), len(LEVELS) - 1
 
 
-def tally(moves: Moves, clock: Singles, engine: Singles) -> tuple[list[list[int]], list[float]]:
-    """The habits' times and chances, in the order of `HABITS`; and the marks of an engine, as means over the moves.
-
-    The marks end with all of the policy's view.
-    """
-    counts, marks = np.zeros((len(HABITS), 2), np.int64), np.empty((_MARKS, len(engine)))
-    _count_habits(moves.traits, moves.squares, moves.phase, clock, np.exp(2 * clock[:, 2]), engine, counts)
-    _mark(moves.traits, moves.choice[:, : _TOP_ENTROPY + 1].astype(np.float64), engine, marks)
-    return counts.tolist(), [*marks.mean(axis=1).tolist(), *moves.choice.mean(axis=0, dtype=np.float32).tolist()]
+def tally(moves: Moves, clock: Singles, engine: Singles) -> tuple[bytes, bytes]:
+    """The habits and the marks of an engine, as a `ModelOutput` holds them."""
+    return _habits(moves, clock, engine).tobytes(), _marks(moves, engine).astype(np.float16).tobytes()
 
 
 @compiled
-def _count_habits(
-    traits: NDArray[np.int8],
-    squares: NDArray[np.int16],
-    phase: NDArray[np.int8],
-    clock: Singles,
-    usual_times: Singles,
-    scores: Singles,
-    counts: NDArray[np.int64],
-) -> None:
+def _habits(moves: Moves, clock: Singles, scores: Singles) -> NDArray[np.uint8]:
+    counts = np.zeros((_HABITS, 2), np.uint8)
     castled = long_enough = has_clock = short_of_time = False
-    at_home = at_eleven = 0
-    for i in range(len(traits)):
-        trait, piece, middlegame, takes = traits[i], squares[i, 0] // 64, phase[i] == 1, False
-        for column in _TAKES:
-            takes |= trait[column] > 0
+    for i, trait in enumerate(moves.traits):
+        piece, middlegame, takes = moves.squares[i, 0] // 64, moves.phase[i] == 1, trait[_TAKES : _TAKES + 4].any()
         number, falls_short, is_fresh = trait[_NUMBER], trait[_SHORTFALL] >= 2, trait[_RECAPTURES] == 0
-        timed, left, early = clock[i, 0] > 0, clock[i, 6], number <= 10
-        at_home, at_eleven = at_home + trait[_AT_HOME] * (number == 11), at_eleven + (number == 11)
+        timed, usual_times, left, early = clock[i, 0] > 0, np.exp(2 * clock[i, 2]), clock[i, 6], number <= 10
+        if number == 11:
+            write(counts[6], (trait[_AT_HOME], 4))
         castled, long_enough = castled | (number <= 15) & (trait[_CASTLES] > 0), long_enough | (number == 15)
         has_clock, short_of_time = has_clock | timed, short_of_time | timed & (left < _LITTLE_LEFT)
         # A habit's place, whether it is shown, and whether there was a chance to.
@@ -79,24 +62,23 @@ def _count_habits(
             (5, (trait[_SAME_PIECE] > 0) & (piece != PAWN), early),
             (8, trait[_CHECK] > 0, middlegame),
             (9, takes & (trait[_EXCHANGE] == 0) & is_fresh, middlegame),
-            (10, usual_times[i] < 0.25, timed & middlegame & (left > _PLENTY_LEFT) & is_fresh),
-            (11, usual_times[i] > 1, timed & early),
+            (10, usual_times < 0.25, timed & middlegame & (left > _PLENTY_LEFT) & is_fresh),
+            (11, usual_times > 1, timed & early),
         ):
             counts[habit, 0] += shown & chance
             counts[habit, 1] += chance
-    write(counts[6], (at_home, 4 * at_eleven))
     write(counts[7], (long_enough and not castled, long_enough))
     write(counts[12], (short_of_time, has_clock))
+    return counts
 
 
-@compiled
-def _mark(traits: NDArray[np.int8], choice: Floats, scores: Singles, marks: Floats) -> None:
-    """What sets an engine apart, in a column for each move: choices that no person would think of, and no errors."""
-    for i in range(len(traits)):
-        liking, entropy, shortfall = 3 * choice[i, _TOP], 2 * choice[i, _TOP_ENTROPY], traits[i, _SHORTFALL]
-        surprise, unlikely = -liking - entropy, liking < -3.5
-        growth, is_sound = 3 * (choice[i, _TOP] - choice[i, 0]), shortfall == 0
-        marks[0, i], marks[1, i], marks[2, i] = surprise, surprise * (entropy < 1.2), unlikely & is_sound
-        marks[3, i], marks[4, i], marks[5, i] = unlikely & (not is_sound), growth, growth < -0.5
-        marks[6, i], marks[7, i], marks[8, i] = shortfall >= 2, scores[i, 2], scores[i, 2] * surprise
-        marks[9, i], marks[10, i], marks[11, i], marks[12, i] = scores[i, 5], scores[i, 6], scores[i, 9], scores[i, 1]
+def _marks(moves: Moves, scores: Singles) -> Singles:
+    """What sets an engine apart, as means over the moves: choices that no person would think of, no errors, and
+    all of the policy's view.
+    """
+    choice, shortfall, engine = moves.choice.T, moves.traits[:, _SHORTFALL], scores.T
+    played, entropy, is_sound = 3 * choice[_TOP], 2 * choice[ENTROPY + _TOP], shortfall == 0
+    surprise, unlikely, growth = -played - entropy, played < -3.5, played - 3 * choice[0]
+    marks = [surprise, surprise * (entropy < 1.2), unlikely & is_sound, unlikely & ~is_sound, growth, growth < -0.5]
+    marks += [shortfall >= 2, engine[2], engine[2] * surprise, engine[5], engine[6], engine[9], engine[1]]
+    return np.asarray(np.concatenate([np.array(marks, np.float32), choice]).sum(axis=1) / len(scores))
