@@ -8,11 +8,11 @@ from elometer.games.model import Game, TimeControl
 from elometer.play.insights import breakdowns
 from elometer.play.insights.board_facts import BoardFacts
 from elometer.play.insights.findings import findings
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import Finding
 from elometer.play.insights.side_analysis import SideAnalysis
 from elometer.players.openings import Opening
-from elometer.play.insights.judged_games import JudgedGame
 from elometer.scales.scale import Scale, expected_score
 from elometer.strength.results import Estimate
 
@@ -54,10 +54,10 @@ def history(seed: int, games: int = 500, weak_in: str | None = None) -> list[Jud
         )
         opening = Opening(name, f"{name}: line {draw.randrange(3)}")
         middlegame, endgame = draw.choice(_PHASES)
-        course = BoardFacts((), middlegame, endgame, tactical, imbalanced, ())
-        review = SideAnalysis((), (), None, {}, (draw.random() < 0.2 + 0.6 * score,))
+        board = BoardFacts((), middlegame, endgame, tactical, imbalanced, ())
+        analysis = SideAnalysis((), (), None, {}, (draw.random() < 0.2 + 0.6 * score,))
         found.append(
-            JudgedGame(game, white, score, round(rating), opponent, change, False, opening, place + 1, course, review)
+            JudgedGame(game, white, score, round(rating), opponent, change, False, opening, place + 1, board, analysis)
         )
         rating += change
     return found

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.play.estimate.judge import Recipe
+from elometer.play.judge import Judge
 from elometer.scales.scale import POOLS
 from elometer.strength import estimator
 from elometer.strength.estimator import Figures
@@ -22,8 +22,8 @@ UNCHANGED = 40  # points
 
 
 def rows(work: Path, seed: int = 1) -> Iterator[Sequence[object]]:
-    data, recipe = Dataset.of(store.load(work / "corpus.npz"), seed), Recipe("instant")
-    method, dice = recipe.method(), np.random.default_rng(0)
+    data, judge = Dataset.of(store.load(work / "corpus.npz"), seed), Judge("instant")
+    method, dice = judge.method, np.random.default_rng(0)
     now, trends, splits, shuffled = [], [], [], []
 
     def split(records: list[JudgedSide], late: NDArray[np.bool], own: NDArray[np.bool]) -> tuple[int, int, int] | None:
@@ -32,7 +32,7 @@ def rows(work: Path, seed: int = 1) -> Iterator[Sequence[object]]:
         return Figures(records, method, scale).change(*halves) if min(map(len, halves)) >= LATEST else None
 
     for history in drift.histories(data, online=True):
-        evidence = recipe.evidence_of_each([data.side(row) for row in history], [None] * len(history))
+        evidence = judge.evidence([data.side(row) for row in history], [None] * len(history))
         days, pools, ratings = data.day[history], data.pool[history], data.rating[history]
         records = [
             JudgedSide("", 0, 0, True, datetime.date.fromordinal(d), e) for d, e in zip(days, evidence, strict=True)

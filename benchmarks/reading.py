@@ -16,7 +16,8 @@ import chess.pgn
 from elometer.games.reader import Log, read
 from elometer.io.decoding import decode_lines
 from elometer.io.sources import Source, streams
-from elometer.players.roster import Roster
+from elometer.players.collection import Collection
+from elometer.players.request import GamesRequest
 
 Result = TypeVar("Result")
 
@@ -53,7 +54,7 @@ def theirs(path: Path) -> tuple[float, set[int]]:
 def compare(name: str, path: Path) -> None:
     sources = [Source(name, path)]
     reading, ours = timed(lambda: [hash(game.moves) for game in read(sources, Log())])
-    roster, _ = timed(lambda: Roster.take(sources))
+    roster, _ = timed(lambda: Collection(GamesRequest(), sources, (), Log()).roster)
     baseline, expected = theirs(path)
     if set(ours) != expected:
         raise SystemExit(f"{name}: the readers differ on {len(set(ours) ^ expected)} games")

@@ -7,8 +7,8 @@ import chess.engine
 
 import elometer
 from elometer.engine.losses import DEFAULT_DEPTH
-from elometer.engine.uci import Engine
 from elometer.engine.pool import required_engine
+from elometer.engine.uci import Engine
 
 if __name__ == "__main__":
     games, path = list(elometer.read_games(sys.argv[1]))[:5], required_engine(None)

@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from elometer.engine.pool import required_engine
 from elometer.errors import ElometerError
 from elometer.parallel.executor import cores
-from elometer.engine.pool import required_engine
 from elometer.strength.fitted import SHIPPED
 from training.pipeline import SIZES, rebuild
 

@@ -11,12 +11,12 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from conftest import BLUNDER, EXAMPLE, ROOT, example_games, pgn
+from elometer.play.estimate.judge import Recipe
 
 from elometer import EngineError, InputError, estimate, read_games
 from elometer.engine.losses import MoveLoss
 from elometer.parallel import cluster
 from elometer.play.estimate import batches
-from elometer.play.estimate.judge import Recipe
 from elometer.strength import fitted
 from elometer.upkeep import storage
 

@@ -19,16 +19,16 @@ from unittest import mock
 import fake_sites
 import pytest
 from conftest import SHARED, needs_shared
+from elometer.cli.watching import watching
+from elometer.games.reading import read_games
 from fake_sites import DAY, START
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from nested_notes import raises_note
 
 from elometer import __version__
-from elometer.cli.watching import watching
 from elometer.errors import InputError, UsageError
 from elometer.games.reader import Log
-from elometer.games.reading import read_games
 from elometer.sites import chesscom, client, lichess
 from elometer.sites.accounts import Account, parse_account
 from elometer.sites.fetching import fetch, resolve

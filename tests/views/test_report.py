@@ -3,8 +3,8 @@ from dataclasses import replace
 import chess
 import pytest
 from conftest import BLUNDER, example_games, pgn
-
 from elometer.play.insights.insight import insights
+
 from elometer.views.pages.report import report_html
 
 MARKUP = "</script><img src=x onerror=window.hit=1><!--<script>"

@@ -69,7 +69,10 @@ def command(kind: type[Kind], epilog: str | None = None) -> Callable[[Callable[[
 
 def _flag(name: str, declared: Option) -> click.Option:
     """The request reads the value, so Click hands it on as text."""
-    spellings, help = [*(declared.flags or [f"--{name.replace('_', '-')}"]), name], declared.help or f"{declared.title}."
+    spellings, help = (
+        [*(declared.flags or [f"--{name.replace('_', '-')}"]), name],
+        declared.help or f"{declared.title}.",
+    )
     schema, default = declared.reader.schema, declared.default
     if schema["type"] == "boolean":
         return click.Option(spellings, is_flag=True, help=help)

@@ -94,7 +94,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     """Not by Click's `main`, which would expand wildcards, and answer interrupts and broken pipes in its own way."""
     try:
-        with program.make_context("elometer", words[:], help_option_names=["-h", "--help"], max_content_width=100) as call:
+        with program.make_context(
+            "elometer", words[:], help_option_names=["-h", "--help"], max_content_width=100
+        ) as call:
             return int(program.invoke(call) or 0)
     except click.exceptions.Exit as done:
         return done.exit_code

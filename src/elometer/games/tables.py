@@ -28,5 +28,3 @@ def table_lines(source: Source) -> tuple[str, list[tuple[int, str]]]:
     except DamagedError as error:
         raise InputError(Note("tournament.damaged", file=source.name, cause=error.args[0])) from None
     return source.name, []
-
-

@@ -16,7 +16,11 @@ from elometer.options import values
 
 Part = TypeVar("Part", bound="Request")
 REQUIRED: Any = ...
-FILE = {"type": "object", "properties": {"name": {"type": "string"}, "text": {"type": "string"}}}
+FILE = {
+    "type": "object",
+    "properties": {"name": {"type": "string"}, "text": {"type": "string"}},
+    "required": ["name", "text"],
+}
 
 
 class Reader(NamedTuple):
@@ -70,7 +74,7 @@ class Request:
     def __post_init__(self) -> None:
         found, faults = self.read(vars(self))
         if faults:
-            raise UsageError(faults[0] if len(faults) == 1 else Note("options.several", faults=faults))
+            raise refusal(faults)
         vars(self).update(found)
         self.check()
 
@@ -93,11 +97,17 @@ class Request:
         return kind(**{name: value for name, value in vars(self).items() if name in kind.OPTIONS} | more)
 
 
+def refusal(faults: Sequence[Note]) -> UsageError:
+    return UsageError(faults[0] if len(faults) == 1 else Note("options.several", faults=faults))
+
+
 def one_of(*choices: str) -> Reader:
     return Reader(partial(values.choice, choices), "|".join(choices), {"type": "string", "enum": list(choices)})
 
 
-def list_of(read: Callable[[tuple[Any, ...]], Iterable[object]], metavar: str, items: Mapping[str, Any] | None = None) -> Reader:
+def list_of(
+    read: Callable[[tuple[Any, ...]], Iterable[object]], metavar: str, items: Mapping[str, Any] | None = None
+) -> Reader:
     schema = {"type": "array", "items": items or {"type": "string"}}
     return Reader(lambda given: tuple(read(values.listed(given))), metavar, schema)
 

@@ -5,14 +5,14 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from elometer.errors import ElometerError
-from elometer.parallel.executor import Batch, Executor
 from elometer.notes import Note, Warn
+from elometer.parallel.executor import Batch, Executor
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection

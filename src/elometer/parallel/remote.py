@@ -13,14 +13,13 @@ from threadpoolctl import threadpool_limits
 
 import elometer
 from elometer.engine.identity import Identity, build_of
-from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss, analyse_side
+from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss
+from elometer.engine.pool import EnginePool, required_engine
+from elometer.engine.searches import SearchKind
 from elometer.engine.uci import Engine
 from elometer.errors import EngineError, InputError
 from elometer.games.model import Side
-from elometer.engine.pool import EnginePool
-from elometer.engine.searches import SearchKind
 from elometer.notes import Note
-from elometer.engine.pool import required_engine
 from elometer.strength import fitted
 
 IDLE_SECONDS = 10.0  # after which a worker ends its engines, as the run that wanted them may have been killed

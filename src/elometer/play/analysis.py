@@ -40,7 +40,9 @@ class Analysis:
     depth: int
 
 
-def analyze(request: AnalysisRequest, progress: Progress | None = None, downloading: Downloading | None = None) -> Analysis:
+def analyze(
+    request: AnalysisRequest, progress: Progress | None = None, downloading: Downloading | None = None
+) -> Analysis:
     log, games, written = Log(), [], dict[tuple[str, int], Any]()
 
     def with_commentary() -> Iterator[Game]:

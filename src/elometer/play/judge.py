@@ -48,7 +48,7 @@ class Judge:
 
     @classmethod
     def with_engine(cls, method: str, engine: str, depth: int | None, warn: Warn) -> "Judge":
-        fit = engines.footing(engine, method, depth)
+        fit = engines.adjustment(engine, method, depth)
         for warning in fit.warnings:
             warn(warning)
         return cls(method, engine, fit.depth, fit.factors, fit.correction, not fit.warnings)
@@ -63,7 +63,9 @@ class Judge:
     def evidence(self, sides: Sequence[Side], moves: Sequence[Moves]) -> list[Evidence]:
         outputs: dict[int, ModelOutput] = {}
         for some in batched((at for at, side in enumerate(sides) if self.name != "acpl" and _has_play(side)), _AT_ONCE):
-            found = _model(fitted.path_of("")).read_each([sides[at] for at in some], [moves[at] for at in some], self.factors)
+            found = _model(fitted.path_of("")).read_each(
+                [sides[at] for at in some], [moves[at] for at in some], self.factors
+            )
             outputs.update(zip(some, found, strict=True))
         return [gather(side, moves[at], outputs.get(at, NO_OUTPUT)) for at, side in enumerate(sides)]
 

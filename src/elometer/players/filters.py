@@ -20,7 +20,10 @@ def allow(only: Filters, game: Game, white: bool) -> bool:
     return (
         (only.since is None or (game.date is not None and game.date >= only.since))
         and (only.until is None or (game.date is not None and game.date <= only.until))
-        and (only.pool is None or only.pool in (rating_list_of(game), game.venue if game.venue == "unknown" else game.pool))
+        and (
+            only.pool is None
+            or only.pool in (rating_list_of(game), game.venue if game.venue == "unknown" else game.pool)
+        )
         and only.colour in (None, "white" if white else "black")
         and (only.time_control is None or only.time_control.lower().replace("|", "+") in _time_words(game))
         and (only.opening is None or _is_opening(only.opening, game))

@@ -2,16 +2,15 @@
 
 import datetime
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from elometer.errors import InputError
 from elometer.games import tags
+from elometer.games.tables import table_lines
 from elometer.io.sheets import read_sheet
 from elometer.io.sources import open_sources
-from elometer.players.roster import key_of
-from elometer.games.tables import table_lines
 from elometer.notes import Note, Warn
+from elometer.players.roster import key_of
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Annotated
 from elometer.errors import UsageError
 from elometer.notes import Note
 from elometer.options.request import Day, Files, Names, Reader, Request, Text, one_of, option
-from elometer.scales.scale import POOLS, Scale, parse_pool
 from elometer.scales.request import SCALE
+from elometer.scales.scale import POOLS, Scale, parse_pool
 
 _LISTS = (*POOLS, "fide-rapid", "fide-blitz", "unknown", "unknown-rapid", "unknown-blitz")
 

@@ -38,9 +38,9 @@ def read_account(given: object) -> Account:
 class FetchRequest(Request):
     """Downloads the games of Lichess and Chess.com accounts."""
 
-    accounts: Annotated[Sequence[Account], list_of(lambda words: dict.fromkeys(map(read_account, words)), "ACCOUNT")] = option(
-        "Accounts", "lichess:NAME, chesscom:NAME or a profile's address.", REQUIRED
-    )
+    accounts: Annotated[
+        Sequence[Account], list_of(lambda words: dict.fromkeys(map(read_account, words)), "ACCOUNT")
+    ] = option("Accounts", "lichess:NAME, chesscom:NAME or a profile's address.", REQUIRED)
     max: Whole = option("Recent games", "Only each account's N most recent games.", within=(1, 1e9))
     since: Day = option("Since", "Only games from this day (UTC) on.")
 
@@ -222,7 +222,15 @@ def _write(stream: IO[bytes], account: Account, store: "Store", wanted: "Wanted"
             names.update(players)
             games += 1
     for cause, keys in left_out.items():
-        warn(Note("fetch.left-out", account=account, games=len(keys), cause=cause, ids=keys[:3] + ["..."] * (len(keys) > 3)))
+        warn(
+            Note(
+                "fetch.left-out",
+                account=account,
+                games=len(keys),
+                cause=cause,
+                ids=keys[:3] + ["..."] * (len(keys) > 3),
+            )
+        )
     if not games:
         when = Note("fetch.since") if wanted.since else None
         cause = Note("fetch.none-readable" if left_out else "fetch.none-finished", when=when)

@@ -114,6 +114,7 @@ class Estimate:
     habits: tuple[Habit, ...] = ()
     per_game: tuple[GameEstimate, ...] = ()
     periods: tuple[Period, ...] = ()
+    site: str | None = None  # only where the other site has a player of the same name
 
     @property
     def at_floor(self) -> bool:

@@ -9,10 +9,10 @@ from elometer.engine.losses import DEFAULT_DEPTH
 from elometer.engine.uci import Engine
 from elometer.errors import ElometerError
 from elometer.notes import Note
+from elometer.parallel.executor import cores
 from elometer.play.judge import Judge
 from elometer.play.requests import EngineRequest
-from elometer.parallel.executor import cores
-from elometer.strength import engines, fitted
+from elometer.strength import fitted
 from elometer.strength.acpl import Curve
 from elometer.strength.calibration import Calibration
 from elometer.upkeep.storage import stored
@@ -27,7 +27,9 @@ class Check:
 
 
 def check_up(request: EngineRequest) -> list[Check]:
-    system = Note("upkeep.system", version=__version__, python=platform.python_version(), system=platform.system(), cores=cores())
+    system = Note(
+        "upkeep.system", version=__version__, python=platform.python_version(), system=platform.system(), cores=cores()
+    )
     return [Check("elometer", True, system), _fitted_data(), _store(), _engine(request.engine)]
 
 
@@ -60,4 +62,9 @@ def _engine(given: str | None) -> Check:
         Judge.with_engine("best", engine.name, None, remarks.append)
     except ElometerError as error:
         return Check("engine", False, error.note, how_to_install())
-    return Check("engine", True, Note("upkeep.engine", name=engine.name, path=found.path, origin=found.origin), next(iter(remarks), None))
+    return Check(
+        "engine",
+        True,
+        Note("upkeep.engine", name=engine.name, path=found.path, origin=found.origin),
+        next(iter(remarks), None),
+    )

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from elometer.engine import store
 from elometer.errors import InputError
-from elometer.notes import Note
 from elometer.io.files import home
+from elometer.notes import Note
 from elometer.sites.accounts import SITES
 from elometer.sites.fetching import games_folder
 

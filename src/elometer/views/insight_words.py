@@ -2,8 +2,8 @@
 
 from elometer.engine.accuracy import Score
 from elometer.notes import plural
-from elometer.play.insights.results import Cell, Favourite, Insights, Rate, RatingPath, Span
 from elometer.play.insights.judged_games import JudgedGame
+from elometer.play.insights.results import Cell, Favourite, Insights, Rate, RatingPath, Span
 
 MARKS = {"blunder": "??", "mistake": "?", "inaccuracy": "?!"}
 _OUTCOMES = {1: "won", 0.5: "drawn", 0: "lost", None: "unfinished"}
@@ -35,21 +35,22 @@ def pawns(score: Score) -> str:
     return f"{score.cp / 100:+.1f}" if score.mate is None else f"#{score.mate}"
 
 
-def outcome(own: JudgedGame) -> str:
-    return _OUTCOMES[own.score] + " on time" * own.on_time
+def outcome(judged: JudgedGame) -> str:
+    return _OUTCOMES[judged.score] + " on time" * judged.on_time
 
 
-def game_line(own: JudgedGame) -> str:
+def game_line(judged: JudgedGame) -> str:
     """Against whom, when, and how it ended."""
-    opponent = (own.opponent or "?") + (f" ({own.opponent_rating:.0f})" if own.opponent_rating else "")
-    return f"{own.colour.title()} against {opponent}, {f'{own.game.date}, ' if own.game.date else ''}{outcome(own)}"
+    opponent = (judged.opponent or "?") + (f" ({judged.opponent_rating:.0f})" if judged.opponent_rating else "")
+    day = f"{judged.game.date}, " if judged.game.date else ""
+    return f"{judged.colour.title()} against {opponent}, {day}{outcome(judged)}"
 
 
 def scope(found: Insights) -> str:
-    dates = sorted(own.game.date for own in found.games if own.game.date)
+    dates = sorted(judged.game.date for judged in found.games if judged.game.date)
     parts = [plural(len(found.games), "game"), " to ".join(map(str, dict.fromkeys([*dates[:1], *dates[-1:]])))]
-    if str(found.filters):
-        parts.append(f"only those {found.filters} ({found.filtered_out:,} left out)")
+    if filters := found.filters.in_force():
+        parts.append(f"only those {filters} ({found.filtered_out:,} left out)")
     if len(found.names) > 1:
         parts.append(f"also as {', '.join(found.names[1:])}")
     return ", ".join(filter(None, parts))
@@ -68,17 +69,17 @@ def lately(found: Insights) -> str:
     )
 
 
-def ladder(found: Insights) -> str:
-    return f"Rating at {found.history.pool}" + f" as {found.history.account}" * (len(found.names) > 1)
+def path_title(found: Insights) -> str:
+    return f"Rating at {found.rating_path.pool}" + f" as {found.rating_path.account}" * (len(found.names) > 1)
 
 
-def volatility(history: RatingPath) -> str:
-    return f"Volatility {history.volatility} points a game" + ", with changes by Elo's formula" * history.assumed
+def volatility(path: RatingPath) -> str:
+    return f"Volatility {path.volatility} points a game" + ", with changes by Elo's formula" * path.assumed
 
 
-def favourite_line(own: Favourite) -> str:
-    score = f", scoring {ranged(own.score, '.0%')}" if own.score else ""
-    return f"As {own.colour.title()}: {own.name} in {own.games} of {own.of}{score}. {own.moves}".strip()
+def favourite_line(usual: Favourite) -> str:
+    score = f", scoring {ranged(usual.score, '.0%')}" if usual.score else ""
+    return f"As {usual.colour.title()}: {usual.name} in {usual.games} of {usual.of}{score}. {usual.moves}".strip()
 
 
 def skill_rows(found: Insights) -> list[tuple[str, str, str]]:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from elometer.notes import Note
 from elometer.ratings.norms import requirements
 from elometer.ratings.rounding import HALF
 from elometer.views.formats import figure, points
@@ -10,7 +11,14 @@ if TYPE_CHECKING:
     from elometer.ratings.events.norm_checks import NormTable
     from elometer.ratings.events.tournaments import Tournament
 
-SYSTEM_NAMES = {"elo": "Elo", "fide": "FIDE", "uscf": "US Chess", "glicko": "Glicko", "glicko2": "Glicko-2", "lichess": "Lichess"}
+SYSTEM_NAMES = {
+    "elo": "Elo",
+    "fide": "FIDE",
+    "uscf": "US Chess",
+    "glicko": "Glicko",
+    "glicko2": "Glicko-2",
+    "lichess": "Lichess",
+}
 PERFORMANCE_USES = {
     "fide": "FIDE's table: the official figure, for norms and tie-breaks",
     "logistic": "the average plus 400 log10(p/(1-p)): Elo's curve, good when opponents are alike",

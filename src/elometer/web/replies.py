@@ -4,26 +4,17 @@ from collections.abc import Mapping
 
 from fastapi import Response
 
-from elometer.errors import ElometerError, UsageError
-from elometer.ratings.blame import blamed
+from elometer.notes import Note, Wording
 from elometer.views.json_text import to_json
 
 # For a page that is not ours to restrict: it is self-contained, and the report carries a policy of its own.
 NO_FRAMING = "frame-ancestors 'none'"
 
 
-class FieldsError(UsageError):
-    """A message for each field that is wrong."""
-
-    def __init__(self, fields: Mapping[str, str]) -> None:
-        super().__init__("; ".join(f"{name}: {message}" for name, message in fields.items()))
-        self.fields = dict(fields)
-
-
-def failure(error: ElometerError, usual_field: str | None = None) -> dict[str, object]:
-    field = blamed(error) or usual_field
-    fields = error.fields if isinstance(error, FieldsError) else {field: str(error)} if field else {}
-    return {"error": str(error), "fields": fields}
+def failure(note: Note, wording: Wording, field: str | None) -> dict[str, object]:
+    """`field` gets the message if the note names none."""
+    faults = note.values["faults"] if note.kind == "options.several" else [note]
+    return {"error": wording(note), "fields": {name: wording(f) for f in faults if (name := f.field or field)}}
 
 
 def text_reply(text: str, kind: str, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

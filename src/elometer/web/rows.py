@@ -1,22 +1,23 @@
-"""Turns the rows of a page's table into the games or boards of a question. A cell's fault is named `column.ROW`."""
+"""Turns the rows of a page's table into the games or boards of a request. A cell's fault is named `column.ROW`."""
 
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import TypeVar
 
 from elometer.errors import ElometerError, UsageError
+from elometer.notes import Note
+from elometer.options.values import amount, whole
 from elometer.ratings import limits, shorthand
 from elometer.ratings.calculator.team_match import Board, Member
 from elometer.ratings.norms import federations, requirements
-from elometer.web.fields import as_list, count, text
-from elometer.web.reading import Faults, Values
+from elometer.web.reading import Values, as_list, text
 
 Value = TypeVar("Value")
 Instead = TypeVar("Instead")
 
 
 class _Row:
-    def __init__(self, number: int, cells: dict[str, object], faults: Faults) -> None:
+    def __init__(self, number: int, cells: dict[str, object], faults: list[Note]) -> None:
         self._number, self._cells, self._faults = number, cells, faults
 
     def has(self, *columns: str) -> bool:
@@ -28,13 +29,13 @@ class _Row:
             if word := text(self._cells[column]):
                 return read(word)
             if needed:
-                raise UsageError("this cannot be left empty")
+                raise UsageError(Note("web.empty"))
         except ElometerError as error:
-            self._faults[f"{column}.{self._number}"] = str(error)
+            self._faults.append(Note("web.cell", f"{column}.{self._number}", cause=error.note))
         return instead
 
 
-def _rows(values: Values, faults: Faults, *columns: str) -> Iterator[_Row]:
+def _rows(values: Values, faults: list[Note], *columns: str) -> Iterator[_Row]:
     lists = [as_list(values.pop(column, [])) for column in columns]
     for number, cells in enumerate(zip_longest(*lists, fillvalue="")):
         yield _Row(number, dict(zip(columns, cells, strict=True)), faults)
@@ -42,16 +43,21 @@ def _rows(values: Values, faults: Faults, *columns: str) -> Iterator[_Row]:
 
 def _with_deviation(word: str) -> str:
     rating, slash, deviation = word.partition("/")
-    after = f"/{float(shorthand.amount(deviation, 'a deviation')):f}" if slash else ""
+    after = f"/{float(amount(deviation)):f}" if slash else ""
     return f"{float(shorthand.rating(rating)):f}{after}"
 
 
-def games(values: Values) -> Faults:
-    faults: Faults = {}
+def _count(word: str) -> int:
+    limits.games(whole(word), limits.MOST_GAMES)
+    return whole(word)
+
+
+def games(values: Values) -> list[Note]:
+    faults: list[Note] = []
     words = []
     for row in (row for row in _rows(values, faults, "opponent", "result", "count") if row.has("opponent", "count")):
         opponent, score = row.read("opponent", _with_deviation, "0"), row.read("result", shorthand.game_score, 0)
-        words.append(f"{opponent}:{float(score)}x{row.read('count', count, 1, needed=False)}")
+        words.append(f"{opponent}:{float(score)}x{row.read('count', _count, 1, needed=False)}")
     values.setdefault("games", words)
     return faults
 
@@ -60,9 +66,9 @@ def _opponent(word: str) -> int:
     return 0 if word.lower() in ("0", "unrated") else limits.whole_rating(shorthand.rating(word))
 
 
-def rounds(values: Values) -> Faults:
+def rounds(values: Values) -> list[Note]:
     """Each row is a round. Only those after the last result may lack one, and only the last of all may be blank."""
-    faults: Faults = {}
+    faults: list[Note] = []
     words = []
     columns = ("opponent", "opponent_title", "opponent_federation", "result")
     rows = list(_rows(values, faults, *columns))
@@ -70,7 +76,7 @@ def rounds(values: Values) -> Faults:
     played = max((number + 1 for number, row in enumerate(rows) if row.has("result")), default=0)
     for number, row in enumerate(rows[:filled]):
         if not row.has(*columns):
-            faults[f"opponent.{number}"] = "later rounds are filled in; give this one a game or a bye, or remove it"
+            faults.append(Note("web.gap", f"opponent.{number}"))
             continue
         result = row.read("result", str, "?", needed=number < played)
         if result.startswith("bye"):
@@ -86,8 +92,8 @@ def rounds(values: Values) -> Faults:
     return faults
 
 
-def boards(values: Values) -> Faults:
-    faults: Faults = {}
+def boards(values: Values) -> list[Note]:
+    faults: list[Note] = []
     found = []
     columns = ("home_name", "home", "result", "away_name", "away")
     for row in (row for row in _rows(values, faults, *columns) if row.has(*columns)):

@@ -1,33 +1,32 @@
 """The work behind the main page, each job on a thread: fetch, estimate at once, estimate by the engine, report."""
 
 import logging
-import os
 import secrets
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from starlette.exceptions import HTTPException
 
-from elometer.errors import ElometerError, EngineError
-from elometer.games.reader import Log
-from elometer.games.reading import read_games
-from elometer.io.files import home
-from elometer.io.sources import open_sources
-from elometer.notes import plural
-from elometer.play.options import Path, nothing_left
 from elometer.engine.pool import required_engine
-from elometer.players.roster import Roster
-from elometer.ratings.blame import blame
-from elometer.scales.scale import parse_pool
+from elometer.errors import ElometerError, EngineError, UsageError
+from elometer.games.reader import Log
+from elometer.io.sources import Source
+from elometer.notes import Note
+from elometer.options.request import Reader, option
+from elometer.play.requests import Count, EstimateRequest, InsightsRequest, StrengthRequest
+from elometer.players.collection import Collection, open_collection
+from elometer.players.selection import Selection
+from elometer.ratings.limits import MOST_GAMES
 from elometer.sites.accounts import Account
-from elometer.sites.fetching import fetch
+from elometer.sites.fetching import RECENT, fetch, read_account
 from elometer.views.json_text import to_json
 from elometer.web import limits
-from elometer.web.questions import Games
+from elometer.web.fields import FormWording
 from elometer.web.replies import failure
 from elometer.web.uploads import Uploads
 
@@ -36,6 +35,23 @@ if TYPE_CHECKING:
     from elometer.play.insights.results import Finding
 
 _PATIENCE = 5  # seconds for the jobs to end when the server does
+
+
+class JobRequest(StrengthRequest):
+    """Starts a job: the instant estimate, then the engine's, then the report. Give `files` or `account`."""
+
+    account: Annotated[Account | None, Reader(read_account, "ACCOUNT")] = option(
+        "Account", "lichess:NAME, chesscom:NAME or a profile's address."
+    )
+    max: Count = option("Recent games", "How many of the account's games to use.", RECENT, (1, MOST_GAMES))
+
+    def check(self) -> None:
+        super().check()
+        if bool(self.files) == bool(self.account):
+            raise UsageError(Note("web.games-and-account" if self.files else "web.no-games", "files"))
+
+
+_WORDING = FormWording(JobRequest)
 
 
 class _CancelledError(Exception):
@@ -69,11 +85,10 @@ class Report:
 class Job:
     """`status` is replaced whole, and only after what it announces is there, so that readers need no lock."""
 
-    def __init__(self, asked: Games, uploads: Uploads, engine: str | None, engines: threading.Lock) -> None:
+    def __init__(self, asked: JobRequest, uploads: Uploads, engine: str | None, engines: threading.Lock) -> None:
         self.status = Status(secrets.token_urlsafe(12))
         self.estimates: Estimates | None = None
         self.report: Report | None = None
-        self.hide = uploads.hide
         self.thread = threading.Thread(target=self._run, name="elometer-job", daemon=True)
         self._asked, self._uploads, self._engine, self._engines = asked, uploads, engine, engines
         self._lock = threading.Lock()
@@ -96,11 +111,8 @@ class Job:
     def _progress(self, done: int, total: int) -> None:
         self._go_on(done=done, total=total)
 
-    def _without_paths(self, message: str) -> str:
-        return self.hide(message).replace(f"{home()}{os.sep}", f"[elometer's home folder]{os.sep}")
-
     def _warn(self, *messages: str) -> None:
-        self._go_on(warnings=tuple(dict.fromkeys((*self.status.warnings, *map(self._without_paths, messages)))))
+        self._go_on(warnings=tuple(dict.fromkeys((*self.status.warnings, *map(_WORDING, messages)))))
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -121,8 +133,8 @@ class Job:
         except _CancelledError:
             pass
         except ElometerError as error:
-            error.args = (self._without_paths(str(error)).removeprefix(f"{self._asked.account}: "),)
-            ending = {"state": "failed", **failure(error, "account" if self._asked.account else "files")}
+            note = error.note.values["cause"] if error.note.kind == "fetch.failed" else error.note
+            ending = {"state": "failed", **failure(note, _WORDING, "account" if self._asked.account else "files")}
         except Exception:
             logging.getLogger(__name__).exception("a job failed")
             ending = {"state": "failed", "error": "a fault in elometer stopped the job; its terminal has the details"}
@@ -131,75 +143,64 @@ class Job:
         self._set(stage=None, **ending)
 
     def _work(self) -> dict[str, object]:
-        paths: Sequence[Path] = self._asked.files
-        player = self._asked.player
-        if self._asked.account:
-            paths, name = self._fetch(self._asked.account)
-            player = player or name
+        """The files are read twice: for their players, and for the chosen one's games, which are then held."""
+        asked = self._fetched(self._asked.account) if self._asked.account else self._asked
         self._go_on(stage="reading", done=0, total=None)
-        with open_sources(paths) as sources:
-            roster = Roster.take(sources)
-        with blame("player"):
-            keys = roster.find(player) if player else roster.obvious()
-        if len(keys) > 1:
-            return {"state": "choose-player", "players": _choices(roster, paths)}
-        options = {"player": roster.names[keys.pop()], "scale": self._asked.scale, "engine": self._engine}
-
+        with open_collection(asked, Log()) as collection:
+            players = collection.named() or collection.roster.obvious()
+            if len(players) > 1:
+                return {"state": "choose-player", "players": _choices(collection)}
+            games = collection.select(players).held()
         self._go_on(stage="instant")
-        self._estimate(paths, options, "instant")
-        if self._asked.method == "best":
+        self._estimate(games, "instant")
+        if asked.method == "best":
             try:
                 required_engine(self._engine)
                 with self._turn():
-                    self._estimate(paths, options, "best")
-                    return self._report(paths, options, "best")
+                    self._estimate(games, "best")
+                    return self._report(games, "best")
             except EngineError as error:
-                self._warn(f"No engine was used, so the estimate is a little less accurate: {error}")
+                self._warn(Note("web.no-engine", cause=error.note))
                 if self.status.method != "instant":
-                    self._estimate(paths, options, "instant")
-        return self._report(paths, options, "instant")
+                    self._estimate(games, "instant")
+        return self._report(games, "instant")
 
-    def _fetch(self, account: Account) -> tuple[list[str], str]:
-        """The file of the account's games, and the player's name in them."""
+    def _fetched(self, account: Account) -> JobRequest:
         self._go_on(stage="fetching")
-        [got] = fetch([account], self._warn, lambda games: self._go_on(done=games), self._asked.max)
+        got = fetch(account, self._warn, lambda games: self._go_on(done=games), self._asked.max)
         if got.older:
-            self._warn(f"These are the most recent {plural(got.games, 'game')} of {account}.")
-        with open(got.file, "rb") as games:
-            return [self._uploads.keep(f"{account.site}-{account.name}.pgn", games)], got.player
+            self._warn(Note("web.recent", games=got.games, account=account))
+        source = Source(f"{account.site}-{account.name}.pgn", Path(got.file))
+        return self._asked.as_a(JobRequest, account=None, files=[source], player=self._asked.player or got.player)
 
-    def _estimate(self, paths: Sequence[Path], options: dict[str, Any], method: str) -> None:
-        from elometer.play.estimate.estimation import estimate
+    def _estimate(self, games: Selection, method: str) -> None:
+        from elometer.play.estimate.estimation import estimate_selected
 
-        found = estimate(paths, method=method, played_in=self._asked.played_in, progress=self._progress, **options)
+        request = self._asked.as_a(EstimateRequest, method=method, engine=self._engine)
+        found = estimate_selected(games.again(), request, self._progress)
         self._warn(*found.warnings)
         self.estimates = found
         self._go_on(method=method)
 
-    def _report(self, paths: Sequence[Path], options: dict[str, Any], method: str) -> dict[str, object]:
-        from elometer.play.insights.insight import insights
-        from elometer.players.request import Filters
+    def _report(self, games: Selection, method: str) -> dict[str, object]:
+        from elometer.play.insights.one_player import insights_selected
         from elometer.views.pages.report import report_html
         from elometer.views.tables.insight_sheets import summary
 
         self._go_on(stage="report", done=0, total=None)
-        filters = Filters(played_in=parse_pool(self._asked.played_in))
-        found = insights(paths, method=method, filters=filters, progress=self._progress, **options)
+        request = self._asked.as_a(InsightsRequest, method=method, engine=self._engine)
+        found = insights_selected(games.again(), request, self._progress)
         self._warn(*found.warnings)
-        self.report = Report(
-            report_html(found), self.hide(to_json(summary(found))), found.findings, found.findings_note
-        )
+        self.report = Report(report_html(found), to_json(summary(found)), found.findings, found.findings_note)
         return {"state": "done"}
 
 
-def _choices(roster: Roster, paths: Sequence[Path]) -> list[dict[str, object]]:
+def _choices(collection: Collection) -> list[dict[str, object]]:
     """Those with most games first. A side without a name goes by its colour."""
-    if len(roster.played) > 1:
-        return [{"name": roster.names[key], "games": games} for key, games in roster.played.most_common(limits.PLAYERS)]
-    log = Log()
-    for game in read_games(paths, log):
-        return [{"name": name, "games": roster.games} for name in (game.white or "White", game.black or "Black")]
-    raise nothing_left(log)
+    if len(players := collection.roster.busiest()[: limits.PLAYERS]) > 1:
+        return [{"name": f"{p.site}:{p.names[0]}" if p.site else p.names[0], "games": p.games} for p in players]
+    game = next(collection.select(None).seats()).game
+    return [{"name": name, "games": collection.roster.games} for name in (game.white or "White", game.black or "Black")]
 
 
 class Jobs:
@@ -209,7 +210,7 @@ class Jobs:
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
 
-    def start(self, asked: Games, uploads: Uploads) -> Job:
+    def start(self, asked: JobRequest, uploads: Uploads) -> Job:
         with self._lock:
             ended = [key for key, job in self._jobs.items() if not job.thread.is_alive()]
             if len(self._jobs) - len(ended) >= limits.JOBS_AT_ONCE:

@@ -11,7 +11,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from elometer.errors import InputError
-from elometer.ratings import limits
+from elometer.notes import Note
 from elometer.web.app import open_app
 
 USUAL_PORT = 8864
@@ -19,14 +19,13 @@ USUAL_PORT = 8864
 
 def listen(port: int | None) -> socket.socket:
     """Without a port, the usual one or else any that is free."""
-    limits.within("the port", port or 0, 0, 65535)
     try:
         listener = socket.create_server(("127.0.0.1", USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None:
             return listen(0)
-        cause = "another program is using it" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
-        raise InputError(f"port {port} cannot be used: {cause}; choose another with --port") from None
+        cause = Note("web.port-taken") if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
+        raise InputError(Note("web.port", port=port, cause=cause)) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio leaves it out for such a socket
     return listener
 
@@ -56,5 +55,5 @@ def serve(port: int | None, engine: str | None, announce: Callable[[str], None])
 
 def _warm_up() -> None:
     """Loads the model and its compiled code while the user looks for a file."""
-    import_module("elometer.play.estimate.batches").warm_up()
-    import_module("elometer.play.insights.insight")
+    import_module("elometer.play.judge").warm_up()
+    import_module("elometer.play.insights.one_player")

@@ -7,12 +7,12 @@ import chess.pgn
 import pytest
 import zstandard
 from conftest import BLUNDER, EXAMPLE, SHARED, example_games, needs_shared, pgn
+from elometer.play.insights.insight import insights
 
 import elometer
 from elometer.engine.losses import MoveLoss
 from elometer.play.insights import mistakes
 from elometer.play.insights.board_facts import board_facts_of
-from elometer.play.insights.insight import insights
 from elometer.play.insights.side_analysis import analysis_of
 from elometer.players.openings import opening_of
 from elometer.players.player_games import encounters

@@ -67,7 +67,10 @@ def _claim(call: FetchCall) -> dict[Output, list[Account]]:
         raise UsageError(Note("cli.not-packed", file=call.output))
     else:
         files = {call.output: list(call.accounts)}
-    outputs, selection = call.outputs(), f" --max {call.max}" * bool(call.max) + f" --since {call.since}" * bool(call.since)
+    outputs, selection = (
+        call.outputs(),
+        f" --max {call.max}" * bool(call.max) + f" --since {call.since}" * bool(call.since),
+    )
     return {
         outputs.claim(name, f"the games of `fetch {' '.join(sorted(map(str, accounts)))}{selection}`"): accounts
         for name, accounts in files.items()
@@ -80,5 +83,3 @@ def _would_lose_games(target: Output, parts: list[Path]) -> bool:
         return False
     lines = {line for part in parts for line in part.read_bytes().splitlines()}
     return not lines.issuperset(Path(target.name).read_bytes().splitlines())
-
-

@@ -38,5 +38,3 @@ def _fields(game: Game) -> dict[str, object]:
         **{name: getattr(game, name) for name in ("moves", "clocks", "file", "index", "line", "fen", "chess960")},
         "pool": None if game.venue == "unknown" else game.pool,
     }
-
-

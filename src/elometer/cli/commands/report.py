@@ -11,7 +11,9 @@ from elometer.views.text.screen import list_skipped, say
 
 class ReportCall(InsightCall):
     WORDS = ("files", "FILE...")
-    output: Annotated[str, Reader(str, "OUT.html")] = option("The page to write", None, REQUIRED, flags=["-o", "--output"])
+    output: Annotated[str, Reader(str, "OUT.html")] = option(
+        "The page to write", None, REQUIRED, flags=["-o", "--output"]
+    )
 
 
 @command(ReportCall, FILES_OR_ACCOUNTS)

@@ -38,7 +38,9 @@ class Estimates:
     depth: int | None
 
 
-def estimate(request: EstimateRequest, progress: Progress | None = None, downloading: Downloading | None = None) -> Estimates:
+def estimate(
+    request: EstimateRequest, progress: Progress | None = None, downloading: Downloading | None = None
+) -> Estimates:
     return _gathered(partial(estimate_each, request, progress=progress, downloading=downloading))
 
 
@@ -90,7 +92,11 @@ def _unchanged(player: Estimate) -> Estimate:
 
 
 def _estimate(
-    selection: Selection, request: EstimateRequest, pipeline: Pipeline, view: Callable[[Estimate], Shown], take: Take[Shown]
+    selection: Selection,
+    request: EstimateRequest,
+    pipeline: Pipeline,
+    view: Callable[[Estimate], Shown],
+    take: Take[Shown],
 ) -> Estimates:
     log, players, judge = selection.log, selection.players or (), Judge.choose(request.method, pipeline)
     pipeline.expect(sum(player.games for player in players if player.is_named) or sum(p.games for p in players))
@@ -98,7 +104,9 @@ def _estimate(
         waiting = _with_enough(groups, players, selection, request.min_games)
         batches = batched(waiting, processes.SIDES, lambda pair: len(pair[1]) + 2)
         executor, count = pipeline.executor() if len(players) > 1 else pipeline.threads, 0
-        for count, (_, (found, unused)) in enumerate(executor.map(partial(conclude_each, judge, request.scale, view), batches), 1):
+        for count, (_, (found, unused)) in enumerate(
+            executor.map(partial(conclude_each, judge, request.scale, view), batches), 1
+        ):
             log.skipped += unused
             take(found)
             if count > 1:

@@ -12,10 +12,10 @@ import numpy as np
 from elometer.engine.accuracy import label
 from elometer.play.insights import chance
 from elometer.play.insights.board_facts import PHASES
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import BeforeAndAfter, Cell, Favourite, Skills, Span
 from elometer.players.openings import main_line
-from elometer.play.insights.judged_games import JudgedGame
 
 BANDS = ("200 or more lower", "50 to 199 lower", "Within 50", "50 to 199 higher", "200 or more higher")
 KINDS = ("Tactical", "Quiet", "Imbalanced", "Balanced")
@@ -32,66 +32,74 @@ class Way:
     order: Callable[[str], object] | None = None
 
 
-def _band(own: JudgedGame) -> str | None:
-    lead = own.lead
+def _band(judged: JudgedGame) -> str | None:
+    lead = judged.lead
     return None if lead is None else BANDS[(lead < 200) + (lead < 50) + (lead <= -50) + (lead <= -200)]
 
 
-def _kinds(own: JudgedGame) -> list[str]:
-    course = own.course
-    return [] if course.tactical is None else [KINDS[not course.tactical], KINDS[2 if course.imbalanced else 3]]
+def _kinds(judged: JudgedGame) -> list[str]:
+    board = judged.board
+    return [] if board.tactical is None else [KINDS[not board.tactical], KINDS[2 if board.imbalanced else 3]]
 
 
 WAYS = {
-    "opening_white": Way("Openings as White", lambda own: [own.opening.family] * own.white),
-    "opening_black": Way("Openings as Black", lambda own: [own.opening.family] * (not own.white)),
-    "line_white": Way("Lines as White", lambda own: [own.opening.line] * own.white),
-    "line_black": Way("Lines as Black", lambda own: [own.opening.line] * (not own.white)),
-    "colour": Way("Colour", lambda own: [own.colour.title()], ("White", "Black").index),
-    "pool": Way("Pool", lambda own: [own.pool]),
-    "time_control": Way("Time control", lambda own: [own.time_control]),
-    "opponent": Way("Opponent's rating", lambda own: [_band(own)], BANDS.index),
-    "month": Way("Month", lambda own: [f"{own.game.date:%Y-%m}" if own.game.date else None], str),
-    "phase": Way("Phase", lambda own: [own.decided_in.title()], lambda n: PHASES.index(n.lower())),
+    "opening_white": Way("Openings as White", lambda judged: [judged.opening.family] * judged.white),
+    "opening_black": Way("Openings as Black", lambda judged: [judged.opening.family] * (not judged.white)),
+    "line_white": Way("Lines as White", lambda judged: [judged.opening.line] * judged.white),
+    "line_black": Way("Lines as Black", lambda judged: [judged.opening.line] * (not judged.white)),
+    "colour": Way("Colour", lambda judged: [judged.colour.title()], ("White", "Black").index),
+    "pool": Way("Pool", lambda judged: [judged.pool]),
+    "time_control": Way("Time control", lambda judged: [judged.time_control]),
+    "opponent": Way("Opponent's rating", lambda judged: [_band(judged)], BANDS.index),
+    "month": Way("Month", lambda judged: [f"{judged.game.date:%Y-%m}" if judged.game.date else None], str),
+    "phase": Way("Phase", lambda judged: [judged.decided_in.title()], lambda n: PHASES.index(n.lower())),
     "position": Way("Kind of position", _kinds, KINDS.index),
 }
 
 
 def sort(games: Sequence[JudgedGame], way: Way) -> dict[str, list[JudgedGame]]:
     groups: dict[str, list[JudgedGame]] = {}
-    for own in games:
-        for name in filter(None, way.cells(own)):
-            groups.setdefault(name, []).append(own)
+    for judged in games:
+        for name in filter(None, way.cells(judged)):
+            groups.setdefault(name, []).append(judged)
     order = way.order or (lambda name: (-len(groups[name]), name))
     return {name: groups[name] for name in sorted(groups, key=order)}  # type: ignore[arg-type]
 
 
 def breakdowns(games: Sequence[JudgedGame], strength: MoveStrength) -> dict[str, tuple[Cell, ...]]:
     found = {
-        key: tuple(cell(name, own, strength) for name, own in sort(games, way).items()) for key, way in WAYS.items()
+        key: tuple(cell(name, some, strength) for name, some in sort(games, way).items()) for key, way in WAYS.items()
     }
     found["month"] = tuple(map(strength.as_period, found["month"]))
-    decided = {own.name.lower(): own for own in found["phase"]}
+    decided = {phase.name.lower(): phase for phase in found["phase"]}
     phases = (_by_moves(decided.get(phase) or cell(phase.title(), (), strength), games, strength) for phase in PHASES)
-    return {**found, "phase": tuple(own for own in phases if own.games or own.accuracy)}
+    return {**found, "phase": tuple(phase for phase in phases if phase.games or phase.accuracy)}
 
 
 def _by_moves(phase: Cell, games: Sequence[JudgedGame], strength: MoveStrength) -> Cell:
     """A phase's strength and accuracy are those of its moves, in every game that reached it."""
     name = phase.name.lower()
-    marks = [own.review.phase_accuracy[name] for own in games if own.review and name in own.review.phase_accuracy]
+    marks = [
+        judged.analysis.phase_accuracy[name]
+        for judged in games
+        if judged.analysis and name in judged.analysis.phase_accuracy
+    ]
     rating = next((Span(p.rating, p.low, p.high) for p in strength.estimate.phases if p.phase == name), None)
     return replace(phase, strength=rating, accuracy=chance.percent_span(marks, _ACCURACY_DEVIATION))
 
 
 def cell(name: str, games: Sequence[JudgedGame], strength: MoveStrength) -> Cell:
-    scores = [own.score for own in games if own.score is not None]
-    rated = [(own.lead, own.score, own.rating) for own in games if own.lead is not None and own.score is not None]
+    scores = [judged.score for judged in games if judged.score is not None]
+    rated = [
+        (judged.lead, judged.score, judged.rating)
+        for judged in games
+        if judged.lead is not None and judged.score is not None
+    ]
     leads, made, ratings = np.array(rated, np.float64).reshape(-1, 3).T
     versus = chance.surplus_span(leads, made)
     mean = round(fmean(ratings)) if rated else 0
-    marks = [own.review.accuracy for own in games if own.review and own.review.accuracy is not None]
-    numbers = tuple(own.number for own in games)
+    marks = [judged.analysis.accuracy for judged in games if judged.analysis and judged.analysis.accuracy is not None]
+    numbers = tuple(judged.number for judged in games)
     return Cell(
         name=name,
         games=len(games),
@@ -110,18 +118,22 @@ def cell(name: str, games: Sequence[JudgedGame], strength: MoveStrength) -> Cell
 
 
 def skills(games: Sequence[JudgedGame]) -> Skills:
-    finished = [own for own in games if own.score is not None]
-    told = [own for own in finished if own.game.tags.get("termination")]
-    pressed = [own.score or 0 for own in finished if own.time_trouble]
-    moves = [move for own in games if own.review for move in own.review.moves]
+    finished = [judged for judged in games if judged.score is not None]
+    told = [judged for judged in finished if judged.game.tags.get("termination")]
+    pressed = [judged.score or 0 for judged in finished if judged.time_trouble]
+    moves = [move for judged in games if judged.analysis for move in judged.analysis.moves]
     labels = Counter(map(label, moves))
     return Skills(
-        converted=chance.rate([own.score == 1 for own in finished if own.review and True in own.review.leads]),
-        saved=chance.rate([own.score != 0 for own in finished if own.review and False in own.review.leads]),
-        time_trouble=chance.rate([short for own in games if (short := own.time_trouble) is not None]),
+        converted=chance.rate(
+            [judged.score == 1 for judged in finished if judged.analysis and True in judged.analysis.leads]
+        ),
+        saved=chance.rate(
+            [judged.score != 0 for judged in finished if judged.analysis and False in judged.analysis.leads]
+        ),
+        time_trouble=chance.rate([short for judged in games if (short := judged.time_trouble) is not None]),
         score_in_time_trouble=chance.share_span(sum(pressed), len(pressed)),
-        lost_on_time=chance.rate([own.on_time for own in told if own.score == 0]),
-        won_on_time=chance.rate([own.on_time for own in told if own.score == 1]),
+        lost_on_time=chance.rate([judged.on_time for judged in told if judged.score == 0]),
+        won_on_time=chance.rate([judged.on_time for judged in told if judged.score == 1]),
         moves=len(moves),
         labels={name: labels[name] for name in ("inaccuracy", "mistake", "blunder") if moves},
     )
@@ -129,18 +141,21 @@ def skills(games: Sequence[JudgedGame]) -> Skills:
 
 def repertoire(games: Sequence[JudgedGame]) -> Iterator[Favourite]:
     for colour in ("white", "black"):
-        groups = sort([own for own in games if own.game.fen is None], WAYS[f"opening_{colour}"])
-        for name, own in list(groups.items())[:MOST_FAVOURITES]:
-            scores = [game.score for game in own if game.score is not None]
-            score, moves = chance.share_span(sum(scores), len(scores)), main_line([game.course.san for game in own])
-            yield Favourite(colour, name, len(own), sum(map(len, groups.values())), score, moves)
+        groups = sort([judged for judged in games if judged.game.fen is None], WAYS[f"opening_{colour}"])
+        for name, some in list(groups.items())[:MOST_FAVOURITES]:
+            scores = [game.score for game in some if game.score is not None]
+            score, moves = chance.share_span(sum(scores), len(scores)), main_line([game.board.san for game in some])
+            yield Favourite(colour, name, len(some), sum(map(len, groups.values())), score, moves)
 
 
 def before_and_after(games: Sequence[JudgedGame], date: datetime.date, strength: MoveStrength) -> BeforeAndAfter:
     """In the pool that is best seen on both sides of the day, since a change of pool is no progress."""
 
     def halves(some: Sequence[JudgedGame]) -> list[list[JudgedGame]]:
-        return [[own for own in some if own.game.date and (own.game.date >= date) == late] for late in (False, True)]
+        return [
+            [judged for judged in some if judged.game.date and (judged.game.date >= date) == late]
+            for late in (False, True)
+        ]
 
     pool, chosen = max(sort(games, WAYS["pool"]).items(), key=lambda pair: min(map(len, halves(pair[1]))))
     early, late = halves(chosen)

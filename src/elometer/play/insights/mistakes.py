@@ -7,9 +7,9 @@ import chess
 
 from elometer.engine import accuracy
 from elometer.engine.losses import MoveLoss
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.results import Mistake
 from elometer.play.insights.side_analysis import analysis_of
-from elometer.play.insights.judged_games import JudgedGame
 
 MOST_UPSETS, UPSET_LEAD = 8, 50
 _SPARE = 2  # suspects for each mistake wanted, since a deeper search clears some
@@ -21,20 +21,20 @@ def suspects(games: Sequence[JudgedGame], wanted: int) -> list[tuple[JudgedGame,
     """The games and plies that a quick search thinks worst, spread over the games where there are enough."""
     each = -(-_SPARE * wanted // len(games))
     found = []
-    for own in games:
-        marked = [move for move in own.review.moves if accuracy.label(move)] if own.review else []
-        found += [(own, move) for move in sorted(marked, key=lambda move: -accuracy.cost(move))[:each]]
+    for judged in games:
+        marked = [move for move in judged.analysis.moves if accuracy.label(move)] if judged.analysis else []
+        found += [(judged, move) for move in sorted(marked, key=lambda move: -accuracy.cost(move))[:each]]
     found.sort(key=lambda pair: _rank(*pair))
-    return [(own, move.ply) for own, move in found[: _SPARE * wanted]]
+    return [(judged, move.ply) for judged, move in found[: _SPARE * wanted]]
 
 
-def with_checked(own: JudgedGame, checked: Sequence[MoveLoss]) -> JudgedGame:
+def with_checked(judged: JudgedGame, checked: Sequence[MoveLoss]) -> JudgedGame:
     """The game with these deep searches in place of the quick ones."""
-    if own.review is None or not checked:
-        return own
+    if judged.analysis is None or not checked:
+        return judged
     deep = {move.ply: move for move in checked}
-    moves = [replace(deep.get(move.ply, move), excluded=move.excluded) for move in own.review.moves]
-    return replace(own, review=analysis_of(moves, own.course))
+    moves = [replace(deep.get(move.ply, move), excluded=move.excluded) for move in judged.analysis.moves]
+    return replace(judged, analysis=analysis_of(moves, judged.board))
 
 
 def costliest(
@@ -44,25 +44,25 @@ def costliest(
     return tuple(filter(None, (_mistake(*pair) for pair in sorted(pairs, key=lambda pair: _rank(*pair)))))[:wanted]
 
 
-def _rank(own: JudgedGame, move: MoveLoss) -> tuple[float, int, int]:
-    left = own.game.clocks[move.ply - 1] if own.game.clocks else None
-    excuses = (own.score == 1) + (left is not None and left < _SCRAMBLE_SECONDS)
-    return -accuracy.cost(move) * _LESS**excuses, -own.number, move.ply
+def _rank(judged: JudgedGame, move: MoveLoss) -> tuple[float, int, int]:
+    left = judged.game.clocks[move.ply - 1] if judged.game.clocks else None
+    excuses = (judged.score == 1) + (left is not None and left < _SCRAMBLE_SECONDS)
+    return -accuracy.cost(move) * _LESS**excuses, -judged.number, move.ply
 
 
-def _mistake(own: JudgedGame, move: MoveLoss) -> Mistake | None:
-    label, scores, game = accuracy.label(move), accuracy.scores(move), own.game
+def _mistake(judged: JudgedGame, move: MoveLoss) -> Mistake | None:
+    label, scores, game = accuracy.label(move), accuracy.scores(move), judged.game
     if label is None or scores is None or move.best is None:
         return None
     board = game.board()
     for earlier in game.moves[: move.ply - 1]:
         board.push(chess.Move.from_uci(earlier))
     return Mistake(
-        game=own.number,
+        game=judged.number,
         ply=move.ply,
         fen=board.fen(),
         move_number=f"{board.fullmove_number}{'.' if board.turn else '...'}",
-        played=own.course.san[move.ply - 1],
+        played=judged.board.san[move.ply - 1],
         best=board.san(chess.Move.from_uci(move.best)),
         label=label,
         before=scores[0],
@@ -74,8 +74,8 @@ def _mistake(own: JudgedGame, move: MoveLoss) -> Mistake | None:
 
 def upsets(games: Sequence[JudgedGame]) -> tuple[int, ...]:
     """The widest gaps first, and one game for each opponent."""
-    lost = [own for own in games if own.score == 0 and (own.lead or 0) >= UPSET_LEAD]
+    lost = [judged for judged in games if judged.score == 0 and (judged.lead or 0) >= UPSET_LEAD]
     worst: dict[object, int] = {}
-    for own in sorted(lost, key=lambda own: -(own.lead or 0)):
-        worst.setdefault(own.opponent or own.number, own.number)
+    for judged in sorted(lost, key=lambda judged: -(judged.lead or 0)):
+        worst.setdefault(judged.opponent or judged.number, judged.number)
     return tuple(worst.values())[:MOST_UPSETS]

@@ -30,7 +30,9 @@ from elometer.strength.evidence import Evidence, JudgedSide
 from elometer.strength.methods import Method
 
 
-def insights(request: InsightsRequest, progress: Progress | None = None, downloading: Downloading | None = None) -> Insights:
+def insights(
+    request: InsightsRequest, progress: Progress | None = None, downloading: Downloading | None = None
+) -> Insights:
     with open_collection(request, Log(), downloading) as collection:
         return insights_selected(collection.select([collection.one_player()]), request, progress)
 
@@ -66,7 +68,7 @@ def draw(selection: Selection, request: InsightsRequest, pipeline: Pipeline, jud
         breakdowns=breakdowns.breakdowns(games, strength),
         repertoire=tuple(breakdowns.repertoire(games)),
         skills=skills,
-        history=rating_path(games, strength),
+        rating_path=rating_path(games, strength),
         before_and_after=breakdowns.before_and_after(games, request.split, strength) if request.split else None,
         mistakes=mistakes.costliest(games, checked, wanted),
         upsets=mistakes.upsets(games),
@@ -88,7 +90,9 @@ def _judge_games(
     played = [one for one in played if len(one.game.moves) >= 2]
     pipeline.expect(len(played) + checks)
     finish = partial(_evidence_and_moves, judge)
-    for one, found in pipeline.run(played, lambda g: Task(g.game.side(g.white), judge.depth, EVERY_MOVE), finish, judge.depth):
+    for one, found in pipeline.run(
+        played, lambda g: Task(g.game.side(g.white), judge.depth, EVERY_MOVE), finish, judge.depth
+    ):
         game = one.game
         if isinstance(found, EngineError):
             log.skipped.append(game.skip("engine-failed", found.note))

@@ -11,7 +11,7 @@ from elometer.play.insights import chance
 from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import Point, RatingPath, RecentForm, Span
-from elometer.players.roster import key_of
+from elometer.players.player_games import rating_lists
 
 RECENT, EARLIER, LEAST_EARLIER = 20, 60, 10
 _RISE = 25  # points; less is what a few games' luck brings
@@ -20,11 +20,10 @@ _KIND_LEAD, _KIND_SCORE = 50, 0.6
 
 def rated_games(games: Sequence[JudgedGame]) -> list[JudgedGame]:
     """The rated games of the account and pool that have most."""
-    by_pool: dict[object, list[JudgedGame]] = {}
-    for judged in games:
-        if None not in (judged.lead, judged.score, judged.change) and not judged.game.chess960:
-            by_pool.setdefault((key_of(judged.name or ""), judged.pool), []).append(judged)
-    return max(by_pool.values(), key=len, default=[])
+    return next(
+        iter(rating_lists([game for game in games if None not in (game.lead, game.change) and not game.game.chess960])),
+        [],
+    )
 
 
 def rating_path(games: Sequence[JudgedGame], strength: MoveStrength) -> RatingPath:

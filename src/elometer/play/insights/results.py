@@ -10,8 +10,8 @@ from typing import Literal
 from elometer.engine.accuracy import Label, Score
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Skipped
-from elometer.players.request import Filters
 from elometer.play.insights.judged_games import JudgedGame
+from elometer.players.request import Filters
 from elometer.scales.scale import Scale
 from elometer.strength.results import Estimate
 
@@ -171,7 +171,7 @@ class Insights:
     breakdowns: dict[str, tuple[Cell, ...]]
     repertoire: tuple[Favourite, ...]
     skills: Skills
-    history: RatingPath
+    rating_path: RatingPath
     before_and_after: BeforeAndAfter | None
     mistakes: tuple[Mistake, ...]
     upsets: tuple[int, ...]

@@ -24,14 +24,14 @@ class SideAnalysis:
     leads: tuple[bool, ...]
 
 
-def analysis_of(moves: Sequence[MoveLoss], course: BoardFacts) -> SideAnalysis:
+def analysis_of(moves: Sequence[MoveLoss], board: BoardFacts) -> SideAnalysis:
     """From both searches of every move of one side. The search before a move is the score after the opponent's."""
     known: dict[int, Score] = {}
     for move in moves:
         if both := accuracy.scores(move):
             known[move.ply - 1], known[move.ply] = both
-    last = len(course.san)
-    if last not in known and course.san[-1].endswith("#"):
+    last = len(board.san)
+    if last not in known and board.san[-1].endswith("#"):
         known[last] = Score(-SCORE_CAP, 0)
     scores = [known.get(0) or Score(-accuracy.START_CP)]
     for ply in range(1, last + 1):
@@ -40,9 +40,9 @@ def analysis_of(moves: Sequence[MoveLoss], course: BoardFacts) -> SideAnalysis:
     def accuracy_of(plies: Sequence[int]) -> float | None:
         return accuracy.game_accuracy([score.cp for score in scores[1:]], plies, True, scores[0].cp)
 
-    own = [move.ply - 1 for move in moves]
-    by_phase = {phase: accuracy_of([ply for ply in own if course.phase_at(ply) == phase]) for phase in PHASES}
+    played = [move.ply - 1 for move in moves]
+    by_phase = {phase: accuracy_of([ply for ply in played if board.phase_at(ply) == phase]) for phase in PHASES}
     windows = ([score.cp for score in scores[ply : ply + HELD_PLIES]] for ply in range(last + 2 - HELD_PLIES))
     leads = dict.fromkeys(cps[0] > 0 for cps in windows if min(cps) >= WINNING_CP or max(cps) <= -WINNING_CP)
     phases = {phase: value for phase, value in by_phase.items() if value is not None}
-    return SideAnalysis(tuple(moves), tuple(scores), accuracy_of(own), phases, tuple(leads))
+    return SideAnalysis(tuple(moves), tuple(scores), accuracy_of(played), phases, tuple(leads))

@@ -99,7 +99,8 @@ class Calculation:
 def calculate(request: CalcRequest) -> Calculation:
     rating, played, rated = request.rating, request.games_played, None
     if isinstance(rating, str):
-        rating, played = elo.STARTING_GUESSES.get(rating), played if rating == "unrated" else played or 0
+        played = played if rating == "unrated" else played or 0
+        rating = elo.STARTING_GUESSES.get(rating)
     if request.files:
         from elometer.ratings.calculator import rated_games
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import groupby, takewhile
+from typing import Any
 
 from elometer.errors import InputError
 from elometer.games.model import Skipped
@@ -133,7 +134,7 @@ def rate_games(rated: RatedGames, rating: Number | None, rules: Rules, dated_rul
         periods.append(dispatch.rate(base, results, then))
     if len(periods) > 1:
         notes.append(Note("calc.periods", periods=len(periods)))
-    totals = {name: sum(getattr(p, name) for p in periods) for name in ("score", "expected", "change")}
+    totals: dict[str, Any] = {name: sum(getattr(p, name) for p in periods) for name in ("score", "expected", "change")}
     notes += [note for done in periods for note in done.notes]
     steps = tuple(step for done in periods for step in done.games)
     return replace(periods[-1], rating=periods[0].rating, **totals, games=steps, notes=tuple(dict.fromkeys(notes)))

@@ -1,8 +1,10 @@
 """What a norm takes, and whether one player has it, from typed games or from an event."""
 
 import datetime
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Annotated, Any
 
 from elometer.errors import InputError, UsageError
@@ -14,9 +16,10 @@ from elometer.ratings.events.attempts import national_exemption
 from elometer.ratings.events.tournaments import EventRequest, Federation, Tournament, TournamentRequest, rate_event
 from elometer.ratings.norms import checking, federations, requirements
 from elometer.ratings.norms.checking import Norm
-from elometer.ratings.norms.conditions import Attempt, Person, Round
+from elometer.ratings.norms.conditions import Attempt, Mix, Person, Round
 from elometer.ratings.norms.typed import norm_rounds
 from elometer.ratings.requests import Dated
+from elometer.ratings.systems import fide_tables
 
 MOST_TYPED_ROUNDS = 40
 
@@ -40,14 +43,22 @@ class NormRequest(EventRequest):
 
 
 @dataclass(frozen=True)
+class TableRow:
+    score: Fraction
+    percent: int
+    dp: int
+    least_average: dict[str, int | None]
+
+
+@dataclass(frozen=True)
 class NormTable:
     """What a norm takes in so many games."""
 
     games: int
     date: datetime.date
     standards: tuple[requirements.Standard, ...]
-    mix: requirements.Mix
-    table: list[requirements.TableRow]
+    mix: Mix
+    table: list[TableRow]
 
 
 @dataclass(frozen=True)
@@ -80,7 +91,12 @@ class NormCheck:
 
 def norm_table(request: NormTableRequest) -> NormTable:
     games, day = request.rounds, request.rules().date
-    return NormTable(games, day, requirements.standards(day), requirements.Mix.of(games), requirements.table(games, day))
+    standards, rows = requirements.standards(day), []
+    for halves in range(2 * games, math.ceil(2 * games * requirements.LEAST_SHARE) - 1, -1):
+        percent = fide_tables.percentage(score := Fraction(halves, 2), games)
+        least = {standard.title: standard.least_average(score, games) for standard in standards}
+        rows.append(TableRow(score, percent, fide_tables.difference(percent), least))
+    return NormTable(games, day, standards, Mix.of(games), rows)
 
 
 def check_norms(request: NormRequest, warn: Warn = lambda _: None) -> NormCheck:
@@ -100,7 +116,9 @@ def _check_typed(request: NormRequest) -> NormCheck:
     player = Person(request.player or "You", None, "", request.federation, request.sex)
     met = {game.opponent.federation for game in rounds if game.opponent}
     warnings = [
-        note for name in ("federation", "host") for note in federations.warnings_about(getattr(request, name), met, name)
+        note
+        for name in ("federation", "host")
+        for note in federations.warnings_about(getattr(request, name), met, name)
     ]
     national = national_exemption(request.federation, request.host)
     exempt = {"national": national, "zonal": True, "none": False}.get(request.exemption or "")

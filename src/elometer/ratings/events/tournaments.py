@@ -28,7 +28,9 @@ _NORM_FIELDS = (
 
 class EventRequest(Dated):
     files: Files = option("Event", "TRF, CSV or PGN.", ())
-    players: File = option("Players' file", "A CSV of facts that the games lack: K, birth year, sex, federation, title.")
+    players: File = option(
+        "Players' file", "A CSV of facts that the games lack: K, birth year, sex, federation, title."
+    )
     rounds: Whole = option("Rounds", "In the whole event, if it is still going on.")
     event: Text = option("Event's name", "A part of it, if the PGN holds several. With typed games, the heading.")
     format: Annotated[str | None, one_of(*attempts.FORMATS)] = option("Format", "Otherwise from the games.")

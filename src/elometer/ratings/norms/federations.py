@@ -24,7 +24,7 @@ def read(text: str, field: str | None = None) -> str:
     return text.upper()
 
 
-def check(code: str | None, met: Collection[str | None], field: str) -> list[Note]:
+def warnings_about(code: str | None, met: Collection[str | None], field: str) -> list[Note]:
     """Warnings about a player's or a host's code. Whatever the event's players have, in `met`, is good."""
     if not code or code.upper() in met or read(code, field) in _KNOWN.split():
         return []

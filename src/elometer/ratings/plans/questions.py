@@ -9,7 +9,13 @@ from elometer.options.values import Number
 from elometer.ratings import shorthand
 from elometer.ratings.norms import requirements
 from elometer.ratings.plans import planning
-from elometer.ratings.plans.requests import EventPlanRequest, GoalPlanRequest, OpponentsPlanRequest, PlanRequest, Section
+from elometer.ratings.plans.requests import (
+    EventPlanRequest,
+    GoalPlanRequest,
+    OpponentsPlanRequest,
+    PlanRequest,
+    Section,
+)
 from elometer.ratings.systems import fide
 from elometer.ratings.systems.dispatch import Rules
 
@@ -71,7 +77,9 @@ def plan_goal(request: GoalPlanRequest) -> GoalPlan:
     steps, gains = planning.goal_steps(rating, target, opponent, head.k), dict.fromkeys((100, target - rating))
     paces = [planning.pace(rating, gain, rate, request.games_a_month, opponent, head.k) for gain in gains]
     notes += [Note("plans.fixed-k"), Note("plans.rate-lasts"), _level(head)]
-    return GoalPlan(**vars(head), target=target, opponent=opponent, steps=steps, score_rate=rate, paces=paces, notes=notes)
+    return GoalPlan(
+        **vars(head), target=target, opponent=opponent, steps=steps, score_rate=rate, paces=paces, notes=notes
+    )
 
 
 def plan_opponents(request: OpponentsPlanRequest) -> OpponentsPlan:
@@ -86,7 +94,7 @@ def plan_opponents(request: OpponentsPlanRequest) -> OpponentsPlan:
         from elometer.ratings.calculator.rated_games import read_rated_games, result_of
 
         rated = read_rated_games(request)
-        record = planning.own_record([(game.rating or head.rating, result_of(game)) for game in rated.games])
+        record = planning.record_by_band([(game.rating or head.rating, result_of(game)) for game in rated.games])
         notes += [*rated.warnings, *rated.notes]
         notes += [Note("plans.apart", count=count, reason=reason) for reason, count in rated.apart.items() if count]
         edges = [Note("plans.edge", band=band.band, surplus=band.surplus) for band in record if band.clear]

@@ -1,14 +1,11 @@
 """An event as a printable page and as CSV, and a norm as a sheet to hand in."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from elometer.io.sheets import write_sheet
 from elometer.ratings.events.norm_checks import NormCheck
 from elometer.ratings.events.standings import Standing
 from elometer.ratings.events.tournaments import Tournament
-from elometer.ratings.norms.checking import Norm
-from elometer.ratings.norms.conditions import Person
 from elometer.views.pages.rendering import render
 
 NOT_CHECKED = (

@@ -4,12 +4,10 @@ import base64
 import hashlib
 import os
 import re
-from collections.abc import Iterable
 from importlib.resources import files
 
 from elometer import __version__
-from elometer.io.files import home
-from elometer.notes import plural
+from elometer.notes import Wording, plural
 from elometer.play.insights.breakdowns import WAYS
 from elometer.play.insights.results import Insights
 from elometer.views import insight_words
@@ -22,10 +20,11 @@ _EXPORT = r"export\{(\w+) as Chessground.*"  # a module inside a page cannot be 
 
 def report_html(found: Insights, prepare: bool = False) -> bytes:
     """With `prepare`, the advice is for the player's opponent. No folder is named, as the page is for sharing."""
+    say = _WithoutFolders()
     board = re.sub(_EXPORT, r"globalThis.Chessground=\1", _static("vendor/chessground.min.js"))
     libraries = "\n;".join(map(_static, ("vendor/d3.min.js", "vendor/plot.umd.min.js", "chart.js")))
-    own = "\n".join(map(_static, ("report-charts.js", "report-games.js", "report.js")))
-    scripts = [("text/javascript", libraries), ("module", board), ("module", own)]
+    ours = "\n".join(map(_static, ("report-charts.js", "report-games.js", "report.js")))
+    scripts = [("text/javascript", libraries), ("module", board), ("module", ours)]
     hashes = (base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for _, text in scripts)
     styles = ("vendor/chessground.base.css", "vendor/chessground.cburnett.css", "base.css", "report.css")
     return render(
@@ -36,8 +35,8 @@ def report_html(found: Insights, prepare: bool = False) -> bytes:
         words=insight_words,
         plural=plural,
         version=__version__,
-        left_out=_without_folders((skipped.message for skipped in found.skipped), found),
-        warnings=_without_folders(found.warnings, found),
+        left_out=[say(skipped.message) for skipped in found.skipped],
+        warnings=list(map(say, found.warnings)),
         data=to_json(page_data(found)).replace("<", "\\u003c"),
         style="\n".join(map(_static, styles)),
         scripts=scripts,
@@ -46,11 +45,9 @@ def report_html(found: Insights, prepare: bool = False) -> bytes:
     )
 
 
-def _without_folders(messages: Iterable[str], found: Insights) -> list[str]:
-    paths = {*(own.game.file for own in found.games), *(skipped.file for skipped in found.skipped)}
-    folders = {str(home()), *filter(None, map(os.path.dirname, paths))}
-    pattern = "|".join(re.escape(folder + os.sep) for folder in sorted(folders, key=len, reverse=True))
-    return [re.sub(pattern, "", message) for message in messages]
+class _WithoutFolders(Wording):
+    def path(self, path: str) -> str:
+        return os.path.basename(path)
 
 
 def _static(name: str) -> str:

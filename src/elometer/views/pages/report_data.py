@@ -6,9 +6,9 @@ from itertools import pairwise
 import chess
 
 from elometer.engine.accuracy import Score, label
+from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.mistakes import with_checked
 from elometer.play.insights.results import Insights
-from elometer.play.insights.judged_games import JudgedGame
 from elometer.ratings.plans.planning import LEVELS
 from elometer.scales import conversion
 from elometer.scales.scale import Scale
@@ -18,14 +18,17 @@ from elometer.views.tables.insight_sheets import retry_pgn
 
 def page_data(found: Insights) -> dict[str, object]:
     estimate = found.estimate
-    alone = {(own.file, own.index): own.rating for own in estimate.per_game}
+    alone = {(game.file, game.index): game.rating for game in estimate.per_game}
     return {
         "player": found.player,
         "estimate": {name: getattr(estimate, name) for name in ("rating", "low", "high")},
         "levels": _levels(estimate.scale),
-        "history": [(point.game, point.rating, point.performance) for point in found.history.points],
+        "path": [(point.game, point.rating, point.performance) for point in found.rating_path.points],
         "secondOpinion": found.second_opinion,
-        "games": [{**_game(own, found), "alone": alone.get((own.game.file, own.game.index))} for own in found.games],
+        "games": [
+            {**_game(judged, found), "alone": alone.get((judged.game.file, judged.game.index))}
+            for judged in found.games
+        ],
         "retry": retry_pgn(found),
     }
 
@@ -38,17 +41,17 @@ def _levels(scale: Scale) -> list[dict[str, object]]:
     return [{"name": name, "from": low, "to": high} for name, (low, high) in bands]
 
 
-def _game(own: JudgedGame, found: Insights) -> dict[str, object]:
+def _game(judged: JudgedGame, found: Insights) -> dict[str, object]:
     """Scores are White's. `jumps` has the men after each ply that does more than carry one man to a square.
 
     `judged` has, for each of the player's plies, the engine's move in UCI and SAN if it differs, the label, why
     the move is not counted, and whether the search was deep.
     """
-    game, board, deep = own.game, own.game.board(), found.checked.get(own.number, ())
-    review = with_checked(own, deep).review
-    losses = {move.ply: move for move in review.moves} if review else {}
+    game, board, deep = judged.game, judged.game.board(), found.checked.get(judged.number, ())
+    analysis = with_checked(judged, deep).analysis
+    losses = {move.ply: move for move in analysis.moves} if analysis else {}
     start = {"fen": board.board_fen(), "firstPly": board.ply()}
-    jumps, judged = {}, {}
+    jumps, marks = {}, {}
     for ply, move in enumerate(map(chess.Move.from_uci, game.moves), 1):
         if loss := losses.get(ply):
             best = "" if loss.best == loss.played else loss.best
@@ -56,27 +59,29 @@ def _game(own: JudgedGame, found: Insights) -> dict[str, object]:
             facts = [best, san, label(loss) or "", loss.excluded or "", int(ply in (move.ply for move in deep))]
             while facts and not facts[-1]:
                 facts.pop()
-            judged[ply] = facts
+            marks[ply] = facts
         is_jump = move.promotion or board.is_castling(move) or board.is_en_passant(move)
         board.push(move)
         if is_jump:
             jumps[ply] = board.board_fen()
     return {
         **start,
-        **{name: getattr(own, name) for name in ("number", "colour", "opponent", "rating", "score")},
-        "opponentRating": own.opponent_rating,
-        "outcome": insight_words.outcome(own),
+        **{name: getattr(judged, name) for name in ("number", "colour", "opponent", "rating", "score")},
+        "opponentRating": judged.opponent_rating,
+        "outcome": insight_words.outcome(judged),
         "date": game.date,
-        "timeControl": own.time_control if game.time_control else None,
-        "opening": own.opening.line or own.opening.family,
-        "accuracy": own.review and own.review.accuracy and round(own.review.accuracy),
-        "phases": (own.course.middlegame, own.course.endgame),
+        "timeControl": judged.time_control if game.time_control else None,
+        "opening": judged.opening.line or judged.opening.family,
+        "accuracy": judged.analysis and judged.analysis.accuracy and round(judged.analysis.accuracy),
+        "phases": (judged.board.middlegame, judged.board.endgame),
         "uci": " ".join(game.moves),
-        "san": " ".join(own.course.san),
+        "san": " ".join(judged.board.san),
         "clocks": game.clocks and [None if clock is None else int(clock) for clock in game.clocks],
-        "scores": [_short(score if own.white else score.turned()) for score in (review.scores if review else ())],
+        "scores": [
+            _short(score if judged.white else score.turned()) for score in (analysis.scores if analysis else ())
+        ],
         "jumps": jumps,
-        "judged": judged,
+        "judged": marks,
     }
 
 

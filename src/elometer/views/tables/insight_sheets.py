@@ -8,8 +8,8 @@ import chess.pgn
 
 from elometer.games.pgn.writing import pgn_text
 from elometer.io.sheets import write_sheet
-from elometer.play.insights.results import Cell, Insights, Mistake, Span
 from elometer.play.insights.judged_games import JudgedGame
+from elometer.play.insights.results import Cell, Insights, Mistake, Span
 from elometer.views.annotated_pgn import GLYPHS
 from elometer.views.insight_words import pawns
 
@@ -19,22 +19,25 @@ _SPANS = ("score", "performance", "versus_rating", "strength", "accuracy")
 
 def summary(found: Insights) -> dict[str, Any]:
     """Everything but the moves."""
-    fields = {name: value for name, value in vars(found).items() if name != "checked"}
-    mistakes = [{**vars(own), "before": own.before._asdict(), "after": own.after._asdict()} for own in found.mistakes]
-    return {**fields, "mistakes": mistakes, "games": list(map(_game, found.games))}
+    fields = {name: value for name, value in vars(found).items() if name not in ("checked", "rating_path")}
+    mistakes = [{**vars(m), "before": m.before._asdict(), "after": m.after._asdict()} for m in found.mistakes]
+    return {**fields, "history": found.rating_path, "mistakes": mistakes, "games": list(map(_game, found.games))}
 
 
-def _game(own: JudgedGame) -> dict[str, object]:
-    accuracy = own.review and own.review.accuracy
+def _game(judged: JudgedGame) -> dict[str, object]:
+    accuracy = judged.analysis and judged.analysis.accuracy
     return {
-        "number": own.number,
-        **{name: getattr(own.game, name) for name in ("file", "index", "date", "pool")},
-        **{name: getattr(own, name) for name in ("colour", "opponent", "score", "rating", "opponent_rating", "change")},
-        **{name: getattr(own, name) for name in ("time_control", "decided_in", "time_trouble", "on_time", "link")},
-        "opening": own.opening.family,
-        "line": own.opening.line,
-        "tactical": own.course.tactical,
-        "imbalanced": own.course.imbalanced,
+        "number": judged.number,
+        **{name: getattr(judged.game, name) for name in ("file", "index", "date", "pool")},
+        **{
+            name: getattr(judged, name)
+            for name in ("colour", "opponent", "score", "rating", "opponent_rating", "change")
+        },
+        **{name: getattr(judged, name) for name in ("time_control", "decided_in", "time_trouble", "on_time", "link")},
+        "opening": judged.opening.family,
+        "line": judged.opening.line,
+        "tactical": judged.board.tactical,
+        "imbalanced": judged.board.imbalanced,
         "accuracy": accuracy and round(accuracy, 1),
     }
 
@@ -65,11 +68,11 @@ def retry_pgn(found: Insights) -> str:
 
 def _chapters(found: Insights) -> Iterator[str]:
     for number, mistake in enumerate(found.mistakes, 1):
-        own = found.games[mistake.game - 1]
-        record, game = _solution(mistake, own.game.chess960), own.game
+        judged = found.games[mistake.game - 1]
+        record, game = _solution(mistake, judged.game.chess960), judged.game
         tags = {
             "Event": f"Position {number} to retry",
-            "Site": own.link or game.tags.get("site") or "?",
+            "Site": judged.link or game.tags.get("site") or "?",
             "Date": f"{game.date:%Y.%m.%d}" if game.date else "????.??.??",
             "Round": "?",
             "White": game.white or "?",

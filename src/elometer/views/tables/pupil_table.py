@@ -39,16 +39,16 @@ class Row:
 def row_of(pupil: Coached, report: str | None) -> Row:
     if (found := pupil.insights) is None:
         return Row(pupil.name, pupil.note)
-    history = found.history
+    path = found.rating_path
     return Row(
         name=pupil.name,
         note=found.estimate.note,
         games=found.overall.games,
         scale=found.estimate.scale,
-        rating=history.points[-1].rating if history.points else None,
-        pool=history.pool,
+        rating=path.points[-1].rating if path.points else None,
+        pool=path.pool,
         **{name: getattr(found.overall, name) for name in _SPANS},
-        lately=None if history.verdict == "unknown" else history.verdict,
+        lately=None if path.verdict == "unknown" else path.verdict,
         findings=found.findings,
         looked_at=found.looked_at,
         findings_note=found.findings_note,

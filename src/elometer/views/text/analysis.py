@@ -8,7 +8,7 @@ from elometer.engine.accuracy import label
 from elometer.engine.losses import LOSS_CAP, MoveLoss
 from elometer.notes import plural
 from elometer.play.analysis import ANNOTATION_DEPTH, AnalysedGame, Analysis
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import list_skipped, say, table
 
 
 def show_analysis(analysis: Analysis) -> None:

@@ -1,6 +1,5 @@
 """A rating change and a performance."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from elometer.ratings.calculator.calculation import Calculation
@@ -8,7 +7,7 @@ from elometer.ratings.systems.performances import Performance
 from elometer.views import charts
 from elometer.views.formats import figure, points, signed
 from elometer.views.rating_notes import PERFORMANCE_USES, SYSTEM_NAMES
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import footnotes, has_blocks, heading, say, table
 
 if TYPE_CHECKING:
     from elometer.ratings.calculator.total_score import TotalScore
@@ -31,7 +30,14 @@ def _show_games(found: Calculation) -> None:
     change, digits = found.change, 2 if found.change.system == "fide" else 3
     headings = (">Game", ">Opponent", ">Score", ">Expected", ">Change", ">Rating")
     rows: list[tuple[object, ...]] = [
-        (n, figure(s.opponent), points(s.score), f"{float(s.expected):.{digits}f}", signed(s.change), f"{float(s.rating):.1f}")
+        (
+            n,
+            figure(s.opponent),
+            points(s.score),
+            f"{float(s.expected):.{digits}f}",
+            signed(s.change),
+            f"{float(s.rating):.1f}",
+        )
         for n, s in enumerate(change.games, 1)
     ]
     if found.rated:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from elometer.scales.conversion import Conversion
 from elometer.scales.request import Converted
 from elometer.views.formats import range_words
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import say, table
 
 
 def show_converted(found: Converted) -> None:

@@ -6,7 +6,7 @@ from elometer.sites.accounts import SITES
 from elometer.strength.results import Estimate
 from elometer.views.formats import range_words, rating_words
 from elometer.views.text.conversions import show_conversions
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import heading, list_skipped, say, table
 
 _FINE_PRINT = (
     "This is an informed guess, not a measurement: over twenty games it is typically within a couple of hundred "
@@ -90,9 +90,7 @@ def _show_explanations(player: Estimate) -> None:
             for p in trend.periods
         ]
         *earlier, last = periods
-        table(
-            ("", ">", ">", ">", ""), [*((*row, None) for row in earlier), (*last, "at the latest games")], indent=2
-        )
+        table(("", ">", ">", ">", ""), [*((*row, None) for row in earlier), (*last, "at the latest games")], indent=2)
     if player.habits:
         heading("Habits, against players of this strength")
         for habit in player.habits:

@@ -8,7 +8,7 @@ from elometer.ratings.norms.conditions import Person
 from elometer.views.formats import figure, points, signed
 from elometer.views.pages.event_pages import NOT_CHECKED, norm_summary
 from elometer.views.rating_notes import event_notes, norm_table_notes
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import footnotes, heading, list_skipped, say, table
 
 
 def show_tournament(event: Tournament) -> None:
@@ -25,7 +25,9 @@ def show_tournament(event: Tournament) -> None:
     list_skipped(event.skipped)
     notes = []
     if any(player.k_guessed for player in event.players):
-        notes.append("A K with ? is a guess. --write-players FILE makes a list to fill in and give back with --players.")
+        notes.append(
+            "A K with ? is a guess. --write-players FILE makes a list to fill in and give back with --players."
+        )
     if any(map(norm_summary, event.players)):
         notes.append("`elometer norm FILE --player NAME` explains a norm, and names any fact that is missing.")
     footnotes(event_notes(event, *notes))
@@ -59,9 +61,7 @@ def _show_norm(norm: Norm, in_full: bool) -> None:
             (f"{points(need.score)} from the next {need.games}", f"{need.average} or more", need.dropped or None)
             for need in norm.needs
         ]
-        table(
-            (">Still needed", "Against an average of", ">Wins dropped" * any(way[2] for way in ways)), ways, indent=2
-        )
+        table((">Still needed", "Against an average of", ">Wins dropped" * any(way[2] for way in ways)), ways, indent=2)
     elif norm.status == "possible":
         say("It depends on which opponents come, and on which games can then be dropped.", indent=2)
     if norm.counts_as:

@@ -6,7 +6,7 @@ from elometer.games.model import Game
 from elometer.games.pgn.writing import time_control_text
 from elometer.games.reader import Log
 from elometer.notes import plural
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import list_skipped, say, table
 
 
 def show_games(games: Iterable[Game], log: Log) -> None:

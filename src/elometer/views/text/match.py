@@ -2,13 +2,16 @@
 
 from elometer.ratings.calculator.team_match import Match, Team
 from elometer.views.formats import chance, figure, points, signed
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import footnotes, heading, say, table
 
 
 def show_match(match: Match) -> None:
     for label, odds in (("Before the match", match.odds), ("As it stands", match.odds_now)):
         if odds:
-            say(f"{label}: home wins {chance(odds.win)}, drawn {chance(odds.draw)}, away wins {chance(odds.loss)}", "bold")
+            say(
+                f"{label}: home wins {chance(odds.win)}, drawn {chance(odds.draw)}, away wins {chance(odds.loss)}",
+                "bold",
+            )
     _show_team("Home", match.home)
     _show_team("Away", match.away)
     footnotes(match.notes)

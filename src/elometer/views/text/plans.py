@@ -6,7 +6,7 @@ from elometer.ratings.plans.questions import EventsPlan, GoalPlan, OpponentsPlan
 from elometer.views import charts
 from elometer.views.formats import chance, figure, points, signed
 from elometer.views.rating_notes import months
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import footnotes, heading, say, table
 
 
 def show_events(found: EventsPlan) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from elometer.play.insights.findings import LEAST_GAMES
 from elometer.views.insight_words import ranged, value
 from elometer.views.tables.pupil_table import Row
-from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
+from elometer.views.text.screen import heading, say, table
 
 
 def _rating(row: Row) -> str | None:
@@ -38,9 +38,7 @@ def show_pupils(rows: Sequence[Row]) -> None:
     heading("What to work on")
     few = [row for row in rows if row.games and not row.looked_at]
     if few:
-        say(
-            f"Too few games for a finding, which takes {LEAST_GAMES}: {'; '.join(row.name for row in few)}", indent=2
-        )
+        say(f"Too few games for a finding, which takes {LEAST_GAMES}: {'; '.join(row.name for row in few)}", indent=2)
     for row in (row for row in rows if row not in few):
         said = "; ".join(finding.title for finding in row.findings) or row.findings_note
         say(f"{row.name}: {said if row.games else row.note}", None if row.games else "yellow", indent=2)

@@ -19,14 +19,18 @@ MOST_LISTED, WIDTH = 5, 100
 
 
 def _print(text: str, style: str | None) -> None:
-    looks: dict[str, Any] = {style: True} if style in ("bold", "dim") else {"fg": None if os.getenv("NO_COLOR") else style}
+    looks: dict[str, Any] = (
+        {style: True} if style in ("bold", "dim") else {"fg": None if os.getenv("NO_COLOR") else style}
+    )
     secho(text, file=sys.stdout, **looks)
 
 
 def say(text: str = "", style: str | None = None, indent: int = 0) -> None:
     """A paragraph, wrapped to the terminal. `style` is bold, dim or a colour."""
     width, margin = min(shutil.get_terminal_size().columns, WIDTH) if sys.stdout.isatty() else WIDTH, " " * indent
-    _print(textwrap.fill(safe(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False), style)
+    _print(
+        textwrap.fill(safe(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False), style
+    )
 
 
 def has_blocks() -> bool:
@@ -78,5 +82,3 @@ def list_skipped(skipped: Sequence["Skipped"], most: int | None = MOST_LISTED) -
         print(f"  {safe(entry.message)}")
     if len(shown) < len(skipped):
         print(f"  and {len(skipped) - len(shown):,} more; --json lists them all")
-
-

@@ -3,7 +3,7 @@ const data = JSON.parse(byId("data").textContent);
 const viewer = new Viewer(data);
 
 if (byId("levels")) levelsChart(byId("levels"), data.estimate, data.levels);
-if (byId("path")) pathChart(byId("path"), data.history, data.games);
+if (byId("path")) pathChart(byId("path"), data.path, data.games);
 if (byId("cluster")) clusterChart(byId("cluster"), data.estimate, data.games, (number) => viewer.open(number));
 if (byId("curve")) curveChart(byId("curve"), data.secondOpinion);
 
