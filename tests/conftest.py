@@ -13,6 +13,8 @@ from hypothesis import settings
 
 from elometer.cli.main import main
 from elometer.engine.discovery import find_engine
+from elometer.play.insights import one_player
+from elometer.play.requests import InsightsRequest
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -24,6 +26,10 @@ settings.load_profile("seeded")
 
 # White throws the queen away on move six.
 BLUNDER = "1. e4 e5 2. Nf3 Nc6 3. Bc4 Bc5 4. c3 Nf6 5. Qa4 O-O 6. Qxc6 dxc6 7. d3 Qxd3 8. Bxd3 Re8 0-1"
+
+
+def insights(path, **flags):
+    return one_player.insights(InsightsRequest(files=path, **flags))
 
 
 def pgn(moves="1. e4 e5 2. Nf3 Nc6 *", **tags):

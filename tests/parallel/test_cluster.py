@@ -11,12 +11,11 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from conftest import BLUNDER, EXAMPLE, ROOT, example_games, pgn
-from elometer.play.estimate.judge import Recipe
 
 from elometer import EngineError, InputError, estimate, read_games
 from elometer.engine.losses import MoveLoss
-from elometer.parallel import cluster
-from elometer.play.estimate import batches
+from elometer.parallel import cluster, processes
+from elometer.play import pipeline
 from elometer.strength import fitted
 from elometer.upkeep import storage
 
@@ -90,7 +89,7 @@ def wrapped(write, stockfish):
 
 
 def test_the_answer_is_the_same_as_without_it(dask, cli, write, monkeypatch):
-    monkeypatch.setattr(batches, "SIDES", 1)
+    monkeypatch.setattr(processes, "SIDES", 1)
     monkeypatch.setattr(cluster, "SEARCHED_SIDES", 2)
     path = write("".join(example_games()[:6]) + pgn("1. e5 *") + pgn(Round=2))
     with dask.with_worker():
@@ -114,9 +113,8 @@ def test_a_worker_killed_midway_changes_nothing_and_the_searches_are_stored_here
 def test_known_searches_are_not_made_again():
     side = next(read_games(EXAMPLE)).side(True)
     known = [MoveLoss(9, "a2a3", "a2a4", 30, 0, 30)]
-    tasks = [batches.Task(0, ("f", 1, 1, True, None, True), side, losses) for losses in (None, known)]
-    first, second = batches.judge_batch(Recipe("acpl", "any", 3), lambda *_: known, tasks)
-    assert (first[1], second[1], first[0]) == (known, None, second[0])
+    tasks = [pipeline.Task(side, 3), pipeline.Task(side, 3, stored=known[:0])]
+    assert pipeline.run_batch(lambda *_: known, pipeline.searches_alone, tasks) == [(known, known), ([], None)]
 
 
 @pytest.mark.parametrize(
@@ -134,8 +132,7 @@ def test_workers_with_different_engines_are_refused(dask, wrapped, write, change
 
 def test_a_different_engine_that_joins_midway_is_refused(dask, wrapped):
     engine = wrapped(after="sed -u 's/^id name .*/id name Other/'")
-    with ExitStack() as stack, cluster.connect(dask.address) as client:
-        running = cluster.Cluster(client, "acpl", None, None, pytest.fail)
+    with ExitStack() as stack, cluster.connect(dask.address, None, True) as running:
         stack.enter_context(dask.with_worker(ELOMETER_ENGINE=engine))
         with pytest.raises(InputError, match="came later has Other"):
             list(running.map(time.sleep, [0.05] * 200))

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
@@ -15,10 +16,11 @@ from conftest import BLUNDER, EXAMPLE, example_games, pgn
 from fake_sites import sites  # noqa: F401
 
 from elometer import analyze, estimate
-from elometer.parallel import spool
-from elometer.parallel.executor import in_order
+from elometer.parallel import processes, spool
+from elometer.parallel.executor import Executor
 from elometer.parallel.processes import Processes
-from elometer.play.estimate import batches, estimation
+from elometer.play import pipeline
+from elometer.play.estimate import estimation
 from elometer.views.json_text import to_json
 from elometer.views.tables import player_table
 
@@ -26,8 +28,8 @@ CROWD = "".join(example_games()) + pgn(White="Short") + pgn("1. e5 *", White="Il
 # A script with no `__main__` guard, which stops at its first result until it is ended.
 STALLING = """
 import sys, time, elometer
-from elometer.play.estimate import estimation
-estimation.MANY_SIDES = 0
+from elometer.play import pipeline
+pipeline.MANY_SIDES = 0
 def stall(done, total):
     print("working", flush=True)
     time.sleep(600)
@@ -40,8 +42,8 @@ except KeyboardInterrupt:
 
 @pytest.fixture
 def all_large(monkeypatch):
-    monkeypatch.setattr(estimation, "MANY_SIDES", 0)
-    monkeypatch.setattr(batches, "SIDES", 7)
+    monkeypatch.setattr(pipeline, "MANY_SIDES", 0)
+    monkeypatch.setattr(processes, "SIDES", 7)
     monkeypatch.setattr(spool, "MEMORY_KILOBYTES", 1)
 
 
@@ -112,16 +114,15 @@ def test_only_a_few_batches_are_out_and_they_return_in_order():
         release.set() if number == 3 else number or release.wait()  # the first is held up by the fourth
         return number
 
-    with ThreadPoolExecutor(4) as threads:
-        tasks = (taken.append(number) or number for number in range(50))
-        results = in_order(lambda number: threads.submit(work, number), tasks, lambda: 4)
-        seen = [(future.result(), len(taken)) for _, future in results]
-    assert [number for number, _ in seen] == list(range(50))
-    assert all(count <= number + 5 for number, count in seen)
+    with closing(Executor(2)) as threads:
+        tasks = (taken.append(number) or number for number in range(200))
+        seen = [(result, len(taken)) for _, result in threads.map(work, tasks)]
+    assert [number for number, _ in seen] == list(range(200))
+    assert all(count <= number + 33 for number, count in seen)
 
 
 def test_csv_holds_the_players_and_stays_text(cli, write, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "SIDES", 7)
+    monkeypatch.setattr(processes, "SIDES", 7)
     target = tmp_path / "out.csv"
     reply = cli("estimate", write(CROWD), "--method", "instant", "--all-players", "--json", "-o", target)
     rows = {row["name"]: row for row in csv.DictReader(target.open(encoding="utf-8-sig"))}
@@ -139,7 +140,7 @@ def test_csv_holds_the_players_and_stays_text(cli, write, tmp_path, monkeypatch)
 
 def test_parquet_is_written_in_groups(cli, write, tmp_path, monkeypatch):
     parquet = pytest.importorskip("pyarrow.parquet")
-    monkeypatch.setattr(batches, "SIDES", 7)
+    monkeypatch.setattr(processes, "SIDES", 7)
     monkeypatch.setattr(player_table, "ROW_GROUP", 10)
     path, target = write(CROWD), tmp_path / "out.parquet"
     reply = cli("estimate", path, "--method", "instant", "--all-players", "-o", target)
@@ -156,8 +157,8 @@ def test_a_broken_run_leaves_the_old_file(cli, write, tmp_path, monkeypatch, nam
             raise KeyboardInterrupt
         return real(player)
 
-    monkeypatch.setattr(batches, "SIDES", 7)
-    monkeypatch.setattr("elometer.cli.estimate.row_of", row_of)
+    monkeypatch.setattr(processes, "SIDES", 7)
+    monkeypatch.setattr("elometer.cli.commands.estimate.row_of", row_of)
     path, target = write(CROWD), write("old", name)
     assert cli("estimate", path, "--method", "instant", "--all-players", "-o", target, "--force").status == 130
     assert target.read_text() == "old" and set(tmp_path.iterdir()) == {path, target}

@@ -19,14 +19,13 @@ from unittest import mock
 import fake_sites
 import pytest
 from conftest import SHARED, needs_shared
-from elometer.cli.watching import watching
-from elometer.games.reading import read_games
 from fake_sites import DAY, START
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from nested_notes import raises_note
 
-from elometer import __version__
+from elometer import __version__, read_games
+from elometer.cli.progress import watching
 from elometer.errors import InputError, UsageError
 from elometer.games.reader import Log
 from elometer.sites import chesscom, client, lichess
@@ -47,9 +46,9 @@ def slept(monkeypatch):
     return naps
 
 
-def get(site="lichess", name="ann", warnings=None, **options):
+def get(site="lichess", name="ann", warnings=None, progress=int, **options):
     """Without a list for them, a warning fails the test."""
-    return fetch([Account(site, name)], pytest.fail if warnings is None else warnings.append, **options)[0]
+    return fetch(Account(site, name), pytest.fail if warnings is None else warnings.append, progress, **options)
 
 
 def games_in(file):
@@ -725,7 +724,7 @@ def test_a_terminal_gets_no_control_characters(sites, cli):
 def test_the_reason_for_a_wait_is_shown_while_it_lasts(sites, monkeypatch):
     shown, during = [], []
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    monkeypatch.setattr("rich.status.Status.update", lambda _, text: shown.append(str(text)))
+    monkeypatch.setattr("rich.progress.Progress.update", lambda *_, description: shown.append(description))
     monkeypatch.setattr(client, "sleep", lambda _: during.append(shown[-1]))
     sites.add_lichess("Ann", 2)
     sites.faults.append({"status": 429})
@@ -746,7 +745,7 @@ def test_the_command_says_where_the_games_are(sites, cli, home):
     ("flags", "status", "message"),
     [
         ("bo", 2, "write lichess:NAME"),
-        ("--max 0", 2, "1 or more"),
+        ("--max 0", 2, "from 1 to"),
         ("--since 1/2/26", 2, "YYYY-MM-DD"),
         ("-o - --json", 2, "standard output"),
         ("-o a.pgn.ZST", 2, "not packed"),

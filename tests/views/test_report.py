@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import chess
 import pytest
-from conftest import BLUNDER, example_games, pgn
-from elometer.play.insights.insight import insights
+from conftest import BLUNDER, example_games, insights, pgn
 
 from elometer.views.pages.report import report_html
 
@@ -41,7 +40,7 @@ def show(page, tmp_path):
 
 
 def number_of(found, first_moves):
-    return next(own.number for own in found.games if " ".join(own.course.san).startswith(first_moves))
+    return next(game.number for game in found.games if " ".join(game.board.san).startswith(first_moves))
 
 
 def men_on(page):
@@ -100,8 +99,8 @@ def test_a_mistake_opens_on_the_board_with_both_moves_marked_differently(show, f
         "#board .cg-shapes line", "lines => lines.map(getComputedStyle).flatMap(s => [s.stroke, s.strokeWidth])"
     )
     assert len(set(looks)) == 4
-    own = found.games[mistake.game - 1].review.moves
-    assert page.locator("#graph [shape-rendering] rect").count() == sum(bool(move.excluded) for move in own) >= 4
+    moves = found.games[mistake.game - 1].analysis.moves
+    assert page.locator("#graph [shape-rendering] rect").count() == sum(bool(move.excluded) for move in moves) >= 4
 
 
 def test_a_row_of_a_breakdown_lists_its_games(show, found):
@@ -139,8 +138,8 @@ def test_a_report_without_an_engine_or_an_estimate_still_works(show, write):
 
 
 def test_a_thousand_games_stay_under_five_megabytes(show, found):
-    usual = [own for own in found.games if own.game.clocks]
+    usual = [game for game in found.games if game.game.clocks]
     many = replace(found, games=tuple(replace(usual[n % len(usual)], number=n + 1) for n in range(1000)), checked={})
     many = replace(many, mistakes=(), upsets=())
-    assert sum(len(own.game.moves) for own in many.games) > 70_000
+    assert sum(len(game.game.moves) for game in many.games) > 70_000
     assert len(report_html(many)) < 5_000_000 and show(many).locator("#list tr").count() == 1000

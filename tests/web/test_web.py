@@ -20,7 +20,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from web_server import Client, serving, until
 
-from elometer.web import api, limits, questions, rows, server
+from elometer.web import api, limits, operations, rows, server
 
 web, gated_engine, sites = web_server.web, web_server.gated_engine, fake_sites.sites
 
@@ -311,7 +311,9 @@ def test_uploads_have_limits_whether_or_not_they_state_a_length(web, monkeypatch
 
 def test_one_request_too_many_is_refused_while_pages_still_load(web, monkeypatch):
     entered, go = threading.Semaphore(0), threading.Event()
-    monkeypatch.setattr(questions.NormTable, "answer", lambda _: entered.release() or go.wait())
+    monkeypatch.setitem(
+        operations.OPERATIONS, "/norm/table", operations.Operation(None, lambda _: entered.release() or go.wait())
+    )
     with ThreadPoolExecutor(limits.REQUESTS_AT_ONCE) as threads:
         held = [threads.submit(web.post, "/norm/table") for _ in range(limits.REQUESTS_AT_ONCE)]
         try:

@@ -104,7 +104,7 @@ def open_store(path: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def site_lock(path: Path, waiting: Callable[[], None]) -> Iterator[None]:
+def site_lock(path: Path, waiting: Callable[[], object]) -> Iterator[None]:
     """Keeps other threads and processes out, by a lock that dies with its holder. `waiting` may raise to give up."""
     from filelock import FileLock
 

@@ -6,8 +6,7 @@ import re
 import chess.pgn
 import pytest
 import zstandard
-from conftest import BLUNDER, EXAMPLE, SHARED, example_games, needs_shared, pgn
-from elometer.play.insights.insight import insights
+from conftest import BLUNDER, EXAMPLE, SHARED, example_games, insights, needs_shared, pgn
 
 import elometer
 from elometer.engine.losses import MoveLoss
@@ -15,7 +14,7 @@ from elometer.play.insights import mistakes
 from elometer.play.insights.board_facts import board_facts_of
 from elometer.play.insights.side_analysis import analysis_of
 from elometer.players.openings import opening_of
-from elometer.players.player_games import encounters
+from elometer.players.player_games import with_ratings
 
 SICILIAN = "1. e4 c5 2. Nf3 d6 3. d4 cxd4 4. Nxd4 Nf6 5. Nc3 a6 6. Be3 e5"
 LONDON = "1. d4 d5 2. Nf3 Nf6 3. Bf4 e6 4. e3 c5 5. c3 Nc6 6. Nbd2 Bd6"
@@ -127,8 +126,8 @@ def test_a_game_is_classed_by_its_positions(write):
     fight = (
         "1. e4 e5 2. Nf3 Nc6 3. Bc4 Nf6 4. Ng5 d5 5. exd5 Na5 6. Bb5+ c6 7. dxc6 bxc6 8. Be2 h6 9. Nf3 e4 10. Ne5 Bd6 *"
     )
-    courses = map(board_facts_of, elometer.read_games(write(pgn(swap) + pgn(fight) + pgn(f"{LONDON} *"))))
-    assert [(own.tactical, own.imbalanced) for own in courses] == [(False, True), (True, False), (None, None)]
+    boards = map(board_facts_of, elometer.read_games(write(pgn(swap) + pgn(fight) + pgn(f"{LONDON} *"))))
+    assert [(game.tactical, game.imbalanced) for game in boards] == [(False, True), (True, False), (None, None)]
 
 
 def test_a_game_is_decided_where_the_lead_begins_however_late_the_loser_resigns(cli, write):
@@ -140,17 +139,17 @@ def test_a_game_is_decided_where_the_lead_begins_however_late_the_loser_resigns(
 
 def test_chesscom_ratings_are_taken_back_to_before_the_game(write):
     tagged = [(1, "1-0", 1008), (2, "1-0", 1017), (3, "0-1", 1010)]
-    text = "".join(online(day, result, Site="Chess.com", WhiteElo=own, BlackElo=1000) for day, result, own in tagged)
-    found = encounters([(game, True) for game in elometer.read_games(write(text))][::-1])
-    assert [(own.rating, own.change) for own in found[1:]] == [(1008, 9), (1017, -7)]
-    assert [own.opponent_rating for own in found] == [1008, 1008, 992]
+    text = "".join(online(day, result, Site="Chess.com", WhiteElo=game, BlackElo=1000) for day, result, game in tagged)
+    found = with_ratings([(game, True) for game in elometer.read_games(write(text))][::-1])
+    assert [(game.rating, game.change) for game in found[1:]] == [(1008, 9), (1017, -7)]
+    assert [game.opponent_rating for game in found] == [1008, 1008, 992]
 
 
 def test_two_old_lists_in_one_pool_are_not_taken_for_volatility(ask, write):
     games = [(1000 + 8 * day - 300 * (day > 20), "600" if day > 20 else "1800") for day in range(1, 25)]
     text = "".join(
-        online(day, Site="Chess.com", WhiteElo=own, BlackElo=own, TimeControl=control)
-        for day, (own, control) in enumerate(games, 1)
+        online(day, Site="Chess.com", WhiteElo=game, BlackElo=game, TimeControl=control)
+        for day, (game, control) in enumerate(games, 1)
     )
     assert ask("insights --method instant", write(text))["history"]["volatility"] < 1
 
@@ -203,17 +202,17 @@ def test_the_costliest_mistake_is_checked_and_written_as_a_position_to_retry(cli
     (mistake,) = reply["mistakes"]
     assert (mistake["played"], mistake["label"], reply["depths"]["check"]) == ("Qxc6", "blunder", 15)
     chapter = chess.pgn.read_game(io.StringIO(retry.read_text()))
-    assert [own.san() for own in chapter.variations] == [mistake["best"], "Qxc6"] and not chapter.errors
+    assert [game.san() for game in chapter.variations] == [mistake["best"], "Qxc6"] and not chapter.errors
     assert chapter.board().fen() == mistake["fen"] and next(elometer.read_games(retry)).black == 'B"o] {x}'
     assert "6.Qxc6??" in cli("insights", path, "--player", "Ann", "--mistakes", 1).out
 
 
 def test_a_position_is_won_only_if_the_lead_lasts(write):
-    course = board_facts_of(*elometer.read_games(write(pgn(f"{LONDON} *"))))
+    board = board_facts_of(*elometer.read_games(write(pgn(f"{LONDON} *"))))
 
     def review(*scores):
         pairs = zip(range(1, 12, 2), scores[::2], scores[1::2], strict=True)
-        return analysis_of([MoveLoss(ply, "a2a3", "a2a4", *pair, 0) for ply, *pair in pairs], course)
+        return analysis_of([MoveLoss(ply, "a2a3", "a2a4", *pair, 0) for ply, *pair in pairs], board)
 
     assert review(0, 0, 500, 0, 0, -400, 0, 0, 0, 0, 0, 0).leads == ()
     turned = review(0, 0, 400, 400, 400, 400, 400, -500, -500, -500, -500, -500)
@@ -236,7 +235,7 @@ def test_a_move_that_the_deep_search_clears_is_not_shown(write, stockfish):
     deep = [MoveLoss(ply, "a4c6", "d2d3", 30, 25, 5)]
     cleared = mistakes.with_checked(found.games[0], deep)
     assert mistakes.mistakes(found.games, {1: deep}, 1) == ()
-    assert [score.cp for score in cleared.review.scores[ply - 1 : ply + 1]] == [30, 25]
+    assert [score.cp for score in cleared.analysis.scores[ply - 1 : ply + 1]] == [30, 25]
 
 
 def test_csv_keeps_names_as_text(cli, write):
@@ -253,13 +252,13 @@ def test_no_output_takes_the_place_of_the_games(cli, mixed):
 
 def test_preparing_turns_the_advice_round(cli, write):
     games = [online(1 + n % 28, "0-1", LONDON, Round=n) if n % 2 else online(1 + n % 28, Round=n) for n in range(40)]
-    own, against = (
+    game, against = (
         cli("insights", write("".join(games)), "--method", "instant", *more).out for more in ([], ["--prepare"])
     )
     assert (
-        "London System" in own
-        and "Most began 1.d4 d5 2.Nf3" in " ".join(own.split())
-        and "learn that" in " ".join(own.split())
+        "London System" in game
+        and "Most began 1.d4 d5 2.Nf3" in " ".join(game.split())
+        and "learn that" in " ".join(game.split())
     )
     assert "How to play against Ann" in against and "Steer for this opening" in against
     assert "As White: London System in 20 of 40, scoring 0%" in against
