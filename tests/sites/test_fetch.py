@@ -111,17 +111,16 @@ def test_accounts_become_files_and_files_stay(sites, write):
     sites.add_lichess("Ann", 5)
     sites.add_chesscom("AnnB", 3)
     other = write("")
-    resolved = resolve(["lichess:ANN", other, "chesscom:annb", "-"], pytest.fail)
-    assert (resolved.names, resolved.paths[1::2]) == (("Ann", "AnnB"), (other, "-"))
-    assert [game.pool for game in games_in(resolved.paths[0])] == ["lichess-blitz"] * 5
-    assert [game.pool for game in games_in(resolved.paths[2])] == ["chesscom-rapid"] * 3
+    paths, accounts = resolve(["lichess:ANN", other, "chesscom:annb", "-"], pytest.fail)
+    assert ([got.player for got in accounts], paths[1::2]) == (["Ann", "AnnB"], [other, "-"])
+    assert [game.pool for game in games_in(paths[0])] == ["lichess-blitz"] * 5
+    assert [game.pool for game in games_in(paths[2])] == ["chesscom-rapid"] * 3
 
 
 @pytest.mark.skipif(os.name == "nt", reason="no file there has a colon in its name")
 def test_a_file_of_that_name_comes_first(write, monkeypatch):
     monkeypatch.chdir(write("", "lichess:a.pgn").parent)
-    resolved = resolve(["lichess:a.pgn"], pytest.fail)
-    assert (resolved.paths, resolved.names) == (("lichess:a.pgn",), ())
+    assert resolve(["lichess:a.pgn"], pytest.fail) == (["lichess:a.pgn"], [])
 
 
 def test_files_alone_load_no_http_library():
@@ -134,7 +133,7 @@ def test_an_account_means_its_recent_games_however_many_are_stored(site, sites):
     add(sites, site, 305)
     for _ in range(2):
         warnings = []
-        assert numbers(resolve([f"{site}:ann"], warnings.append).paths[0]) == list(range(6, 306))
+        assert numbers(resolve([f"{site}:ann"], warnings.append)[0][0]) == list(range(6, 306))
         assert len(warnings) == 1
         assert "most recent 300 games" in warnings[0] and f"elometer fetch {site}:ann" in warnings[0]
         assert get(site).games == 305
@@ -443,7 +442,7 @@ def test_stored_games_serve_when_the_site_cannot_be_reached(site, sites, slept):
     sites.shutdown()
     sites.server_close()
     warnings = []
-    assert numbers(resolve([f"{site}:ann"], warnings.append).paths[0]) == [1, 2, 3]
+    assert numbers(resolve([f"{site}:ann"], warnings.append)[0][0]) == [1, 2, 3]
     assert "cannot be reached" in warnings[0] and not slept
     with pytest.raises(InputError, match="cannot be reached"):
         get(site, "bo")

@@ -140,16 +140,16 @@ CALC, SCORE, PLAN = {"rating": 1600, "games": "1800:1"}, {"opponents": "2000x3",
         ("calc", {**CALC, "games": []}, "games", "at least one"),
         ("calc", {**CALC, "k": 0}, "k", "above 0"),
         ("calc", {**CALC, "k": 20, "birth_year": 2020, "date": "2010-01-01"}, "birth_year", "to 2010"),
-        ("calc", {**CALC, "system": "fide", "speed": "bullet"}, "speed", "unknown speed"),
+        ("calc", {**CALC, "system": "fide", "speed": "bullet"}, "speed", "choose from standard"),
         ("calc", {**CALC, "date": "1/2/2026"}, "date", "YYYY-MM-DD"),
         ("calc", {**CALC, "ratng": 1}, "ratng", "no such field"),
         ("calc", {"files": file(FEW), "player": "Exampel"}, "player", "Closest: Example"),
-        ("calc", {"files": file("".join(RATED)), "pool": "fide"}, "pool", "only in"),
+        ("calc", {"files": file("".join(RATED)), "pool": "fide"}, "pool", "none is in the pool"),
         ("calc", {"files": file(pgn("1. e4 e5 1-0", BlackElo=1500)), "player": "Ann"}, "rating", "start from a guess"),
         ("performance", {**SCORE, "score": 4}, "score", "impossible"),
         ("performance", {**SCORE, "games": 5}, "games", "3 opponents are listed"),
         ("performance", {**SCORE, "opponents": "20"}, "opponents", "from 100 to 4000"),
-        ("performance", {**SCORE, "opponents": ","}, "opponents", "number of games"),
+        ("performance", {**SCORE, "opponents": ","}, "opponents", "left empty"),
         ("performance", {"opponents": "2000"}, "score", "left empty"),
         ("norm", {"games": "2500:1x9", "rounds": 5}, "rounds", "from 9"),
         ("norm", {"games": "2500:1", "sex": "m", "title": "WGM"}, "title", "for women"),
@@ -161,7 +161,7 @@ CALC, SCORE, PLAN = {"rating": 1600, "games": "1800:1"}, {"opponents": "2000x3",
         ("plan/event", {**PLAN, "field": 2000, "rounds": 0}, "rounds", "1 to 100"),
         ("plan/goal", {**PLAN, "target": 1800}, "target", "not above"),
         ("plan/goal", {**PLAN, "score_rate": "160%"}, "score_rate", "0 to 1"),
-        ("plan/goal", {**PLAN, "games_a_month": 0}, "games_a_month", "games a month"),
+        ("plan/goal", {**PLAN, "games_a_month": 0}, "games_a_month", "from 0.01"),
         ("match", {"boards": "2100"}, "boards", "not a board"),
         ("tournament", {"files": file(EVENT.replace("4w1", "9w1"))}, "files", "event.csv:2: round 1"),
         ("tournament", {"files": file(EVENT), "players": file("x", "mine.csv")}, "players", "mine.csv: no header"),
@@ -211,8 +211,8 @@ SOUND = {
 
 @given(st.data())
 def test_any_value_in_any_field_gets_an_answer_or_a_message(web, data):
-    route = data.draw(st.sampled_from(list(api.QUESTIONS)))
-    changes = data.draw(st.dictionaries(st.sampled_from(list(api.QUESTIONS[route].model_fields)), VALUES, max_size=2))
+    route = data.draw(st.sampled_from(list(operations.OPERATIONS)))
+    changes = data.draw(st.dictionaries(st.sampled_from(list(operations.OPERATIONS[route].request.OPTIONS)), VALUES, max_size=2))
     body, kind = json.dumps({**SOUND[route], **changes}), {"content-type": "application/json"}
     for address in [route, *[web.url + route] * (route != "/norm/table")]:  # the API, and the page
         reply = web.post(address, content=body, headers=kind)
@@ -448,7 +448,7 @@ def test_stopping_the_command_ends_its_engines_and_removes_its_files(gated_engin
             with Client(json.loads(process.stdout.readline())["url"].rstrip("/")) as web:
                 web.start(EXAMPLE.read_bytes())
                 until(started.exists)
-                assert list(scratch.rglob("games.pgn"))
+                assert [path for path in scratch.rglob("*") if path.is_file()]
                 process.send_signal(getattr(signal, stop))
                 assert process.communicate(timeout=web_server.PATIENCE) == ("", "")
         finally:
@@ -485,7 +485,7 @@ def test_a_pasted_column_is_one_field_but_a_list_is_several(web):
 def test_each_row_of_the_norm_check_is_a_round():
     def read(opponent, result, **values):
         values |= {"opponent": opponent, "result": result}
-        return list(rows.rounds(values)), values["games"], values["rounds"]
+        return [fault.field for fault in rows.rounds(values)], values["games"], values["rounds"]
 
     assert read(["2400", "", "2500"] + [""] * 8, ["1", "+"]) == ([], ["2400/-/-:1", "0/-/-:+", "2500/-/-:?"], 11)
     assert read(["2400"], ["1"])[2] == 9 and read(["2400"], ["1"], rounds="7")[2] == "7"

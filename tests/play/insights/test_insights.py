@@ -234,7 +234,7 @@ def test_a_move_that_the_deep_search_clears_is_not_shown(write, stockfish):
     ply = found.mistakes[0].ply
     deep = [MoveLoss(ply, "a4c6", "d2d3", 30, 25, 5)]
     cleared = mistakes.with_checked(found.games[0], deep)
-    assert mistakes.mistakes(found.games, {1: deep}, 1) == ()
+    assert mistakes.costliest(found.games, {1: deep}, 1) == ()
     assert [score.cp for score in cleared.analysis.scores[ply - 1 : ply + 1]] == [30, 25]
 
 
@@ -252,13 +252,13 @@ def test_no_output_takes_the_place_of_the_games(cli, mixed):
 
 def test_preparing_turns_the_advice_round(cli, write):
     games = [online(1 + n % 28, "0-1", LONDON, Round=n) if n % 2 else online(1 + n % 28, Round=n) for n in range(40)]
-    game, against = (
+    plain, against = (
         cli("insights", write("".join(games)), "--method", "instant", *more).out for more in ([], ["--prepare"])
     )
     assert (
-        "London System" in game
-        and "Most began 1.d4 d5 2.Nf3" in " ".join(game.split())
-        and "learn that" in " ".join(game.split())
+        "London System" in plain
+        and "Most began 1.d4 d5 2.Nf3" in " ".join(plain.split())
+        and "learn that" in " ".join(plain.split())
     )
     assert "How to play against Ann" in against and "Steer for this opening" in against
     assert "As White: London System in 20 of 40, scoring 0%" in against
