@@ -16,13 +16,12 @@ from fake_sites import sites  # noqa: F401
 from nested_notes import kinds
 
 from elometer import analyze, estimate, read_games
-from elometer.engine import store
+from elometer.engine import pool, store
 from elometer.engine.identity import Identity, is_whole_engine
 from elometer.engine.losses import MoveLoss
 from elometer.engine.store import Key, Store
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
-from elometer.parallel import executor
 from elometer.scales.scale import Scale
 
 GAMES = example_games()
@@ -236,7 +235,7 @@ def test_fetched_games_go_only_when_asked(ask, sites, home):  # noqa: F811
 
 def test_a_few_games_do_not_start_an_engine_for_each_core(monkeypatch, write, stockfish):
     started = []
-    monkeypatch.setattr(executor, "ALONE_SECONDS", 60)
-    monkeypatch.setattr(executor, "Engine", lambda *given: started.append(Engine(*given)) or started[-1])
+    monkeypatch.setattr(pool, "ALONE_SECONDS", 60)
+    monkeypatch.setattr(pool, "Engine", lambda *given: started.append(Engine(*given)) or started[-1])
     (player,) = estimate(write("".join(example_games()[:3])), method="acpl", jobs=4).players
     assert (player.games, len(started)) == (3, 1)

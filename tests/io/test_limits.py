@@ -231,7 +231,7 @@ def test_table_past_a_limit_is_refused(write, make, cause):
 
 @pytest.mark.parametrize("words", ["calc --rating 1500 1500:1x999999999999", "performance 1500x10001 --score 1"])
 def test_too_many_repeats_of_a_game_are_refused(words):
-    assert "from 1 to 10000" in capped(*words.split())["error"]
+    assert "from 1 to 10,000" in capped(*words.split())["error"]
 
 
 NASTY = "A\x1b]0;x\x07\x9b2J\x08\u202eB"

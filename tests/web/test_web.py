@@ -20,6 +20,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from web_server import Client, serving, until
 
+from elometer.games import reader
+from elometer.io import sources
 from elometer.web import api, limits, operations, rows, server
 
 web, gated_engine, sites = web_server.web, web_server.gated_engine, fake_sites.sites
@@ -212,7 +214,9 @@ SOUND = {
 @given(st.data())
 def test_any_value_in_any_field_gets_an_answer_or_a_message(web, data):
     route = data.draw(st.sampled_from(list(operations.OPERATIONS)))
-    changes = data.draw(st.dictionaries(st.sampled_from(list(operations.OPERATIONS[route].request.OPTIONS)), VALUES, max_size=2))
+    changes = data.draw(
+        st.dictionaries(st.sampled_from(list(operations.OPERATIONS[route].request.OPTIONS)), VALUES, max_size=2)
+    )
     body, kind = json.dumps({**SOUND[route], **changes}), {"content-type": "application/json"}
     for address in [route, *[web.url + route] * (route != "/norm/table")]:  # the API, and the page
         reply = web.post(address, content=body, headers=kind)
@@ -402,6 +406,14 @@ def test_an_account_stands_for_its_recent_games(web, sites, write, monkeypatch):
     assert (player["name"], {game["file"] for game in player["per_game"]}) == ("Ann", {"lichess-ann.pgn"})
     unknown = web.wait(web.url + web.post("/jobs", json={"account": "chesscom:nobody"}).headers["location"])
     assert "no such account" in unknown["fields"]["account"]
+
+
+def test_a_job_reads_its_upload_twice(web, monkeypatch):
+    opened = []
+    monkeypatch.setattr(reader, "streams", lambda source: opened.append(source.name) or sources.streams(source))
+    job = web.start("".join(example_games()[:3]).encode())
+    assert web.wait(job, lambda status: status["state"] != "running")["method"] == "best"
+    assert opened == ["games.pgn"] * 2
 
 
 def test_without_an_engine_there_is_a_warning_and_a_report(web, monkeypatch, tmp_path):

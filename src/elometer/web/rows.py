@@ -56,7 +56,7 @@ def games(values: Values) -> list[Note]:
     faults: list[Note] = []
     words = []
     for row in (row for row in _rows(values, faults, "opponent", "result", "count") if row.has("opponent", "count")):
-        opponent, score = row.read("opponent", _with_deviation, "0"), row.read("result", shorthand.game_score, 0)
+        opponent, score = row.read("opponent", _with_deviation, "1500"), row.read("result", shorthand.game_score, 0)
         words.append(f"{opponent}:{float(score)}x{row.read('count', _count, 1, needed=False)}")
     values.setdefault("games", words)
     return faults

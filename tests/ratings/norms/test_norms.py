@@ -206,7 +206,7 @@ def test_a_federation_is_three_letters(flags, cli):
 
 
 def test_a_warning_about_a_code_names_its_option():
-    (note,) = federations.check("rom", {"ENG"}, "host")
+    (note,) = federations.warnings_about("rom", {"ENG"}, "host")
     assert (note.kind, note.field, note.values) == ("norms.unknown-federation", "host", {"code": "ROM"})
 
 

@@ -22,7 +22,7 @@ from elometer.scales.scale import expected_score
 
 RATINGS = st.integers(1400, 2649)
 SCORES = st.sampled_from([Fraction(0), Fraction(1, 2), Fraction(1)])
-RESULTS = st.lists(st.builds(Result, RATINGS, SCORES), min_size=1, max_size=12)
+RESULTS = st.lists(st.builds(Result, RATINGS, SCORES, st.none(), st.none()), min_size=1, max_size=12)
 TODAY = datetime.date(2026, 1, 1)
 
 
