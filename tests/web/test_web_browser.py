@@ -85,7 +85,7 @@ def test_bad_input_has_its_message_beside_it_and_is_kept(visit):
     page.fill("#birth_year", "19")
     page.get_by_text("More rules").click()
     page.press("#k", "Enter")
-    sees(page, "details[open] [data-name=birth_year] .error", "Birth year must be from")
+    sees(page, "details[open] [data-name=birth_year] .error", "“Birth year” must be from")
     page.select_option("#system", "Elo")  # which has no use for it
     page.press("#k", "Enter")
     sees(page, "#answer .notes", "Give “K” for another.")
