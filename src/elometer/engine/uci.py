@@ -32,6 +32,13 @@ class Search:
     move: str
     cp: int | None
     mate: int | None
+    report: bytes = b""
+
+    @property
+    def line(self) -> list[str]:
+        """The best play after the move."""
+        moves = self.report.partition(b" pv ")[2].decode(errors="replace").split()
+        return moves[1:] if moves[:1] == [self.move] else []
 
 
 def timeout(depth: int) -> float:
@@ -101,7 +108,8 @@ class Engine:
             raise EngineError(Note("engine.no-score", name=self.name))
         if only and move != only:
             raise EngineError(Note("engine.no-searchmoves", name=self.name))
-        return Search(move, int(score[2]), None) if score[1] == b"cp" else Search(move, None, int(score[2]))
+        cp, mate = (int(score[2]), None) if score[1] == b"cp" else (None, int(score[2]))
+        return Search(move, cp, mate, score.string)
 
     def kill(self) -> None:
         """End the process at once. Safe from any thread."""
