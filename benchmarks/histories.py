@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from elometer.games.model import Game, TimeControl
 from elometer.play.insights import breakdowns
-from elometer.play.insights.board_facts import BoardFacts
 from elometer.play.insights.findings import findings
 from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import Finding
-from elometer.play.insights.side_analysis import SideAnalysis
+from elometer.play.review.board_facts import BoardFacts
+from elometer.play.review.side_analysis import SideAnalysis
 from elometer.players.openings import Opening
 from elometer.scales.scale import Scale, expected_score
 from elometer.strength.results import Estimate

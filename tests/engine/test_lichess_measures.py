@@ -7,7 +7,7 @@ from conftest import SHARED, needs_shared, pgn
 import elometer
 from elometer.engine.accuracy import Score, game_accuracy, judgement, label, move_accuracy, win_percent
 from elometer.engine.losses import MoveLoss
-from elometer.play.insights.board_facts import board_facts_of
+from elometer.play.review.board_facts import board_facts_of
 
 VECTORS = SHARED / "rules" / "vectors"
 MATE, MATED = Score(1000, 3), Score(-1000, -3)

@@ -7,7 +7,7 @@ from typing import Literal
 from elometer.engine.uci import Engine, Search
 from elometer.games.model import Side
 
-# Stored searches are kept under this. Raise it with any change, here or in `searches`,
+# Stored searches are kept under this. Raise it with any change, here, in `labels` or in `searches`,
 # that could move a score.
 METHOD_VERSION = 1
 DEFAULT_DEPTH = 6
@@ -21,7 +21,10 @@ LOSS_CAP = 200  # the most that one move adds to an average: past it, the size o
 
 @dataclass(frozen=True, slots=True)
 class MoveLoss:
-    """One move. `ply` counts from 1; scores are centipawns for the mover, and None where nothing was searched."""
+    """One move. `ply` counts from 1; scores are centipawns for the mover, and None where nothing was searched.
+
+    Only a move that is searched for its label has a `depth`, and the best play after it and after the best move.
+    """
 
     ply: int
     played: str
@@ -32,6 +35,9 @@ class MoveLoss:
     excluded: Literal["opening", "decided"] | None = None
     best_mate: int | None = None
     played_mate: int | None = None
+    depth: int = 0
+    line: str = ""
+    best_line: str = ""
 
     @property
     def counted(self) -> int | None:
@@ -64,10 +70,10 @@ def analyse_side(engine: Engine, side: Side, depth: int, search_decided: bool = 
         if side.move_number(ply) <= OPENING_MOVES:
             losses[ply] = MoveLoss(ply + 1, played, excluded="opening")
             continue
-        best = engine.search(_position(side, ply), depth)
-        if abs(_capped(best)) > DECIDED_CP and played != best.move:
+        best = engine.search(position_at(side, ply), depth)
+        if abs(capped(best)) > DECIDED_CP and played != best.move:
             put_off[ply] = best
-            losses[ply] = MoveLoss(ply + 1, played, best.move, _capped(best), excluded="decided", best_mate=best.mate)
+            losses[ply] = MoveLoss(ply + 1, played, best.move, capped(best), excluded="decided", best_mate=best.mate)
         else:
             losses[ply] = judge_move(engine, side, ply, depth, best)
     if search_decided:
@@ -77,21 +83,30 @@ def analyse_side(engine: Engine, side: Side, depth: int, search_decided: bool = 
 
 def judge_move(engine: Engine, side: Side, ply: int, depth: int, best: Search | None = None) -> MoveLoss:
     """Both searches of `side.moves[ply]`, of which the free one may have been made already."""
-    played, position = side.moves[ply], _position(side, ply)
+    return loss_of(ply, *both_searches(engine, side, ply, depth, best))
+
+
+def both_searches(
+    engine: Engine, side: Side, ply: int, depth: int, best: Search | None = None
+) -> tuple[Search, Search]:
+    played, position = side.moves[ply], position_at(side, ply)
     best = best or engine.search(position, depth)
-    actual = best if played == best.move else engine.search(position, depth, only=played)
-    best_cp, played_cp = _capped(best), _capped(actual)
+    return best, best if played == best.move else engine.search(position, depth, only=played)
+
+
+def loss_of(ply: int, best: Search, actual: Search) -> MoveLoss:
+    best_cp, played_cp = capped(best), capped(actual)
     excluded: Literal["decided"] | None = "decided" if abs(best_cp) > DECIDED_CP else None
     loss = max(0, best_cp - played_cp)
-    return MoveLoss(ply + 1, played, best.move, best_cp, played_cp, loss, excluded, best.mate, actual.mate)
+    return MoveLoss(ply + 1, actual.move, best.move, best_cp, played_cp, loss, excluded, best.mate, actual.mate)
 
 
-def _position(side: Side, ply: int) -> str:
+def position_at(side: Side, ply: int) -> str:
     start = f"fen {side.fen}" if side.fen else "startpos"
     return f"{start} moves {' '.join(side.moves[:ply])}" if ply else start
 
 
-def _capped(search: Search) -> int:
+def capped(search: Search) -> int:
     if search.cp is not None:
         return max(-SCORE_CAP, min(SCORE_CAP, search.cp))
     return SCORE_CAP if (search.mate or 0) > 0 else -SCORE_CAP

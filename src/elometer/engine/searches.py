@@ -5,11 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from elometer.engine.labels import label_move, label_side
 from elometer.engine.losses import MoveLoss, analyse_side, judge_move
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
-
-CHECK_DEPTH = 15  # a quick search can call a good sacrifice a blunder
 
 
 class SearchKind(NamedTuple):
@@ -28,14 +27,14 @@ def _every_move(engine: Engine, side: Side, depth: int) -> list[MoveLoss]:
 
 
 def _one_move(ply: int, engine: Engine, side: Side, depth: int) -> list[MoveLoss]:
-    engine.new_game(side.chess960)
-    return [judge_move(engine, side, ply - 1, depth)]
+    return [label_move(engine, side, ply - 1, depth)]
 
 
-def one_move(ply: int) -> SearchKind:
-    return SearchKind(f"check-{ply}", partial(_one_move, ply))
+def one_label(ply: int) -> SearchKind:
+    return SearchKind(f"label-{ply}", partial(_one_move, ply))
 
 
+LABELS = SearchKind("labels", label_side)
 COUNTED_MOVES = SearchKind("losses", analyse_side)
 WITH_DECIDED = SearchKind("losses-decided", partial(analyse_side, search_decided=True))
 EVERY_MOVE = SearchKind("review", _every_move)

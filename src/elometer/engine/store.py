@@ -31,6 +31,7 @@ _SCHEMA = (
     f"PRAGMA user_version = {FORMAT}",
 )
 _fields = attrgetter("ply", "played", "best", "best_cp", "played_cp", "loss", "excluded", "best_mate", "played_mate")
+_lines = attrgetter("depth", "line", "best_line")
 _FAULTS = {
     sqlite3.SQLITE_CORRUPT: "engine.store-damaged",
     sqlite3.SQLITE_NOTADB: "engine.store-damaged",
@@ -103,7 +104,8 @@ class Store:
 
     def put(self, key: Key, moves: Sequence[MoveLoss]) -> None:
         """Each call is a transaction, so a killed run loses only the sides that it was searching."""
-        packed = zlib.compress(json.dumps(list(map(_fields, moves)), separators=(",", ":")).encode())
+        rows = [_fields(move) + (_lines(move) if move.depth else ()) for move in moves]
+        packed = zlib.compress(json.dumps(rows, separators=(",", ":")).encode())
         self._run("INSERT OR IGNORE INTO searches VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, packed), writes=True)
 
     def engine(self, build: str) -> Identity | None:

@@ -1,12 +1,12 @@
 """What each move lost."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
-from itertools import groupby
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, groupby
+from typing import cast
 
 from elometer.engine.losses import MoveLoss, default_depth
-from elometer.engine.searches import COUNTED_MOVES, WITH_DECIDED
+from elometer.engine.searches import COUNTED_MOVES, WITH_DECIDED, SearchKind
 from elometer.errors import EngineError
 from elometer.games.model import Game, Skipped
 from elometer.games.pgn.commentary import CommentedGame, split_commented
@@ -14,10 +14,11 @@ from elometer.games.reader import Log, read_as_written
 from elometer.notes import Note
 from elometer.play.pipeline import Progress, Task, open_pipeline, searches_alone
 from elometer.play.requests import AnalysisRequest
-from elometer.players.collection import Downloading, open_collection
-from elometer.players.selection import nothing_left
+from elometer.players.collection import Collection, Downloading, open_collection
+from elometer.players.selection import Seat, Selection, nothing_left
 
-ANNOTATION_DEPTH = 12  # the depth that rates a player well would mark sound sacrifices as blunders
+_SHOWN = ("ply", "played", "best", "best_cp", "played_cp", "loss", "excluded", "best_mate", "played_mate", "counted")
+Written = dict[tuple[str, int], CommentedGame]
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class AnalysedGame:
     written: CommentedGame | None = field(default=None, repr=False)
 
     def summary(self) -> dict[str, object]:
-        moves = [{**asdict(move), "counted": move.counted} for move in self.moves]
+        moves = [{name: getattr(move, name) for name in _SHOWN} for move in self.moves]
         return {**{name: getattr(self.game, name) for name in ("index", "file", "white", "black")}, "moves": moves}
 
 
@@ -43,13 +44,7 @@ class Analysis:
 def analyze(
     request: AnalysisRequest, progress: Progress | None = None, downloading: Downloading | None = None
 ) -> Analysis:
-    log, games, written = Log(), [], dict[tuple[str, int], Any]()
-
-    def with_commentary() -> Iterator[Game]:
-        for game, text in read_as_written(collection.sources, log, split_commented):
-            written[game.file, game.index] = text
-            yield game
-
+    log = Log()
     with (
         open_collection(request, log, downloading) as collection,
         open_pipeline(request, log.warnings.append, progress) as pipeline,
@@ -57,18 +52,45 @@ def analyze(
         players = collection.named()
         pipeline.expect(sum(player.games for player in players) or 2 * collection.roster.games)
         selection, engine = collection.select(players or None, expect_others=True), pipeline.start_engine()
-        selection.games = with_commentary() if request.commentary else selection.games
+        written = keep_commentary(selection, collection) if request.commentary else {}
         depth, kind = request.depth or default_depth(engine), WITH_DECIDED if request.search_decided else COUNTED_MOVES
-        done = pipeline.run(selection.seats(), lambda s: Task(s.game.side(s.white), depth, kind), searches_alone, depth)
-        for game, sides in groupby(done, lambda pair: pair[0].game):
-            moves: list[MoveLoss] = []
-            for _, found in sides:
-                if isinstance(found, EngineError):
-                    log.skipped.append(game.skip("engine-failed", found.note))
-                    break
-                moves = sorted(moves + found, key=lambda move: move.ply)
-            else:
-                games.append(AnalysedGame(game, tuple(moves), written.get((game.file, game.index))))
+        games = [
+            AnalysedGame(
+                game,
+                tuple(sorted(chain(*sides.values()), key=lambda move: move.ply)),
+                written.get((game.file, game.index)),
+            )
+            for game, sides in search_games(selection.seats(), pipeline, kind, depth, log)
+        ]
     if not games:
         raise nothing_left(log)
     return Analysis(tuple(games), log.in_order(), tuple(log.warnings), engine, depth)
+
+
+def keep_commentary(selection: Selection, collection: Collection) -> Written:
+    """What is returned fills as the selection is gone through."""
+    written: Written = {}
+
+    def games() -> Iterator[Game]:
+        for game, text in read_as_written(collection.sources, collection.log, split_commented):
+            written[game.file, game.index] = cast(CommentedGame, text)
+            yield game
+
+    selection.games = games()
+    return written
+
+
+def search_games(
+    seats: Iterable[Seat], pipeline: Pipeline, kind: SearchKind, depth: int, log: Log
+) -> Iterator[tuple[Game, dict[bool, list[MoveLoss]]]]:
+    """Each game with the searches of its chosen sides, White's under True."""
+    done = pipeline.run(seats, lambda seat: Task(seat.game.side(seat.white), depth, kind), searches_alone, depth)
+    for game, pairs in groupby(done, lambda pair: pair[0].game):
+        sides = {}
+        for seat, found in pairs:
+            if isinstance(found, EngineError):
+                log.skipped.append(game.skip("engine-failed", found.note))
+                break
+            sides[seat.white] = found
+        else:
+            yield game, sides

@@ -59,8 +59,17 @@ class AnalysisRequest(GamesRequest, SearchRequest):
     commentary: Switch = option("Commentary", "Keep each game's comments and variations.", False)
 
 
+class ReviewRequest(GamesRequest, SearchRequest):
+    """Explains games, for both sides unless a player is given. Of an account, the latest game."""
+
+    game: Whole = option("Game", "Only the file's Nth game.", within=(1, 1e9))
+    depth: Whole = option("Depth", "Of the deepest search; otherwise 15.", within=(1, MAX_DEPTH))
+    commentary: Switch = option("Commentary", "Keep each game's comments and variations.", False)
+
+
 class InsightsRequest(StrengthRequest, SearchRequest):
     """Finds what one player should work on."""
 
     split: Day = option("Split", "Compare the games before this day with those from it on.")
-    mistakes: Count = option("Mistakes", "How many of the costliest to find.", 12, within=(0, 500))
+    review: Count = option("Games to review", "How many of the latest games get a deep look.", 100, within=(0, 1e9))
+    mistakes: Count = option("Mistakes", "How many of the costliest to list.", 12, within=(0, 500))

@@ -13,7 +13,7 @@ from elometer.notes import Note
 from elometer.players.request import Filters, GamesRequest
 from elometer.players.roster import PLACES, Player, Roster, as_one
 from elometer.players.selection import Selection
-from elometer.sites.fetching import Fetched, resolve
+from elometer.sites.fetching import RECENT, Fetched, resolve
 
 Downloading = Callable[[int], None]
 
@@ -61,7 +61,9 @@ class Collection:
 
 
 @contextmanager
-def open_collection(request: GamesRequest, log: Log, downloading: Downloading | None = None) -> Iterator[Collection]:
-    paths, accounts = resolve(request.files, log.warnings.append, downloading)
+def open_collection(
+    request: GamesRequest, log: Log, downloading: Downloading | None = None, recent: int = RECENT
+) -> Iterator[Collection]:
+    paths, accounts = resolve(request.files, log.warnings.append, downloading, recent)
     with open_sources(paths) as sources:
         yield Collection(request, sources, accounts, log)

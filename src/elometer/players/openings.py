@@ -12,7 +12,7 @@ import chess
 from elometer.games.model import Game
 
 BOOK_PLIES = 16
-_MAIN_LINE_SHARE, _MAIN_LINE_PLIES = 0.6, 12
+_MAIN_LINE_SHARE, _MAIN_LINE_PLIES, _LONGEST_LINE = 0.6, 12, 40
 
 
 class Opening(NamedTuple):
@@ -29,6 +29,15 @@ def opening_of(game: Game) -> Opening:
     family = _families().get(folded(family), family)
     variation = more[0] if more else game.tags.get("variation", "")[:100].strip("? ")
     return Opening(family, f"{family}: {variation}" if variation else None)
+
+
+def known_plies(game: Game) -> int:
+    """After how many plies the game was last in a position that the catalogue names."""
+    board, known = chess.Board(), 0
+    for ply, move in enumerate(game.moves[:_LONGEST_LINE] if game.fen is None else (), 1):
+        board.push(chess.Move.from_uci(move))
+        known = ply if _catalogue().by_fen_key(board.epd()) else known
+    return known
 
 
 def folded(name: str) -> str:

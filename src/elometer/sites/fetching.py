@@ -69,10 +69,12 @@ class Fetched:
 Outcomes = tuple[dict[Account, Fetched], dict[Account, Note]]  # what came, and why the rest did not
 
 
-def resolve(paths: Sequence[Any], warn: Warn, progress: Progress | None = None) -> tuple[list[Any], list[Fetched]]:
-    """Replace each account by a file of its `RECENT` latest games. A file of that name comes first."""
+def resolve(
+    paths: Sequence[Any], warn: Warn, progress: Progress | None = None, recent: int = RECENT
+) -> tuple[list[Any], list[Fetched]]:
+    """Replace each account by a file of its `recent` latest games. A file of that name comes first."""
     accounts = [parse_account(path) if isinstance(path, str) and not os.path.lexists(path) else None for path in paths]
-    fetched, failures = _fetch_each(dict.fromkeys(filter(None, accounts)), warn, progress, RECENT, None)
+    fetched, failures = _fetch_each(dict.fromkeys(filter(None, accounts)), warn, progress, recent, None)
     if failures:
         raise InputError(next(iter(failures.values())))
     for account, got in fetched.items():

@@ -9,7 +9,7 @@ from elometer.play.insights import breakdowns, chance
 from elometer.play.insights.findings import findings
 from elometer.play.insights.rating_path import rating_path, recent_form
 from elometer.play.insights.results import Span
-from elometer.play.insights.side_analysis import SideAnalysis
+from elometer.play.review.side_analysis import SideAnalysis
 
 
 def topics(games):

@@ -11,8 +11,8 @@ from conftest import BLUNDER, EXAMPLE, SHARED, example_games, insights, needs_sh
 import elometer
 from elometer.engine.losses import MoveLoss
 from elometer.play.insights import mistakes
-from elometer.play.insights.board_facts import board_facts_of
-from elometer.play.insights.side_analysis import analysis_of
+from elometer.play.review.board_facts import board_facts_of
+from elometer.play.review.side_analysis import analysis_of
 from elometer.players.openings import opening_of
 from elometer.players.player_games import with_ratings
 

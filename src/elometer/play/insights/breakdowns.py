@@ -11,10 +11,10 @@ import numpy as np
 
 from elometer.engine.accuracy import label
 from elometer.play.insights import chance
-from elometer.play.insights.board_facts import PHASES
 from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.move_strength import MoveStrength
 from elometer.play.insights.results import BeforeAndAfter, Cell, Favourite, Skills, Span
+from elometer.play.review.board_facts import PHASES
 from elometer.players.openings import main_line
 
 BANDS = ("200 or more lower", "50 to 199 lower", "Within 50", "50 to 199 higher", "200 or more higher")

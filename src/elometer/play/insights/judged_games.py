@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields, replace
 
 from elometer.engine.losses import MoveLoss
-from elometer.play.insights.board_facts import BoardFacts, board_facts_of
-from elometer.play.insights.side_analysis import SideAnalysis, analysis_of
+from elometer.play.review.board_facts import BoardFacts, board_facts_of
+from elometer.play.review.side_analysis import SideAnalysis, analysis_of
 from elometer.players.openings import Opening, opening_of
 from elometer.players.player_games import PlayerGame
 from elometer.ratings.systems.dispatch import Rules

@@ -9,7 +9,7 @@ from elometer.engine import accuracy
 from elometer.engine.losses import MoveLoss
 from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.results import Mistake
-from elometer.play.insights.side_analysis import analysis_of
+from elometer.play.review.side_analysis import analysis_of
 
 MOST_UPSETS, UPSET_LEAD = 8, 50
 _SPARE = 2  # suspects for each mistake wanted, since a deeper search clears some

@@ -87,7 +87,7 @@ def _is_guarded(board: chess.Board, square: chess.Square) -> bool:
     return bool(board.attackers_mask(colour, square, board.occupied & ~sliders))
 
 
-def _is_loose(board: chess.Board, square: chess.Square) -> bool:
+def is_loose(board: chess.Board, square: chess.Square) -> bool:
     """Attacked by a lesser man, or attacked and unguarded."""
     least = min((_value(board, at) for at in board.attackers(not board.color_at(square), square)), default=None)
     return least is not None and (least < _value(board, square) or not _is_guarded(board, square))
@@ -111,7 +111,7 @@ def _hanging(boards: Sequence[chess.Board], moves: Sequence[chess.Move], gains: 
 
 def _fork(boards: Sequence[chess.Board], moves: Sequence[chess.Move], place: int) -> Iterator[Motif]:
     board, square = boards[place + 1], moves[place].to_square
-    if place + 2 >= len(moves) or board.piece_type_at(square) in (None, chess.KING) or _is_loose(board, square):
+    if place + 2 >= len(moves) or board.piece_type_at(square) in (None, chess.KING) or is_loose(board, square):
         return
     targets = [
         _man(board, at)
@@ -130,7 +130,7 @@ def _skewer(boards: Sequence[chess.Board], moves: Sequence[chess.Move], place: i
     is_through = chess.between(capture.from_square, capture.to_square) & chess.BB_SQUARES[flight.from_square]
     if is_through and flight.to_square != capture.to_square and not boards[place + 1].is_checkmate():
         front, behind = _man(board, flight.from_square), _man(board, capture.to_square)
-        if VALUES[front.kind] > VALUES[behind.kind] and _is_loose(boards[place], behind.square):
+        if VALUES[front.kind] > VALUES[behind.kind] and is_loose(boards[place], behind.square):
             yield Motif("skewer", place - 2, (front, behind))
 
 
@@ -156,13 +156,13 @@ def _trapped(boards: Sequence[chess.Board], moves: Sequence[chess.Move], place: 
     square = flight.from_square if flight.to_square == square else square
     if board.color_at(square) != board.turn or board.piece_type_at(square) in (chess.PAWN, chess.KING):
         return
-    if board.is_check() or board.is_pinned(board.turn, square) or not _is_loose(board, square):
+    if board.is_check() or board.is_pinned(board.turn, square) or not is_loose(board, square):
         return
     for escape in board.generate_legal_moves(chess.BB_SQUARES[square]):
         after = board.copy(stack=False)
         after.push(escape)
         is_fair = board.is_capture(escape) and _value(board, escape.to_square) >= _value(board, square)
-        if is_fair or not _is_loose(after, escape.to_square):
+        if is_fair or not is_loose(after, escape.to_square):
             return
     yield Motif("trapped-piece", place - 2, (_man(board, square),))
 
@@ -177,7 +177,8 @@ def _pin(boards: Sequence[chess.Board], moves: Sequence[chess.Move], place: int)
         spared = chess.scan_forward(attacks & ~ray & board.occupied_co[not board.turn])
         pinners = chess.scan_forward(board.attackers_mask(not board.turn, square) & ray)
         is_stuck = any(
-            _value(board, at) < value or not (_is_guarded(board, square) or attacks & chess.BB_SQUARES[at] or value == 1)
+            _value(board, at) < value
+            or not (_is_guarded(board, square) or attacks & chess.BB_SQUARES[at] or value == 1)
             for at in pinners
         )
         if is_stuck or any(_value(board, at) > value or not _is_guarded(board, at) for at in spared):

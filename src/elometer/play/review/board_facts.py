@@ -8,6 +8,7 @@ import chess
 from elometer.games.model import Game
 
 PHASES = ("opening", "middlegame", "endgame")
+OPENING_PLIES = 20
 _VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 # A game has its kind from these plies, while material is about even: later ones tell only who resigns late.
 _FIGHT, _LEAST_FIGHT = range(10, 60), 10
@@ -20,6 +21,7 @@ class BoardFacts:
     """`middlegame` and `endgame` are the plies played when they begin, and None if they never do.
 
     A game that is over too soon is of no kind. `material` is White's lead in pawns, at the start and after each ply.
+    `positions` has a number for each of the first positions, which is the same however they were reached.
     """
 
     san: tuple[str, ...]
@@ -28,6 +30,8 @@ class BoardFacts:
     tactical: bool | None
     imbalanced: bool | None
     material: tuple[int, ...]
+    positions: tuple[int, ...] = ()
+    set_up: bool = False
 
     def phase_at(self, ply: int) -> str:
         """Of the position after so many plies."""
@@ -41,9 +45,12 @@ def board_facts_of(game: Game) -> BoardFacts:
     middlegame = 0 if _is_middlegame(board) else None
     endgame = 0 if _pieces(board) <= 6 else None
     san, sharp, uneven, material = [], [], 0, [_material(board)[0]]
+    positions = [] if game.fen else [_position(board)]
     for ply, move in enumerate(map(chess.Move.from_uci, game.moves), 1):
         taken = chess.BB_SQUARES[move.to_square] if board.is_capture(move) else 0
         san.append(board.san_and_push(move))
+        if ply <= OPENING_PLIES and positions:
+            positions.append(_position(board))
         if middlegame is None and _is_middlegame(board):
             middlegame = ply
         if endgame is None and _pieces(board) <= 6:
@@ -57,7 +64,15 @@ def board_facts_of(game: Game) -> BoardFacts:
     kinds = (sum(sharp) >= _TACTICAL_SHARE * len(sharp), uneven == _IMBALANCED_PLIES)
     tactical, imbalanced = kinds if len(sharp) >= _LEAST_FIGHT else (None, None)
     middlegame = None if middlegame == endgame else middlegame
-    return BoardFacts(tuple(san), middlegame, endgame, tactical, imbalanced, tuple(material))
+    return BoardFacts(
+        tuple(san), middlegame, endgame, tactical, imbalanced, tuple(material), tuple(positions), bool(game.fen)
+    )
+
+
+def _position(board: chess.Board) -> int:
+    men = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings, board.occupied_co[1]
+    halves = (half for mask in (*men, board.castling_rights) for half in divmod(mask, 1 << 32))  # Python wraps at 2**61
+    return hash((*halves, board.turn, board.has_legal_en_passant()))
 
 
 def _pieces(board: chess.Board) -> int:

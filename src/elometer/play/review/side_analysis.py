@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from elometer.engine import accuracy
 from elometer.engine.accuracy import Score
 from elometer.engine.losses import SCORE_CAP, MoveLoss
-from elometer.play.insights.board_facts import PHASES, BoardFacts
+from elometer.play.review.board_facts import PHASES, BoardFacts
 
 WINNING_CP = 300
 HELD_PLIES = 4  # a lead that is gone a move later was never seen by the players
@@ -30,10 +30,13 @@ def analysis_of(moves: Sequence[MoveLoss], board: BoardFacts) -> SideAnalysis:
     for move in moves:
         if both := accuracy.scores(move):
             known[move.ply - 1], known[move.ply] = both
+        elif move.best_cp is not None:
+            known[move.ply - 1] = Score(move.best_cp, move.best_mate)
+    moves = [move for move in moves if move.played]
     last = len(board.san)
-    if last not in known and board.san[-1].endswith("#"):
+    if last not in known and last and board.san[-1].endswith("#"):
         known[last] = Score(-SCORE_CAP, 0)
-    scores = [known.get(0) or Score(-accuracy.START_CP)]
+    scores = [known.get(0) or (known.get(1) if board.set_up else None) or Score(-accuracy.START_CP)]
     for ply in range(1, last + 1):
         scores.append(known.get(ply) or scores[-1])
 
