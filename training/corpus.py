@@ -32,7 +32,7 @@ def build(paths: Sequence[str], folder: Path, seed: int, most_games: int, jobs: 
     """One row a game; `account` and `rating` have a column for White and one for Black."""
     whole = folder / "corpus.npz"
     if not whole.exists():
-        chosen = islice(_choose(paths), most_games)
+        chosen = islice(choose(paths), most_games)
         batches = ((seed, batch) for batch in iter(lambda: list(islice(chosen, GAMES_A_SHARD)), []))
         parts = [store.load(path) for path in store.shards(folder / "corpus", _encode, batches, jobs)]
         if not sum(len(part["plies"]) for part in parts):
@@ -43,7 +43,7 @@ def build(paths: Sequence[str], folder: Path, seed: int, most_games: int, jobs: 
     return store.load(whole)
 
 
-def _choose(paths: Sequence[str]) -> Iterator[Chosen]:
+def choose(paths: Sequence[str]) -> Iterator[Chosen]:
     passed_over = 0
     with open_sources(paths) as sources:
         for file, index, raw in scan(sources, lambda skipped: store.say(skipped.message)):
@@ -64,11 +64,11 @@ def _is_rated(raw: RawGame) -> bool:
     )
 
 
-def _is_old(game: Game) -> bool:
+def is_old(game: Game) -> bool:
     return game.pool.family == "lichess" and game.date is not None and game.date < LICHESS_MODERN
 
 
-def _label(game: Game, rating: int | None) -> float:
+def rating_today(game: Game, rating: int | None) -> float:
     assert rating is not None
     before = game.pool is Scale.FIDE and (game.date is None or game.date < FIDE_COMPRESSION)
     return compress_fide(rating) if before else rating
@@ -92,14 +92,14 @@ def _encode(task: tuple[int, list[Chosen]]) -> Arrays:
         store.say(f"left out {len(batch) - len(games)} games that are illegal or not standard chess")
     controls = [(c.base, c.increment, c.daily) if (c := game.time_control) else (-1, 0, 0) for game in games]
     clocks = [clock for game in games for clock in game.clocks or [None] * len(game.moves)]
-    ratings = [(_label(game, game.white_elo), _label(game, game.black_elo)) for game in games]
+    ratings = [(rating_today(game, game.white_elo), rating_today(game, game.black_elo)) for game in games]
     events = [_number(f"{seed} {game.tags.get('event')}") if game.pool is Scale.FIDE else 0 for game in games]
     return {
         "plies": np.array([len(game.moves) for game in games], np.int32),
         "moves": np.array([CODE_OF[move] for game in games for move in game.moves], np.uint16),
         "clocks": np.array(clocks, np.float32),
         "pool": np.array([POOLS.index(game.pool) for game in games], np.int8),
-        "old": np.array(list(map(_is_old, games)), bool),
+        "old": np.array(list(map(is_old, games)), bool),
         "day": np.array([game.date.toordinal() if game.date else 0 for game in games], np.int32),
         "control": np.array(controls, np.int32).reshape(-1, 3),
         "rating": np.array(ratings, np.float32).reshape(-1, 2),

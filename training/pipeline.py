@@ -10,10 +10,12 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
+from elometer.engine.labels import LABEL_DEPTH
 from elometer.engine.losses import DEFAULT_DEPTH, MoveLoss, default_depth, version_of
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
 from elometer.io.files import whole_file
+from elometer.play.requests import SearchRequest
 from elometer.scales.scale import POOLS
 from elometer.strength import caveats, fitted
 from elometer.strength.calibration import Calibration
@@ -35,6 +37,7 @@ from training import (
     many_games,
     mix,
     network,
+    peers,
     policy,
     samples,
     searches,
@@ -62,12 +65,14 @@ class Size:
     depth_sides: int = 240
     machine_games: int = 100
     depths: tuple[int, ...] = (2, 4, 6, 8, 10)
+    peer_sides: int = peers.SIDES
+    label_depth: int = LABEL_DEPTH
 
 
 SIZES = {
     "full": Size(),
     "large": Size(searched_sides=100_000, policy_sides=3_000_000, networks=4, network=Settings(sides=8_000_000)),
-    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,)),
+    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,), 30, 7),
 }
 
 
@@ -142,6 +147,9 @@ def rebuild(
         runs["versions", version] = searches.run(data, probes, path, DEFAULT_DEPTH, work / "versions" / version, jobs)
     tables["engines"], checks["engines"] = _adjustments(data, reader, methods, searched, runs)
     tables["engines"]["reference"] = version_of(names[0])
+
+    request = SearchRequest(engine=paths[0], depth=size.label_depth, jobs=jobs)
+    tables["peers"] = peers.fit(games, request, size.peer_sides, seed, size.games)
 
     for name, table in tables.items():
         store.save_json(out / f"{name}.json", {"format": fitted.FORMAT, **table})

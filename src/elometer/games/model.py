@@ -112,9 +112,12 @@ class Game:
         venue = cast(Venue, "board" if pool is Scale.FIDE else pool.family)
         return replace(self, venue=venue, pool=pool, other_pools=())
 
-    def board(self) -> chess.Board:
-        """The position before the first move."""
-        return chess.Board(self.fen or chess.STARTING_FEN, chess960=self.chess960)
+    def board(self, plies: int = 0) -> chess.Board:
+        """The position after so many plies."""
+        board = chess.Board(self.fen or chess.STARTING_FEN, chess960=self.chess960)
+        for move in self.moves[:plies]:
+            board.push(chess.Move.from_uci(move))
+        return board
 
     def side(self, white: bool) -> Side:
         """The game as the estimator may see it, for one of its players."""

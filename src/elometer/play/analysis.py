@@ -12,7 +12,7 @@ from elometer.games.model import Game, Skipped
 from elometer.games.pgn.commentary import CommentedGame, split_commented
 from elometer.games.reader import Log, read_as_written
 from elometer.notes import Note
-from elometer.play.pipeline import Progress, Task, open_pipeline, searches_alone
+from elometer.play.pipeline import Pipeline, Progress, Task, open_pipeline, searches_alone
 from elometer.play.requests import AnalysisRequest
 from elometer.players.collection import Collection, Downloading, open_collection
 from elometer.players.selection import Seat, Selection, nothing_left

@@ -9,7 +9,6 @@ from statistics import fmean
 
 import numpy as np
 
-from elometer.engine.accuracy import label
 from elometer.play.insights import chance
 from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.move_strength import MoveStrength
@@ -48,7 +47,7 @@ WAYS = {
     "line_white": Way("Lines as White", lambda judged: [judged.opening.line] * judged.white),
     "line_black": Way("Lines as Black", lambda judged: [judged.opening.line] * (not judged.white)),
     "colour": Way("Colour", lambda judged: [judged.colour.title()], ("White", "Black").index),
-    "pool": Way("Pool", lambda judged: [judged.pool]),
+    "pool": Way("Site and speed", lambda judged: [judged.pool]),
     "time_control": Way("Time control", lambda judged: [judged.time_control]),
     "opponent": Way("Opponent's rating", lambda judged: [_band(judged)], BANDS.index),
     "month": Way("Month", lambda judged: [f"{judged.game.date:%Y-%m}" if judged.game.date else None], str),
@@ -79,11 +78,8 @@ def breakdowns(games: Sequence[JudgedGame], strength: MoveStrength) -> dict[str,
 def _by_moves(phase: Cell, games: Sequence[JudgedGame], strength: MoveStrength) -> Cell:
     """A phase's strength and accuracy are those of its moves, in every game that reached it."""
     name = phase.name.lower()
-    marks = [
-        judged.analysis.phase_accuracy[name]
-        for judged in games
-        if judged.analysis and name in judged.analysis.phase_accuracy
-    ]
+    reviewed = [game.analysis.phase_accuracy for game in games if game.analysis and game.review is not None]
+    marks = [by_phase[name] for by_phase in reviewed if name in by_phase]
     rating = next((Span(p.rating, p.low, p.high) for p in strength.estimate.phases if p.phase == name), None)
     return replace(phase, strength=rating, accuracy=chance.percent_span(marks, _ACCURACY_DEVIATION))
 
@@ -98,7 +94,7 @@ def cell(name: str, games: Sequence[JudgedGame], strength: MoveStrength) -> Cell
     leads, made, ratings = np.array(rated, np.float64).reshape(-1, 3).T
     versus = chance.surplus_span(leads, made)
     mean = round(fmean(ratings)) if rated else 0
-    marks = [judged.analysis.accuracy for judged in games if judged.analysis and judged.analysis.accuracy is not None]
+    marks = [game.accuracy for game in games if game.accuracy is not None]
     numbers = tuple(judged.number for judged in games)
     return Cell(
         name=name,
@@ -121,8 +117,8 @@ def skills(games: Sequence[JudgedGame]) -> Skills:
     finished = [judged for judged in games if judged.score is not None]
     told = [judged for judged in finished if judged.game.tags.get("termination")]
     pressed = [judged.score or 0 for judged in finished if judged.time_trouble]
-    moves = [move for judged in games if judged.analysis for move in judged.analysis.moves]
-    labels = Counter(map(label, moves))
+    moves = [move for judged in games for move in judged.review or ()]
+    labels = Counter(move.label for move in moves)
     return Skills(
         converted=chance.rate(
             [judged.score == 1 for judged in finished if judged.analysis and True in judged.analysis.leads]
@@ -134,6 +130,7 @@ def skills(games: Sequence[JudgedGame]) -> Skills:
         score_in_time_trouble=chance.share_span(sum(pressed), len(pressed)),
         lost_on_time=chance.rate([judged.on_time for judged in told if judged.score == 0]),
         won_on_time=chance.rate([judged.on_time for judged in told if judged.score == 1]),
+        reviewed=sum(game.review is not None for game in games),
         moves=len(moves),
         labels={name: labels[name] for name in ("inaccuracy", "mistake", "blunder") if moves},
     )

@@ -18,6 +18,7 @@ MOST_FINDINGS = 5
 FALSE_CLAIMS = 0.05  # the share of players without a weakness who may be told of one
 LEAST_GAMES, LEAST_IN_A_CELL = 20, 10
 LEAST_POINTS = 50  # thousands of games make a trifle clear
+LEAST_SHARE = 0.05  # a gap that only an allowance for ratings makes is none that a reader could see
 BELOW_RATING, HIGH_VOLATILITY = 100, 20
 WHITE_EDGE = 20  # points
 _FLATTER = 0.75  # between unequal players, real scores are closer than Elo's curve says
@@ -126,7 +127,9 @@ def _gap(results: Results, mask: chance.Mask) -> float:
 def _luck(group: _Group, results: Results, mask: chance.Mask) -> float:
     variants = [results, replace(results, leads=results.leads * _FLATTER)] if group.way == "opponent" else [results]
     luck = max(variant.shortfall(mask) for variant in variants)
-    return luck if luck < FALSE_CLAIMS and _gap(results, mask) >= LEAST_POINTS else 1.0
+    expected = float(chance.expected(results.leads[mask]).mean())
+    is_plain = results.scores[mask].mean() <= max(expected, results.scores[~mask].mean()) - LEAST_SHARE
+    return luck if luck < FALSE_CLAIMS and is_plain and _gap(results, mask) >= LEAST_POINTS else 1.0
 
 
 def _named(group: _Group) -> tuple[str, Note]:
@@ -173,7 +176,8 @@ def _converting(games: Sequence[JudgedGame]) -> Iterator[_Candidate]:
         leaders = Results(scores, np.where(mask, leads, -leads), results.days)
         ours, theirs = scores[mask], scores[~mask]
         evidence = Note("insights.led", games=len(ours), score=fmean(ours), others=len(theirs), theirs=fmean(theirs))
-        luck = leaders.shortfall(mask) if _gap(leaders, mask) >= LEAST_POINTS else 1.0
+        is_plain = _gap(leaders, mask) >= LEAST_POINTS and fmean(ours) <= fmean(theirs) - LEAST_SHARE
+        luck = leaders.shortfall(mask) if is_plain else 1.0
         slipped = [game for game, first in zip(led, mask, strict=True) if first and game.score != 1]
         yield _Candidate("converting", luck, Note("insights.not-converting"), evidence, _worst_first(slipped))
 

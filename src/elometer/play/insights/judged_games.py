@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 
 from elometer.engine.losses import MoveLoss
 from elometer.play.review.board_facts import BoardFacts, board_facts_of
+from elometer.play.review.explaining import ReviewedMove, explain
 from elometer.play.review.side_analysis import SideAnalysis, analysis_of
 from elometer.players.openings import Opening, opening_of
 from elometer.players.player_games import PlayerGame
@@ -15,12 +16,24 @@ _CLEAR_CP, _CLEAR_PAWNS = 200, 3
 
 @dataclass(frozen=True, slots=True)
 class JudgedGame(PlayerGame):
-    """`number` counts the chosen games from 1, and `analysis` is None without an engine."""
+    """`number` counts the chosen games from 1, and `analysis` is None without an engine.
+
+    Only a game that was searched for its labels has a `review`, and an accuracy.
+    """
 
     opening: Opening
     number: int
     board: BoardFacts
     analysis: SideAnalysis | None
+    review: tuple[ReviewedMove, ...] | None = None
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.analysis.accuracy if self.analysis and self.review is not None else None
+
+    def choice(self, ply: int) -> tuple[int, str] | None:
+        """The position and the move of an early ply, counted from 1, which other games may share."""
+        return (self.board.positions[ply - 1], self.game.moves[ply - 1]) if ply < len(self.board.positions) else None
 
     @property
     def decided_in(self) -> str:
@@ -46,3 +59,7 @@ def judged(game: PlayerGame, number: int, moves: list[MoveLoss] | None) -> Judge
     board, known = board_facts_of(game.game), {field.name: getattr(game, field.name) for field in fields(game)}
     analysis = analysis_of(moves, board) if moves else None
     return JudgedGame(**known, opening=opening_of(game.game), number=number, board=board, analysis=analysis)
+
+
+def reviewed(game: JudgedGame, moves: list[MoveLoss]) -> JudgedGame:
+    return replace(game, analysis=analysis_of(moves, game.board), review=tuple(explain(game.game, moves)))

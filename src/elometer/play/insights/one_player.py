@@ -5,23 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from elometer.engine.losses import MoveLoss
-from elometer.engine.searches import CHECK_DEPTH, EVERY_MOVE, one_move
+from elometer.engine.labels import LABEL_DEPTH
+from elometer.engine.searches import EVERY_MOVE, LABELS, one_label
 from elometer.errors import EngineError
 from elometer.games.model import Side
 from elometer.games.reader import Log
 from elometer.notes import Note
 from elometer.play.estimate.conclusion import conclude
-from elometer.play.insights import breakdowns, mistakes
+from elometer.play.insights import breakdowns, mistakes, opening_tree
 from elometer.play.insights.findings import findings
-from elometer.play.insights.judged_games import JudgedGame, judged
+from elometer.play.insights.judged_games import JudgedGame, judged, reviewed
 from elometer.play.insights.move_strength import MoveStrength
+from elometer.play.insights.plan import training_plan
 from elometer.play.insights.rating_path import rating_path
 from elometer.play.insights.results import Insights, SecondOpinion
 from elometer.play.insights.second_opinion import second_opinion
 from elometer.play.judge import Judge
 from elometer.play.pipeline import Moves, Pipeline, Progress, Task, open_pipeline, searches_alone
 from elometer.play.requests import InsightsRequest
+from elometer.play.review.explaining import ReviewedMove, explain
 from elometer.players.collection import Downloading, open_collection
 from elometer.players.roster import Player
 from elometer.players.selection import Selection, at_most, nothing_left
@@ -45,10 +47,11 @@ def insights_selected(selection: Selection, request: InsightsRequest, progress: 
 def draw(selection: Selection, request: InsightsRequest, pipeline: Pipeline, judge: Judge) -> Insights:
     """The estimate is `elometer estimate`'s, from the searches that also score the moves."""
     (player,), log, depth = selection.players or (), selection.log, judge.depth
-    depths = {"estimate": depth, "review": depth, "check": max(CHECK_DEPTH, depth + 4)} if depth else {}
-    wanted = request.mistakes if depth else 0
-    games, sides = _judge_games(selection, pipeline, judge, 2 * wanted)
-    checked = _check(mistakes.suspects(games, wanted), depths.get("check"), pipeline, log)
+    games, sides = _judge_games(selection, pipeline, judge, request.review if depth else 0)
+    depths = {"estimate": depth, "review": depth, "check": max(LABEL_DEPTH, depth)} if depth else {}
+    games = _review(games, request.review, depths["check"], pipeline, log) if depth else games
+    repeated = opening_tree.choices(games)
+    checked = _check(opening_tree.suspects(repeated) if request.review else [], depths.get("check"), pipeline, log)
     pipeline.advance()
 
     estimate, used = conclude(player, sides, judge.method, request.scale, Log()), _used(sides, judge.method)
@@ -61,6 +64,9 @@ def draw(selection: Selection, request: InsightsRequest, pipeline: Pipeline, jud
         filtered_out=selection.filtered_out,
         estimate=estimate,
         second_opinion=_second_opinion(player, sides, judge),
+        plan=training_plan(games, estimate),
+        openings={colour: opening_tree.tree([g for g in games if g.colour == colour]) for colour in ("white", "black")},
+        opening_errors=tuple(opening_tree.errors(repeated, checked)),
         overall=breakdowns.cell("All games", games, strength),
         findings=claims,
         looked_at=looked_at,
@@ -70,10 +76,9 @@ def draw(selection: Selection, request: InsightsRequest, pipeline: Pipeline, jud
         skills=skills,
         rating_path=rating_path(games, strength),
         before_and_after=breakdowns.before_and_after(games, request.split, strength) if request.split else None,
-        mistakes=mistakes.costliest(games, checked, wanted),
+        mistakes=mistakes.costliest(games, request.mistakes),
         upsets=mistakes.upsets(games),
         games=tuple(games),
-        checked=checked,
         engine=judge.engine,
         depths=depths,
         notes=tuple(_notes(games, len(used), request.split)),
@@ -83,12 +88,12 @@ def draw(selection: Selection, request: InsightsRequest, pipeline: Pipeline, jud
 
 
 def _judge_games(
-    selection: Selection, pipeline: Pipeline, judge: Judge, checks: int
+    selection: Selection, pipeline: Pipeline, judge: Judge, to_review: int
 ) -> tuple[list[JudgedGame], list[JudgedSide]]:
     log, played, games, sides = selection.log, at_most(selection.in_order()), list[JudgedGame](), []
     log.skipped += [one.game.skip("unplayed", Note("play.unplayed")) for one in played if len(one.game.moves) < 2]
     played = [one for one in played if len(one.game.moves) >= 2]
-    pipeline.expect(len(played) + checks)
+    pipeline.expect(len(played) + min(len(played), to_review))
     finish = partial(_evidence_and_moves, judge)
     for one, found in pipeline.run(
         played, lambda g: Task(g.game.side(g.white), judge.depth, EVERY_MOVE), finish, judge.depth
@@ -108,18 +113,29 @@ def _evidence_and_moves(judge: Judge, sides: Sequence[Side], moves: Sequence[Mov
     return list(zip(judge.evidence(sides, moves), moves, strict=True))
 
 
-def _check(
-    suspects: list[tuple[JudgedGame, int]], depth: int | None, pipeline: Pipeline, log: Log
-) -> dict[int, list[MoveLoss]]:
-    def task(suspect: tuple[JudgedGame, int]) -> Task:
-        return Task(suspect[0].game.side(suspect[0].white), depth, one_move(suspect[1]))
-
-    checked: dict[int, list[MoveLoss]] = {}
-    for (game, _), deep in pipeline.run(suspects, task, searches_alone, depth):
-        if isinstance(deep, EngineError):
-            log.warnings.append(game.game.skip("engine-failed", Note("play.unchecked", cause=deep.note)).message)
+def _review(games: list[JudgedGame], most: int, depth: int, pipeline: Pipeline, log: Log) -> list[JudgedGame]:
+    """The latest games first, so that an interrupted run has stored those that matter most."""
+    latest, found = games[::-1][:most], games[:]
+    for game, moves in pipeline.run(latest, lambda g: Task(g.game.side(g.white), depth, LABELS), searches_alone, depth):
+        if isinstance(moves, EngineError):
+            log.warnings.append(game.game.skip("engine-failed", Note("play.unchecked", cause=moves.note)).message)
         else:
-            checked.setdefault(game.number, []).extend(deep)
+            found[game.number - 1] = reviewed(game, moves)
+    return found
+
+
+def _check(
+    suspects: list[opening_tree.Played], depth: int | None, pipeline: Pipeline, log: Log
+) -> dict[opening_tree.Choice, ReviewedMove]:
+    def task(suspect: opening_tree.Played) -> Task:
+        return Task(suspect[0].game.side(suspect[0].white), depth, one_label(suspect[1]))
+
+    checked = {}
+    for (game, ply), moves in pipeline.run(suspects, task, searches_alone, depth):
+        if isinstance(moves, EngineError):
+            log.warnings.append(game.game.skip("engine-failed", Note("play.unchecked", cause=moves.note)).message)
+        elif choice := game.choice(ply):
+            checked[choice] = next(explain(game.game, moves))
     return checked
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from elometer.engine.accuracy import Label, Score
-from elometer.engine.losses import MoveLoss
 from elometer.games.model import Skipped
 from elometer.play.insights.judged_games import JudgedGame
 from elometer.players.request import Filters
@@ -77,8 +76,82 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Example:
+    game: int
+    ply: int
+    text: str
+
+
+@dataclass(frozen=True)
+class PlanItem:
+    """`cost` and `usual` are game points for each 100 games. `trend` is `better`, `worse` or `unclear`."""
+
+    cause: str
+    title: str
+    cost: float
+    usual: float | None
+    more_than_usual: bool
+    times: int
+    trend: str
+    text: str
+    train: str
+    exploit: str
+    examples: tuple[Example, ...]
+
+
+@dataclass(frozen=True)
+class TrainingPlan:
+    """`games` is how many it rests on."""
+
+    items: tuple[PlanItem, ...]
+    other_causes: tuple[PlanItem, ...]
+    done_well: tuple[str, ...]
+    games: int
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """`to` is a place in the tree's list of positions."""
+
+    move: str
+    games: int
+    to: int
+
+
+@dataclass(frozen=True, slots=True)
+class OpeningPosition:
+    """`line` is the usual way to it. `evaluation` is the player's mean where these games leave the tree."""
+
+    line: str
+    ply: int
+    games: int
+    score: Span | None
+    expected: float | None
+    evaluation: int | None
+    next: tuple[Branch, ...]
+    numbers: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class OpeningError:
+    """The last move of `line`, which the player has made in all these `games`; `game` and `ply` show it."""
+
+    colour: str
+    line: str
+    played: str
+    best: str
+    label: Label | None
+    cost: float
+    text: str
+    game: int
+    ply: int
+    games: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Skills:
-    """The labels are counts of the player's moves, and all that needs an engine is empty without one."""
+    """The labels count the player's moves in the `reviewed` games, and all that needs an engine is empty without one."""
 
     converted: Rate
     saved: Rate
@@ -86,6 +159,7 @@ class Skills:
     score_in_time_trouble: Span | None
     lost_on_time: Rate
     won_on_time: Rate
+    reviewed: int
     moves: int
     labels: dict[str, int]
 
@@ -116,7 +190,7 @@ class RatingPath:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A move that a deep search still finds wrong. The scores are the player's, and `cost` is in win percent."""
+    """An error in a reviewed game. The scores are the player's, and `cost` is in win percent."""
 
     game: int
     ply: int
@@ -129,6 +203,7 @@ class Mistake:
     after: Score
     cost: float
     seconds_left: float | None
+    text: str | None
 
 
 @dataclass(frozen=True)
@@ -156,14 +231,15 @@ class SecondOpinion:
 
 @dataclass(frozen=True)
 class Insights:
-    """`checked` has the deep searches by game. No figure counts them, or it would depend on how many were made."""
-
     player: str
     names: tuple[str, ...]
     filters: Filters
     filtered_out: int
     estimate: Estimate
     second_opinion: SecondOpinion | None
+    plan: TrainingPlan
+    openings: dict[str, tuple[OpeningPosition, ...]]
+    opening_errors: tuple[OpeningError, ...]
     overall: Cell
     findings: tuple[Finding, ...]
     looked_at: int
@@ -176,7 +252,6 @@ class Insights:
     mistakes: tuple[Mistake, ...]
     upsets: tuple[int, ...]
     games: tuple[JudgedGame, ...]
-    checked: dict[int, list[MoveLoss]]
     engine: str | None
     depths: dict[str, int]
     notes: tuple[str, ...]

@@ -143,9 +143,8 @@ def _reviewed(
     board = board_facts_of(game)
     analyses = {side: analysis_of(moves, board) for side, moves in sides.items()}
     scores = [score if side else score.turned() for side in list(sides)[:1] for score in analyses[side].scores]
-    for side, move in sorted(
-        ((side, m) for side in sides for m in analyses[side].moves), key=lambda pair: pair[1].depth
-    ):
+    searched = [(side, move) for side, analysis in analyses.items() for move in analysis.moves]
+    for side, move in sorted(searched, key=lambda pair: pair[1].depth):
         for ply in (move.ply - 1, move.ply):  # the deeper search of a position has the last word
             scores[ply] = analyses[side].scores[ply] if side else analyses[side].scores[ply].turned()
     accuracy = {_COLOURS[side]: None if a.accuracy is None else round(a.accuracy, 1) for side, a in analyses.items()}
