@@ -27,7 +27,7 @@ from elometer.scales.scale import Scale
 from elometer.strength import fitted, levels
 from training import corpus, store
 
-SIDES, MOST_OF_ONE = 1000, 4
+SIDES, MOST_OF_ONE = 800, 4
 LONG_HISTORY, LEAST_HISTORY = 200, 10
 _RIDGE = 0.5  # on all terms but the constant, in game points
 

@@ -9,22 +9,25 @@ from elometer.engine.losses import MoveLoss, both_searches, capped, loss_of, pos
 from elometer.engine.uci import Engine
 from elometer.games.model import Side
 
-LABEL_DEPTH = 15
-QUICK, MIDDLE = 6, 3  # plies less than the deepest search
-SUSPECT = 3.0  # win percent
-LARGE_LOSS = 200  # centipawns, which may cost no winning chances in a game that is decided
+LABEL_DEPTH = 14
+QUICK, MIDDLE = 5, 2  # plies less than the deepest search
+# In win percent lost, of which an inaccuracy takes 5, a mistake 10 and a blunder 15.
+SUSPECT, SUSPECT_IN_HINDSIGHT, UNSURE = 4.5, 8.0, (6.5, 18.0)
 _LINE_PLIES = 9
 
 
 def label_side(engine: Engine, side: Side, depth: int) -> list[MoveLoss]:
     """Each of the side's moves, and one without `played` if the game stops at the side's turn.
 
-    The quick look goes from the last move back, so that the engine remembers how the game went on.
+    The searches go from the last move back, so that each move is seen with hindsight.
     """
     engine.new_game(side.chess960)
-    quick = [_judge(engine, side, ply, depth - QUICK) for ply in reversed(side.plies)][::-1]
-    moves = [label_move(engine, side, move.ply - 1, depth) if _is_suspect(move) else move for move in quick]
-    return moves + _last_position(engine, side, max(1, depth - MIDDLE))
+    end = _last_position(engine, side, max(1, depth - MIDDLE))
+    quick = [_judge(engine, side, ply, depth - QUICK) for ply in reversed(side.plies)]
+    moves = end[:]
+    for move in quick:
+        moves.append(label_move(engine, side, move.ply - 1, depth) if _is_suspect(move, moves[-1:]) else move)
+    return moves[::-1]
 
 
 def label_move(engine: Engine, side: Side, ply: int, depth: int) -> MoveLoss:
@@ -34,12 +37,15 @@ def label_move(engine: Engine, side: Side, ply: int, depth: int) -> MoveLoss:
     return _judge(engine, side, ply, depth) if _is_unsure(move) else move
 
 
-def _is_suspect(move: MoveLoss) -> bool:
-    return accuracy.cost(move) >= SUSPECT or accuracy.label(move) is not None
+def _is_suspect(move: MoveLoss, following: list[MoveLoss]) -> bool:
+    """Also if the side stood much worse at its next turn than the quick look foresaw."""
+    foreseen = accuracy.win_percent(move.best_cp or 0)
+    fell = any(foreseen - accuracy.win_percent(later.best_cp or 0) >= SUSPECT_IN_HINDSIGHT for later in following)
+    return fell or accuracy.cost(move) >= SUSPECT or accuracy.label(move) is not None
 
 
 def _is_unsure(move: MoveLoss) -> bool:
-    return False
+    return UNSURE[0] <= accuracy.cost(move) < UNSURE[1]
 
 
 def _judge(engine: Engine, side: Side, ply: int, depth: int) -> MoveLoss:

@@ -63,7 +63,7 @@ class ReviewRequest(GamesRequest, SearchRequest):
     """Explains games, for both sides unless a player is given. Of an account, the latest game."""
 
     game: Whole = option("Game", "Only the file's Nth game.", within=(1, 1e9))
-    depth: Whole = option("Depth", "Of the deepest search; otherwise 15.", within=(1, MAX_DEPTH))
+    depth: Whole = option("Depth", "Of the deepest search; otherwise 14.", within=(1, MAX_DEPTH))
     commentary: Switch = option("Commentary", "Keep each game's comments and variations.", False)
 
 

@@ -151,7 +151,7 @@ class OpeningError:
 
 @dataclass(frozen=True)
 class Skills:
-    """The labels count the player's moves in the `reviewed` games, and all that needs an engine is empty without one."""
+    """The labels count the player's moves in the `reviewed` games, and what needs an engine is empty without one."""
 
     converted: Rate
     saved: Rate

@@ -8,13 +8,13 @@ import chess
 
 from elometer.engine import accuracy
 from elometer.engine.accuracy import Label, Score
-from elometer.engine.labels import LARGE_LOSS
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Game
 from elometer.notes import Note
 from elometer.play.review.motifs import LONGEST_MATE, Man, Tactic, material, tactic_of
 from elometer.play.review.side_analysis import WINNING_CP
 
+LARGE_LOSS = 200  # centipawns, which may cost no winning chances in a game that is decided
 _BETTER_CP = 100
 _STANDINGS = ("lost", "worse", "level", "better", "winning")
 
@@ -94,10 +94,9 @@ def _explain(
     if is_error or is_mated:
         threat = tactic_of(reached, line, material(board, reached.turn), is_mated)
         chance = tactic_of(board, [best, *best_line], material(board, board.turn), could_mate)
-        matters = is_error and threat.gain + chance.gain > 0  # or else the best move leaves the same material
-        allowed = threat if is_mated or (matters and threat.gain > 0 and not threat.mates) else None
-        is_missed = after.mate is None if could_mate else matters and chance.gain > 0 and not chance.mates
-        missed = chance if (is_error and is_missed) or (could_mate and is_mated) else None
+        allowed = threat if is_mated or (threat.gain > 0 and not threat.mates) else None
+        wins_more = chance.gain > max(0, -threat.gain) and not chance.mates
+        missed = chance if is_error and (could_mate or wins_more) else None
         said = [describe("allows", reached, allowed, after.mate)] if allowed else []
         if is_mated and -LONGEST_MATE <= (before.mate or 0) < 0:
             said = [Note("review.mate-anyway", line=numbered(reached, threat.moves))]

@@ -64,10 +64,10 @@ def tactic_of(board: chess.Board, line: Sequence[chess.Move], lead: int, mates: 
 
 def _point(gains: Sequence[int]) -> tuple[int, int]:
     """The place of the attacker's move that wins the bulk of what is won for good, and how much that is."""
-    answered = [gains[min(place + 2, len(gains) - 1)] for place in range(0, len(gains) - 1, 2)]
+    answered = gains[2::2] or gains[1:]
     kept = [min(answered[move : move + 2]) for move in range(len(answered))]
-    if not kept or max(kept) <= 0:
-        return min(0, len(kept) - 1), min(kept, default=0)
+    if max(kept, default=0) <= 0:
+        return 0, max(kept, default=0)
     move = next(move for move, gain in enumerate(kept) if gain >= min(2, max(kept)))
     return 2 * move, kept[move]
 
