@@ -1,116 +1,107 @@
-"""CSV as people save it: any separator, a title above the header, headings in their own words."""
+"""Tables as people save them: any separator or fixed columns, a title above the header, headings in their own words."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from functools import cached_property
+from itertools import pairwise, zip_longest
 
 from elometer.errors import InputError
+from elometer.io import limits
 from elometer.io.decoding import OVERLONG, OVERLONG_CAUSE
+from elometer.io.headings import canonical, meaning, roles_of
+from elometer.io.splitting import FIXED, SEPARATORS, Lines, Row, headings_in, rows_under
 from elometer.notes import Note
 
-_HEADINGS = {
-    "number": "no nr num number sno snr startno startingnumber startrank pair # stno",
-    "rank": "rank rk pl place pos position",
-    "name": "name player playername fullname nombre nom spieler",
-    "rating": "rating rtg elo fiderating rtgi fideelo elofide ratingfide pre prerating rat",
-    "title": "title tit titel fidetitle",
-    "federation": "federation fed country nation land",
-    "sex": "sex gender",
-    "birth_year": "birthyear born birth yob birthdate birthday dateofbirth dob yearofbirth byear jahrgang",
-    "fide_id": "fideid fideno fidenumber idfide",
-    "k": "k kfactor kfaktor",
-    "peak": "peak peakrating highest",
-    "games_played": "gamesplayed pregames ratedgames earliergames",
-    "floor": "floor",
-    "stated_points": "points pts score total pkt punkte",
-    "same_as": "sameas",
-    "round": "round rd rnd runde",
-    "result": "result res ergebnis",
-    "date": "date",
-}
-_CANONICAL = {word: name for name, words in _HEADINGS.items() for word in words.split()}
-_ROUND = re.compile(r"(?:r|rd|rnd|round|runde)(\d{1,3})|(\d{1,3})(?:rd|round|runde)?")
-_HEADER_WITHIN = 30  # lines
-MOST_CELLS = 2_000_000
+_HEADER_WITHIN = 50  # lines
+_RULE = re.compile(r"(?=.*[-=_─]{3})[-=_─+|:\s]+")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Rows by canonical heading: a round's column is `#1`, and a side's fact `white.rating`."""
+    """Each column has its heading as written, and a role, which is empty if the heading means nothing here."""
 
-    columns: tuple[str, ...]
-    rows: tuple[tuple[str, dict[str, str]], ...]  # each with its file and line
-    unused: tuple[str, ...] = ()  # the headings that mean nothing here
+    headings: Sequence[str]
+    roles: Sequence[str]
+    cells: Sequence[Row]
+    above: Sequence[str] = ()  # the lines before the header
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.roles))
 
-def canonical(heading: str) -> str:
-    word = re.sub(r"[^\w#]|_", "", re.sub(r"\([^()]*\)", "", heading.lower()))
-    if match := _ROUND.fullmatch(word):
-        return f"#{int(match[1] or match[2])}"
-    if side := re.fullmatch(r"(white|black)(.*)|(.*)(white|black)", word):
-        fact = _CANONICAL.get(side[2] or side[3] or "name")
-        return f"{side[1] or side[4]}.{fact}" if fact else ""
-    return _CANONICAL.get(word, "")
+    @cached_property
+    def rows(self) -> list[tuple[str, dict[str, str]]]:
+        """The cells by role, with their file and line."""
+        return [(at, {role: c for role, c in zip(self.roles, cells, strict=True) if role}) for at, cells in self.cells]
 
+    @property
+    def unused(self) -> tuple[str, ...]:
+        return tuple(heading for heading, role in zip(self.headings, self.roles, strict=True) if heading and not role)
 
-def _headings(cells: Sequence[str]) -> list[str]:
-    """In a pairing list, a fact that stands twice is first White's and then Black's."""
-    names = list(map(canonical, cells))
-    if "white.name" in names:
-        for name in [name for name in dict.fromkeys(names) if name and names.count(name) == 2 and "." not in name]:
-            for colour in ("white", "black"):
-                names[names.index(name)] = f"{colour}.{name}"
-    return names
+    def column(self, index: int) -> list[str]:
+        return [cells[index] for _, cells in self.cells]
 
 
-def read_sheet(file: str, lines: Sequence[tuple[int, str]], is_header: Callable[[set[str]], bool]) -> Sheet | None:
-    """None if no early line, with any separator, is a header of the kind wanted."""
+def read_sheet(file: str, lines: Lines, is_header: Callable[[set[str]], bool]) -> Sheet | None:
+    """None if no early line is a header of the kind wanted."""
+    lines = [(number, line) for number, line in lines if line.strip() and not _RULE.fullmatch(line)]
     for at, (number, line) in enumerate(lines[:_HEADER_WITHIN]):
-        splits = {
-            mark: next(csv.reader([line[:20_000]], delimiter=mark, skipinitialspace=True), []) for mark in ",;\t|"
-        }
-        mark = max(splits, key=lambda mark: sum(bool(canonical(cell)) for cell in splits[mark]))
-        columns = _headings(splits[mark])
-        if is_header(set(columns)):
-            if overlong := next((number for number, line in lines[at:] if line == OVERLONG), None):
-                raise InputError(Note("io.in-line", place=f"{file}:{overlong}", cause=OVERLONG_CAUSE))
-            if len(columns) * (len(lines) - at) > MOST_CELLS:
-                raise InputError(Note("io.too-many-cells", file=file, limit=MOST_CELLS))
-            if twice := next((name for name in columns if name and columns.count(name) > 1), None):
-                same = [repr(cell) for cell, name in zip(splits[mark], columns, strict=True) if name == twice]
-                raise InputError(Note("io.same-columns", place=f"{file}:{number}", headings=same))
-            unused = tuple(cell for cell, name in zip(splits[mark], columns, strict=True) if cell.strip() and not name)
-            return Sheet(tuple(filter(None, columns)), tuple(_rows(file, lines[at + 1 :], mark, columns)), unused)
+        mark = _separator(line)
+        headings = headings_in(line, mark)
+        joined = _with_round_numbers(headings, headings_in(lines[at + 1][1], mark)) if lines[at + 1 : at + 2] else None
+        if not is_header(set(roles_of(joined or headings))):
+            continue
+        if overlong := next((number for number, line in lines[at:] if line == OVERLONG), None):
+            raise InputError(Note("io.in-line", place=f"{file}:{overlong}", cause=OVERLONG_CAUSE))
+        if len(headings) * (len(lines) - at) > limits.CELLS:
+            raise InputError(Note("io.too-many-cells", file=file, limit=limits.CELLS))
+        start = at + 1 + bool(joined)
+        repeats = [[cell.casefold() for cell in headings_in(line, mark)] for _, line in lines[at:start]]  # on each page
+        rows = rows_under(file, line, lines[start:], mark)
+        rows = [row for row in rows if any(row[1]) and [cell.casefold() for cell in row[1]] not in repeats]
+        headings = joined or headings
+        return Sheet(headings, _one_of_each(f"{file}:{number}", headings, rows), rows, [line for _, line in lines[:at]])
     return None
 
 
-def _rows(
-    file: str, lines: Sequence[tuple[int, str]], mark: str, columns: list[str]
-) -> Iterable[tuple[str, dict[str, str]]]:
-    reader = csv.reader((line + "\n" for _, line in lines), delimiter=mark, skipinitialspace=True)
-    read = 0
-    try:
-        for raw in reader:
-            place, spanned, read = f"{file}:{lines[read][0]}", reader.line_num - read, reader.line_num
-            cells = [_unguarded(" ".join(cell.split())) for cell in raw]
-            if spanned > 5:
-                raise InputError(Note("io.open-quote", place=place))
-            if any(cells[len(columns) :]):
-                raise InputError(Note("io.extra-cells", place=place, mark=mark))
-            if any(cells) and _headings(cells[: len(columns)]) != columns:  # a header may be repeated on each page
-                yield place, {name: cell for name, cell in zip_longest(columns, cells, fillvalue="") if name}
-    except csv.Error as error:
-        raise InputError(Note("io.in-line", place=f"{file}:{lines[read][0]}", cause=str(error))) from None
+def _separator(line: str) -> str:
+    """The one that brings out most headings. Blanks do only where they set known headings well apart."""
+    known = {mark: sum(map(bool, roles_of(headings_in(line, mark)))) for mark in (*SEPARATORS, FIXED)}
+    mark = max(SEPARATORS, key=known.__getitem__)
+    is_fixed = known[mark] < 2 <= known[FIXED] and 2 * known[FIXED] >= len(headings_in(line, FIXED))
+    return FIXED if is_fixed and "  " in line.strip() else mark
 
 
-def _unguarded(cell: str) -> str:
-    if wrapped := re.fullmatch(r'="(.*)"', cell):
-        return wrapped[1]
-    return cell[1:] if cell.startswith("'") and not cell[1:2].isalpha() else cell
+def _with_round_numbers(upper: list[str], lower: list[str]) -> list[str] | None:
+    """A header of two lines, of which the second numbers the rounds."""
+    pairs = list(zip_longest(upper, lower[: len(upper)], fillvalue=""))
+    numbers = [below if canonical(above.rstrip("sn")) == "round" or not above else "" for above, below in pairs]
+    if ("1", "2") not in pairwise(numbers) or "name" not in roles_of(upper) or "name" in roles_of(lower):
+        return None
+    return [number or above for (above, _), number in zip(pairs, numbers, strict=True)]
+
+
+def _one_of_each(place: str, headings: list[str], rows: list[Row]) -> list[str]:
+    """Of several columns for one role, the filled one with the plainest heading. Bare numbers may well repeat."""
+    roles, rivals = roles_of(headings), dict[str, list[int]]()
+    for index, role in enumerate(roles):
+        if role and not headings[index].strip(".").isdecimal():
+            rivals.setdefault(role, []).append(index)
+    for indices in (indices for indices in rivals.values() if len(indices) > 1):
+        cells = {i: [row[i].strip("0-") and row[i] for _, row in rows] for i in indices}
+        order = {i: (not any(cells[i]), meaning(headings[i][:100])[1]) for i in indices}
+        best, *others = sorted(indices, key=order.__getitem__)
+        for other in others:
+            if order[other] == order[best] and cells[other] != cells[best]:
+                raise InputError(
+                    Note("io.same-columns", place=place, headings=[repr(headings[i]) for i in (best, other)])
+                )
+            roles[other] = ""
+    return roles
 
 
 def write_sheet(rows: Iterable[Iterable[object]]) -> bytes:

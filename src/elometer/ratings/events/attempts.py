@@ -3,25 +3,71 @@
 import datetime
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
+from elometer.notes import Note
 from elometer.ratings.events.model import Entrant, Event
-from elometer.ratings.norms.checking import contenders
+from elometer.ratings.norms import checking, federations
+from elometer.ratings.norms.checking import Norm, contenders
 from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Person, Round
 
 FORMATS = ("swiss", "round-robin", "double-round-robin", "team-championship", "world-cup")
 EXEMPTIONS = ("national", "zonal", "none")
 _WOMEN = ("WGM", "WIM", "WFM", "WCM")
 _FOREIGN_PLAYERS, _FOREIGN_FEDERATIONS, _FOREIGN_TITLED = 20, 3, 10  # 1.4.3d
+_LONG_SWISS = 11  # the rounds that an unfinished Swiss of unknown length may have
 
 
 def format_of(event: Event) -> str:
     """Enough rounds for everybody to meet everybody make a round-robin, even if some games are missing."""
     others, rounds = len(event.entrants) - 1, max(event.total_rounds or 0, event.rounds_seen)
     met = [Counter(p.opponent for p in entrant.rounds.values() if p.opponent) for entrant in event.entrants.values()]
-    if others < 2 or not (event.is_round_robin or rounds >= others):
+    meetings = sum(each.total() for each in met)
+    fits = rounds >= _cycle(event) and 2 * meetings > len(met) * event.rounds_seen
+    if event.stated_format == "swiss":
+        fits = all(len(each) == others for each in met)
+    if others < 2 or not (event.stated_format == "round-robin" or fits):
         return "swiss"
     twice = rounds >= 2 * others and (event.rounds_seen < rounds or any(n > 1 for each in met for n in each.values()))
     return "double-round-robin" if twice else "round-robin"
+
+
+def _cycle(event: Event) -> int:
+    return len(event.entrants) - 1 + len(event.entrants) % 2
+
+
+def norms_in(event: Event, day: datetime.date, format: str, exemption: str | None) -> dict[int, tuple[Norm, ...]]:
+    """A norm is `missed` only if it would be so even with a win in every round that the file may be leaving out."""
+    last, partial = event.rounds_seen, _is_partial(event)
+    goes_on = any(e.rounds[last].kind == "pending" for e in event.entrants.values() if last in e.rounds)
+    longest = max(_LONG_SWISS, last + 1) if goes_on and format == "swiss" and not event.total_rounds else 0
+    found = {}
+    for number, attempt in attempts(event, day, format, exemption):
+        norms = checking.check_all(attempt)
+        if (attempt.untold or longest) and any(norm.status == "missed" for norm in norms):
+            hopeful = replace(
+                attempt,
+                rounds=tuple(replace(r, kind="pending") if r.number in attempt.untold else r for r in attempt.rounds),
+                total_rounds=max(attempt.total_rounds, longest),
+                field=() if partial and format == "swiss" else attempt.field,
+                untold=(),
+            )
+            why = Note("norms.rounds-untold", rounds=attempt.untold) if attempt.untold else Note("norms.length-unknown")
+            norms = tuple(
+                replace(norm, status="unknown", reasons=(why,)) if norm.status == "missed" != best.status else norm
+                for norm, best in zip(norms, checking.check_all(hopeful), strict=True)
+            )
+        if not event.rounds_known:
+            norms = tuple(replace(n, lines=tuple(replace(x, round=None) for x in n.lines if x.opponent)) for n in norms)
+        found[number] = norms
+    return found
+
+
+def _is_partial(event: Event) -> bool:
+    """As a broadcast of the top boards is, or one player's games."""
+    gaps = sum(any(p.kind == "missing" for p in e.rounds.values()) for e in event.entrants.values())
+    absences = sum(p.kind == "missing" for e in event.entrants.values() for p in e.rounds.values())
+    return 2 * gaps > len(event.entrants) and absences > 2 * event.rounds_seen
 
 
 def national_exemption(federation: str | None, host: str | None) -> bool | None:
@@ -32,6 +78,10 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
     entrants = event.entrants.values()
     people = {e.number: _person(e) for e in entrants}
     big_swiss = format == "swiss" and exemption != "none" and _is_international(event, people)
+    if big_swiss is False and format == "swiss" and exemption != "none" and _is_partial(event):
+        big_swiss = None
+    absent = Counter(n for e in entrants for n, p in e.rounds.items() if p.kind == "missing")
+    outsiders = {e.number for e in entrants if e.federation == federations.NONE}
     scoreless = frozenset(
         e.name
         for e in entrants
@@ -42,24 +92,29 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
         )
     )
     total, ratings_known = max(event.total_rounds or 0, event.rounds_seen), any(e.rating for e in entrants)
-    everybody = list(people.values())
-    opponents = everybody if "round-robin" in format else contenders(everybody, total + 2)
+    if event.stated_format == format == "round-robin" and not event.total_rounds:
+        total = max(total, _cycle(event))
+    everybody = [person for number, person in people.items() if number not in outsiders]
+    opponents = everybody if "round-robin" in format else contenders(everybody, max(total, _LONG_SWISS) + 2)
     for entrant in entrants:
         exempt = True if exemption == "zonal" else big_swiss
         if exemption == "national" and not exempt:
-            exempt = national_exemption(entrant.federation, event.host)
+            exempt = national_exemption(people[entrant.number].federation, event.host)
         rounds = tuple(
-            Round(n, p.kind, p.score, people.get(p.opponent or -1)) for n, p in sorted(entrant.rounds.items())
+            Round(n, "no-federation" if outside else p.kind, p.score, people.get(p.opponent or -1))
+            for n, p in sorted(entrant.rounds.items())
+            for outside in [p.opponent in outsiders and p.kind in ("played", "pending")]
         )
+        untold = tuple(r.number for r in rounds if r.kind == "missing" and absent[r.number] > 1)  # a game takes two
         field = tuple(person for person in opponents if person is not people[entrant.number])
-        player, standard = people[entrant.number], event.speed in (None, "standard")
-        attempt = Attempt(player, rounds, total, day, format, exempt, field, ratings_known, standard, scoreless)
+        player, standard = people[entrant.number], event.speed in (None, "standard") and event.long_enough
+        attempt = Attempt(player, rounds, total, day, format, exempt, field, ratings_known, standard, scoreless, untold)
         yield entrant.number, attempt
 
 
 def _person(entrant: Entrant) -> Person:
     sex = entrant.sex or ("w" if entrant.title in _WOMEN else None)
-    return Person(entrant.name, entrant.rating, entrant.title, entrant.federation, sex)
+    return Person(entrant.name, entrant.rating, entrant.title, federations.code_of(entrant.federation or ""), sex)
 
 
 def _is_international(event: Event, people: dict[int, Person]) -> bool | None:
@@ -73,13 +128,17 @@ def _is_international(event: Event, people: dict[int, Person]) -> bool | None:
 
     def holds(host: str | None, at_best: bool) -> bool:
         def foreign(person: Person) -> bool:
-            return at_best if person.federation is None else person.federation not in (host, NO_FEDERATION)
+            return (
+                at_best
+                if person.federation is None
+                else person.federation not in (host, NO_FEDERATION, federations.NONE)
+            )
 
         for number in rounds:
             foreigners = [people[n] for n, attended in regulars.items() if number in attended and foreign(people[n])]
             titled = sum(at_best if p.title is None else p.title in ("GM", "IM", "WGM", "WIM") for p in foreigners)
-            federations = len({person.federation or person.name for person in foreigners})
-            if len(foreigners) < _FOREIGN_PLAYERS or federations < _FOREIGN_FEDERATIONS or titled < _FOREIGN_TITLED:
+            codes = len({person.federation or person.name for person in foreigners})
+            if len(foreigners) < _FOREIGN_PLAYERS or codes < _FOREIGN_FEDERATIONS or titled < _FOREIGN_TITLED:
                 return False
         return True
 

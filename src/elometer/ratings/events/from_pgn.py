@@ -1,8 +1,9 @@
 """An event from its games in PGN."""
 
+import datetime
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 
 from elometer.errors import InputError
 from elometer.games import tags
@@ -12,15 +13,20 @@ from elometer.games.outcomes import event_of, is_forfeit, score_of, speed_of
 from elometer.games.reader import Log, read
 from elometer.io.sources import Source
 from elometer.notes import Note
-from elometer.ratings.events.game_list import ListedGame, build_event, results_of
+from elometer.ratings.events import announced
+from elometer.ratings.events.byes import bye_named
+from elometer.ratings.events.game_list import ListedGame, build_event, results_of, without_opponent
 from elometer.ratings.events.model import Event
 from elometer.scales.scale import RATINGS
 
 _FACT_TAGS = {"title": ("title",), "fide_id": ("fideid",), "federation": ("fed", "federation", "country")}
+_PLAY_OFF = re.compile(r"play.?off|tie.?break|armageddon|stichkampf|desempate|\btb ?\d*\b", re.IGNORECASE)
 
 
-def read_pgn_event(sources: Sequence[Source], wanted: str | None, aliases: Mapping[str, str], log: Log) -> Event:
-    """`wanted` is part of the event's name, for a file that holds several."""
+def read_pgn_event(
+    sources: Sequence[Source], wanted: str | None, speed: str | None, aliases: Mapping[str, str], log: Log
+) -> Event:
+    """`wanted` is part of the event's name, for a file that holds several. `speed` chooses among speeds."""
     everything = list(read(sources, log, replay=False))
     listing = [name or "?" for name, _ in Counter(event_of(game) for game in everything).most_common(5)]
     games = []
@@ -35,11 +41,8 @@ def read_pgn_event(sources: Sequence[Source], wanted: str | None, aliases: Mappi
         raise InputError(Note("events.no-such-event", "event", file=sources[0].name, event=wanted, events=listing))
     if not games:
         raise InputError(Note("events.no-names", file=sources[0].name))
+    games, speed = _main_part(games, speed, log)
     names = Counter(event_of(game) for game in games)
-    kinds = Counter(speed_of(game) + " Chess960" * game.chess960 for game in games)
-    if len(kinds) > 1:
-        mix = [Note("events.kind-count", count=count, name=kind) for kind, count in kinds.most_common()]
-        log.warnings.append(Note("events.mixed-kinds", kinds=mix))
     if len(names) > 1:
         log.warnings.append(Note("events.several-events", "event", count=len(names), events=listing))
     empty = [game for game in games if not game.plies and not is_forfeit(game) and game.result != "*"]
@@ -48,10 +51,37 @@ def read_pgn_event(sources: Sequence[Source], wanted: str | None, aliases: Mappi
     name = names.most_common(1)[0][0] or sources[0].name
     event = build_event(name, list(map(_listed, games)), aliases, log.warnings.append)
     event.start = tags.date({"date": games[0].tags.get("eventdate", "")}) or event.start
-    event.speed = Counter(speed_of(game) for game in games).most_common(1)[0][0]
+    event.speed, event.stated_format = speed, announced.format_in(games[0].tags.get("eventtype", ""))
+    if controls := Counter(
+        (game.tags.get("timecontrol", ""), game.time_control) for game in games if game.time_control
+    ):
+        event.long_enough = announced.is_long_enough(*controls.most_common(1)[0][0])
     if (rounds := games[0].tags.get("eventrounds", "")).isdecimal() and len(rounds) < 3:
         event.total_rounds = int(rounds)
     return event
+
+
+def _main_part(games: list[Game], speed: str | None, log: Log) -> tuple[list[Game], str]:
+    """Without play-offs and side events. It is the kind of game that most people played, and then the earliest."""
+    parts: dict[tuple[str | None, bool, bool], list[Game]] = {}
+    for game in games:
+        stated = speed_of(game) if game.time_control or speed_of(game) != "standard" else None
+        is_play_off = any(_PLAY_OFF.search(game.tags.get(tag, "")) for tag in ("event", "round", "stage", "section"))
+        parts.setdefault((stated, game.chess960, is_play_off), []).append(game)
+
+    def order(kind: tuple[str | None, bool, bool]) -> tuple[object, ...]:
+        players = {name for game in parts[kind] for name in (game.white, game.black)}
+        start = min((game.date or datetime.date.max, round_of(game.tags) or 0) for game in parts[kind])
+        return bool(speed) and (kind[0] or "standard") != speed, kind[2], -len(players), start, kind[0] != "standard"
+
+    main = min(parts, key=order)
+    found = main[0] or "standard"
+    others = {id(g): k for k in parts for g in parts[k] if (k[0] or found, *k[1:]) != (found, *main[1:])}
+    for game in games:
+        if kind := others.get(id(game)):
+            name = "play-off" if kind[2] else "Chess960" if kind[1] else speed_of(game)
+            log.skipped.append(game.skip("other-kind", Note("events.other-kind", kind=name)))
+    return [game for game in games if id(game) not in others], found
 
 
 def _listed(game: Game) -> ListedGame:
@@ -63,8 +93,7 @@ def _listed(game: Game) -> ListedGame:
         }
         is_rating = rating is not None and RATINGS[0] <= rating <= RATINGS[1]
         sides.append({**side, "name": name or "", "rating": str(rating) * is_rating})
-    place, results = f"{game.file}:{game.line}", results_of(score_of(game, True), is_forfeit(game))
-    if byes := [i for i, side in enumerate(sides) if side["name"].lower() == "bye"]:
-        score = score_of(game, white=byes[0] == 1) or Fraction()
-        sides, results = [sides[1 - byes[0]]], (("pairing-bye" if score == 1 else "bye", score),)
-    return ListedGame(place, round_of(game.tags), game.date, tuple(sides), results)
+    results = results_of(score_of(game, True), is_forfeit(game))
+    listed = ListedGame(f"{game.file}:{game.line}", round_of(game.tags), game.date, tuple(sides), results)
+    white, black = (bye_named(side["name"]) is None for side in sides)
+    return listed if white == black else without_opponent(listed, score_of(game, white))

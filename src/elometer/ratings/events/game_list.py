@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 from statistics import median_low
@@ -14,7 +14,7 @@ from statistics import median_low
 from elometer.errors import InputError
 from elometer.notes import Note, Warn
 from elometer.players.roster import key_of
-from elometer.ratings.events import facts
+from elometer.ratings.events import byes, facts
 from elometer.ratings.events.model import Entrant, Event, Pairing, check_players, check_rounds
 from elometer.ratings.norms.conditions import Kind
 
@@ -38,6 +38,18 @@ def results_of(white: Fraction | None, forfeit: bool) -> tuple[tuple[Kind, Fract
     if forfeit:
         return tuple(("forfeit-win" if score else "forfeit-loss", score) for score in scores)
     return tuple(("pending" if white is None else "played", score) for score in scores)
+
+
+def is_player(name: str) -> bool:
+    return not facts.is_blank(name) and byes.bye_named(name) is None
+
+
+def without_opponent(game: ListedGame, points: Fraction | None) -> ListedGame:
+    """The bye of a game's one player. Without `points` it has those of the word in the opponent's place."""
+    player, nobody = sorted(game.sides, key=lambda side: not is_player(side["name"]))
+    bye = byes.bye_named(nobody["name"]) or Pairing("pairing-bye", Fraction(1))
+    bye = bye if points is None else byes.worth(bye, points)
+    return replace(game, sides=(player,), results=((bye.kind, bye.score),))
 
 
 def build_event(name: str, games: Sequence[ListedGame], aliases: Mapping[str, str], warn: Warn) -> Event:
@@ -80,10 +92,15 @@ class _Players:
         self.entrants: dict[str, Entrant] = {}
         self._aliases, self._warn, self._said = aliases, warn, set[Note]()
         self._ids: dict[str, set[str]] = {}
+        self._shared: set[str] = set()  # placeholders: ids that two players have in one round
+        holders: dict[object, str] = {}
         for game in games:
             for side in game.sides:
                 if fide_id := self._read(side, game.place).fide_id:
-                    self._ids.setdefault(key_of(self._name(side)), set()).add(fide_id)
+                    self._ids.setdefault(key := key_of(self._name(side)), set()).add(fide_id)
+                    if holders.setdefault((fide_id, game.round or game.place, game.date), key) != key:
+                        self._shared.add(fide_id)
+        self._ids = {key: ids - self._shared for key, ids in self._ids.items()}
 
     def _name(self, side: Mapping[str, str]) -> str:
         return self._aliases.get(key_of(side["name"]), side["name"])
@@ -91,6 +108,7 @@ class _Players:
     def _read(self, side: Mapping[str, str], place: str) -> Entrant:
         seen = Entrant(len(self.entrants) + 1, self._name(side), place)
         facts.fill(seen, side, place)
+        seen.fide_id = None if seen.fide_id in self._shared else seen.fide_id
         return seen
 
     def entrant(self, side: Mapping[str, str], place: str) -> Entrant:

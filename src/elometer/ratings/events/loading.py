@@ -1,65 +1,129 @@
-"""Files to an event, or to a list of entrants. TRF, CSV and PGN are told apart by their contents."""
+"""Files to an event, or to a list of entrants. TRF, tables and PGN are told apart by their contents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from elometer.errors import InputError
 from elometer.games.reader import Log
-from elometer.games.tables import table_lines
+from elometer.games.tables import Table, tables_in
 from elometer.io.sheets import Sheet, read_sheet
 from elometer.io.sources import open_sources
-from elometer.notes import Note
+from elometer.io.workbooks import is_workbook
+from elometer.notes import Note, Warn
 from elometer.options.values import Number
 from elometer.players.roster import find_name, key_of
-from elometer.ratings.events import from_csv, players_file, trf
+from elometer.ratings.events import consistency, players_file, trf
 from elometer.ratings.events.from_pgn import read_pgn_event
-from elometer.ratings.events.model import Event, check_pairings
+from elometer.ratings.events.model import Event
+from elometer.ratings.events.tables import columns
+from elometer.ratings.events.tables.crosstable import read_crosstable
+from elometer.ratings.events.tables.pairing_list import read_pairing_list
+
+IsHeader = Callable[[set[str]], bool]
+
+_RATINGS = frozenset({"rating", "national_rating"})
+_PAIRING_LIST = frozenset({"white.name", "black.name", "result"})
+# What the header of an event may be, the surest first. A grid may be headed by nothing but the players' names.
+_EVENT_HEADERS: Sequence[IsHeader] = (
+    lambda roles: roles >= _PAIRING_LIST or ("#1" in roles and bool({"name", *_RATINGS} & roles)),
+    lambda roles: "stated_points" in roles and bool({"name", *_RATINGS} & roles),
+    lambda roles: "name" in roles and len(roles) > 1,
+)
 
 
-def load_event(paths: Sequence[Any], log: Log, players: Any = None, event: str | None = None) -> Event:
-    facts_file, facts = ("", None) if players is None else _players_sheet(players)
-    aliases = players_file.aliases_in(facts) if facts else {}
+def load_event(
+    paths: Sequence[Any],
+    log: Log,
+    players: Any = None,
+    event: str | None = None,
+    speed: str | None = None,
+    national: bool = False,
+) -> Event:
+    """`event` and `speed` choose a part of the file. `national` prefers a table's national ratings to FIDE's."""
+    facts_file, facts = ("", None) if players is None else _players_sheet(players, national)
+    aliases, warn = players_file.aliases_in(facts) if facts else {}, log.warnings.append
     with open_sources(paths) as sources:
-        name, lines = table_lines(sources[0])
-        sheet = None
-        if len(sources) > 1 and (trf.is_trf(lines) or read_sheet(name, lines, from_csv.is_event_header)):
+        tables = _chosen(tables_in(sources[0]), event)
+        name, lines = tables[0]
+        sheets = [] if trf.is_trf(lines) else _sheets(tables, *_EVENT_HEADERS)
+        if len(sources) > 1 and (trf.is_trf(lines) or sheets):
             raise InputError(Note("tournament.whole-event", file=name))
         if trf.is_trf(lines):
             found = trf.read_trf(name, lines)
-        elif sheet := read_sheet(name, lines, from_csv.is_event_header):
-            found = from_csv.read_csv_event(name, sheet, aliases, log.warnings.append)
-        elif lines and read_sheet(name, lines, lambda columns: len(columns - {""}) > 1):
+            if fault := next(consistency.disagreements(found), None):
+                raise InputError(fault)
+            log.warnings += [*consistency.short_games(found), *consistency.wrong_totals(found)]
+        elif sheets:
+            if others := [other for other, _ in sheets[1:]]:
+                warn(Note("tournament.other-sheets", "event", file=sheets[0][0], others=others))
+            found = _from_table(*sheets[0], aliases, national, warn)
+        elif _sheets(tables, lambda roles: len(roles - {""}) > 1) or is_workbook(sources[0]):
             raise InputError(Note("tournament.no-columns", file=name))
         else:
-            found = read_pgn_event(sources, event, aliases, log)
-    if found.results_known:
-        log.warnings += check_pairings(found)
+            found = read_pgn_event(sources, event, speed, aliases, log)
     found.settle_titles()
-    for file, table in ((name, sheet), (facts_file, facts)):
-        if table and table.unused:
-            log.warnings.append(Note("tournament.unused-columns", file=file, columns=table.unused))
     if facts:
-        players_file.apply(facts, found, log.warnings.append)
+        _name_unused(facts_file, facts, warn)
+        players_file.apply(facts, found, warn)
     return found
 
 
-def _players_sheet(path: Any) -> tuple[str, Sheet]:
+def _chosen(tables: list[Table], event: str | None) -> list[Table]:
+    if not event or len(tables) == 1:
+        return tables
+    if named := [table for table in tables if event.casefold() in table[0].rpartition("[")[2].casefold()]:
+        return named
+    raise InputError(Note("tournament.no-such-sheet", "event", event=event, sheets=[name for name, _ in tables]))
+
+
+def _sheets(tables: Sequence[Table], *headers: IsHeader) -> list[tuple[str, Sheet]]:
+    """The tables that have the first of these headers that any has."""
+    for is_header in headers:
+        if found := [(name, sheet) for name, lines in tables if (sheet := read_sheet(name, lines, is_header))]:
+            return found
+    return []
+
+
+def _from_table(file: str, sheet: Sheet, aliases: Mapping[str, str], national: bool, warn: Warn) -> Event:
+    sheet = columns.with_roles(sheet, national)
+    if _PAIRING_LIST.issubset(sheet.roles):
+        event = read_pairing_list(file, sheet, aliases, warn)
+    else:
+        event, sheet = read_crosstable(file, sheet, warn)
+    _name_unused(file, sheet, warn)
+    return event
+
+
+def _name_unused(file: str, sheet: Sheet, warn: Warn) -> None:
+    if sheet.unused:
+        warn(Note("tournament.unused-columns", file=file, columns=sheet.unused))
+
+
+def _players_sheet(path: Any, national: bool) -> tuple[str, Sheet]:
     with open_sources([path]) as sources:
-        name, lines = table_lines(sources[0])
-    if (sheet := read_sheet(name, lines, players_file.is_players_header)) is None:
-        raise InputError(Note("tournament.no-players-header", "players", file=name))
-    return name, sheet
+        tables = tables_in(sources[0])
+    if not (sheets := _sheets(tables, players_file.is_players_header)):
+        raise InputError(Note("tournament.no-players-header", "players", file=tables[0][0]))
+    name, sheet = min(sheets, key=lambda found: "#1" in found[1].roles)  # rather a list than a crosstable
+    return name, columns.with_roles(sheet, national) if national or "national_rating" not in sheet.roles else sheet
 
 
 def field_ratings(path: Any, without: str | None) -> tuple[str, list[Number], int]:
     """The name of a list of entrants or of an event's file, the ratings in it, and how many entrants have none."""
     with open_sources([path]) as sources:
-        name, lines = table_lines(sources[0])
-        sheet = None if trf.is_trf(lines) else read_sheet(name, lines, lambda columns: "rating" in columns)
+        tables = tables_in(sources[0])
+        name, lines = tables[0]
+        sheets = [] if trf.is_trf(lines) else _sheets(tables, lambda roles: bool(_RATINGS & roles), _EVENT_HEADERS[-1])
         words = [word for _, line in lines for word in line.replace(",", " ").replace(";", " ").split()]
-        if sheet is None and words and all(word.isdecimal() for word in words):
-            sheet = Sheet(("rating",), tuple((name, {"rating": word}) for word in words))
-        entrants = from_csv.entrants_in(sheet.rows) if sheet else list(load_event(sources, Log()).entrants.values())
+        if sheets and not _PAIRING_LIST.issubset(sheets[0][1].roles):
+            name, sheet = sheets[0][0], columns.with_roles(sheets[0][1], national=False)
+            entrants = list(
+                columns.entrants_in(columns.players_only(sheet, lambda _: None) if len(sheet.columns) > 1 else sheet)
+            )
+        elif words and all(word.isdecimal() for word in words):
+            entrants = list(columns.entrants_in(Sheet([""], ["rating"], [(name, [word]) for word in words])))
+        else:
+            entrants = list(load_event(sources, Log()).entrants.values())
     if without:
         key = find_name((entrant.name for entrant in entrants), without)
         entrants = [entrant for entrant in entrants if key_of(entrant.name) != key]

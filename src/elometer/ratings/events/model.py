@@ -3,7 +3,6 @@
 import datetime
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
 
 from elometer.errors import InputError
 from elometer.notes import Note
@@ -50,7 +49,10 @@ class Entrant:
 
 @dataclass
 class Event:
-    """`results_known` is false for a round-robin of which only the totals are given."""
+    """`results_known` is false for a round-robin of which only the totals are given.
+
+    `rounds_known` is false for that and for a grid, whose games are put into rounds only to be counted.
+    """
 
     name: str
     entrants: dict[int, Entrant]
@@ -59,13 +61,25 @@ class Event:
     host: str | None = None
     speed: str | None = None
     results_known: bool = True
-    is_round_robin: bool = False  # as the file states
+    rounds_known: bool = True
+    stated_format: str | None = None  # `swiss` or `round-robin`
+    long_enough: bool | None = True  # for a norm; None if the time control may or may not be
 
     def settle_titles(self) -> None:
         """Where a file gives any title, a blank is no title; where it gives none, they are all unknown."""
         if any(entrant.title for entrant in self.entrants.values()):
             for entrant in self.entrants.values():
                 entrant.title = entrant.title or ""
+
+    def leave_open_rounds_to_come(self) -> None:
+        """A round after the last pairing is still to be played, even if somebody has a bye entered for it."""
+        entered = [(n, p) for entrant in self.entrants.values() for n, p in entrant.rounds.items()]
+        paired = max((n for n, pairing in entered if pairing.opponent), default=0)
+        self.total_rounds = self.total_rounds or (self.rounds_seen if self.rounds_seen > paired else None)
+        last = max((n for n, pairing in entered if pairing.score and n <= (self.total_rounds or 0)), default=0)
+        for entrant in self.entrants.values():
+            rounds = {n: entrant.rounds.get(n, Pairing("bye")) for n in range(1, max(paired, last) + 1)}
+            entrant.rounds = {n: p if n <= paired or p.score else Pairing("pending") for n, p in rounds.items()}
 
     @property
     def rounds_seen(self) -> int:
@@ -87,28 +101,3 @@ def enter(entrants: dict[int, Entrant], entrant: Entrant) -> None:
     if taken := entrants.get(entrant.number):
         raise InputError(Note("events.number-taken", place=entrant.place, number=entrant.number, name=taken.name))
     entrants[entrant.number] = entrant
-
-
-def check_pairings(event: Event) -> list[Note]:
-    """Both players' lines must agree. Returns warnings for what is odd but possible."""
-    warnings = []
-    for entrant in event.entrants.values():
-        for number, pairing in entrant.rounds.items():
-            if pairing.opponent is None:
-                continue
-            other = event.entrants.get(pairing.opponent)
-            if other is None or other is entrant:
-                kind = "events.meets-self" if other else "events.opponent-not-listed"
-                raise InputError(Note(kind, place=entrant.place, round=number, opponent=pairing.opponent))
-            note = partial(Note, place=entrant.place, round=number, name=entrant.name, opponent=other.name)
-            reply = other.rounds.get(number)
-            if reply is None or reply.opponent != entrant.number:
-                raise InputError(note("events.pairings-differ", other_file=other.place))
-            total = pairing.score + reply.score
-            if total > 1 or (pairing.kind == "played") != (reply.kind == "played"):
-                raise InputError(note("events.results-differ", other_file=other.place))
-            if total < 1 and pairing.kind == "played" and entrant.number < other.number:
-                warnings.append(note("events.under-one-point"))
-        if (stated := entrant.stated_points) not in (None, entrant.points):
-            warnings.append(Note("events.points-differ", place=entrant.place, points=entrant.points, stated=stated))
-    return warnings

@@ -3,7 +3,7 @@
 import datetime
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -113,18 +113,23 @@ def _check_typed(request: NormRequest) -> NormCheck:
     within(total, len(rounds), MOST_TYPED_ROUNDS, "rounds")
     if request.players:
         raise UsageError(Note("tournament.players-with-typed", "players"))
-    player = Person(request.player or "You", None, "", request.federation, request.sex)
-    met = {game.opponent.federation for game in rounds if game.opponent}
-    warnings = [
-        note
-        for name in ("federation", "host")
-        for note in federations.warnings_about(getattr(request, name), met, name)
-    ]
-    national = national_exemption(request.federation, request.host)
+    player = Person(request.player or "You", None, "", federations.code_of(request.federation or ""), request.sex)
+    warnings = [n for name in ("federation", "host") for n in federations.warnings_about(getattr(request, name), name)]
+    warnings += federations.doubts(game.opponent.federation for game in rounds if game.opponent)
+    rounds = tuple(map(_as_counted, rounds))
+    national = national_exemption(player.federation, federations.code_of(request.host or ""))
     exempt = {"national": national, "zonal": True, "none": False}.get(request.exemption or "")
     found = checking.check_all(Attempt(player, rounds, total, day, request.format or "swiss", exempt))
     wanted = _wanted(found, request.title, player)
     return NormCheck(request.event or "Games as typed", day, player, wanted, None, tuple(dict.fromkeys(warnings)))
+
+
+def _as_counted(game: Round) -> Round:
+    if not game.opponent:
+        return game
+    code = federations.code_of(game.opponent.federation or "")
+    kind = "no-federation" if code == federations.NONE and game.kind == "played" else game.kind
+    return replace(game, kind=kind, opponent=replace(game.opponent, federation=code))
 
 
 def _check_event(request: NormRequest, warn: Warn) -> NormCheck:

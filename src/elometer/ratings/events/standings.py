@@ -100,7 +100,7 @@ def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) ->
             new_rating=change.new_rating if change and (change.published or entrant.rating) else None,
             apro=_mean([value for other, _ in games if (value := performance[other.number]) is not None]),
             aro_cut1=_mean(opponents[1:]),
-            rounds=tuple(_cell(pairing) for _, pairing in sorted(entrant.rounds.items())) * event.results_known,
+            rounds=tuple(_cell(pairing) for _, pairing in sorted(entrant.rounds.items())) * event.rounds_known,
             norms=norms.get(entrant.number, ()),
             notes=change.notes if change else (),
         )
@@ -140,7 +140,7 @@ def _uscf_changes(
 
 def _cell(pairing: Pairing) -> str:
     """As crosstables write it: the opponent's starting number, the colour and the result."""
-    if pairing.kind == "missing":
+    if pairing.kind in ("missing", "pending") and not pairing.opponent:
         return ""
     points = "½" if pairing.score == HALF else str(pairing.score)
     if not pairing.opponent:

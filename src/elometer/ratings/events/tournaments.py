@@ -15,11 +15,12 @@ from elometer.ratings.events import attempts
 from elometer.ratings.events.loading import load_event
 from elometer.ratings.events.model import MOST_ROUNDS
 from elometer.ratings.events.standings import Standing, standings
-from elometer.ratings.norms import checking, federations
+from elometer.ratings.events.tables.readings import grid_of
+from elometer.ratings.norms import federations
 from elometer.ratings.requests import Dated, WithBonus, WithK
 from elometer.ratings.systems import fide
 
-Federation = Annotated[str | None, Reader(lambda given: str(given).upper(), "FED")]
+Federation = Annotated[str | None, Reader(lambda given: federations.spelt(str(given)), "FED")]
 _NORM_FIELDS = (
     *("title", "status", "reasons", "held", "games", "score"),
     *("average_opponent", "performance", "needs", "notes"),
@@ -27,12 +28,14 @@ _NORM_FIELDS = (
 
 
 class EventRequest(Dated):
-    files: Files = option("Event", "TRF, CSV or PGN.", ())
+    files: Files = option("Event", "TRF, PGN, or a table: CSV, text or a workbook.", ())
     players: File = option(
-        "Players' file", "A CSV of facts that the games lack: K, birth year, sex, federation, title."
+        "Players' file", "A table of facts that the games lack: K, birth year, sex, federation, title."
     )
     rounds: Whole = option("Rounds", "In the whole event, if it is still going on.")
-    event: Text = option("Event's name", "A part of it, if the PGN holds several. With typed games, the heading.")
+    event: Text = option(
+        "Event's name", "A part of it, if the PGN or workbook holds several. With typed games, the heading."
+    )
     format: Annotated[str | None, one_of(*attempts.FORMATS)] = option("Format", "Otherwise from the games.")
     host: Federation = option("Host", "The registering federation.")
     exemption: Annotated[str | None, one_of(*attempts.EXEMPTIONS)] = option(
@@ -43,7 +46,7 @@ class EventRequest(Dated):
 class TournamentRequest(EventRequest, WithBonus, WithK):
     """Everybody's change, performance and norms, as `elometer tournament`."""
 
-    files: Files = option("Event", "TRF, CSV or PGN.", REQUIRED)
+    files: Files = option("Event", "TRF, PGN, or a table: CSV, text or a workbook.", REQUIRED)
     system: Annotated[str, one_of("fide", "uscf")] = option("System", default="fide")
     speed: Annotated[str | None, one_of(*fide.SPEEDS)] = option("Speed", "Otherwise from the time control.")
 
@@ -63,6 +66,7 @@ class Tournament:
     players: tuple[Standing, ...]
     skipped: tuple[Skipped, ...]
     warnings: tuple[Note, ...]
+    grid: dict[int, dict[int, str]]  # for an all-play-all without rounds: results by player's and opponent's number
 
     def summary(self) -> dict[str, Any]:
         """Without each norm's sheet of rounds and tests."""
@@ -75,16 +79,18 @@ class Tournament:
 
 def rate_event(request: TournamentRequest) -> Tournament:
     rules, log, is_fide = request.rules(), Log(), request.system == "fide"
-    event = load_event(request.files, log, request.players, request.event)
+    event = load_event(request.files, log, request.players, request.event, request.speed, national=not is_fide)
     if request.rounds is not None:
         within(request.rounds, max(1, event.rounds_seen), MOST_ROUNDS, "rounds")
-    met = {entrant.federation for entrant in event.entrants.values()}
-    log.warnings += federations.warnings_about(request.host, met, "host")
+    log.warnings += federations.warnings_about(request.host, "host")
+    if is_fide:
+        log.warnings += federations.doubts(entrant.federation for entrant in event.entrants.values())
     event = replace(
         event,
         total_rounds=request.rounds or event.total_rounds,
-        host=request.host or event.host,
+        host=federations.code_of(request.host or "") or event.host,
         speed=request.speed or event.speed,
+        long_enough=True if request.speed == "standard" != event.speed else event.long_enough,
     )
     rules = replace(rules, date=request.date or event.start or rules.date, speed=event.speed)
     if not (request.date or event.start):
@@ -94,8 +100,9 @@ def rate_event(request: TournamentRequest) -> Tournament:
     if not any(entrant.rating for entrant in event.entrants.values()):
         log.warnings.append(Note("tournament.no-ratings"))
     format = request.format or attempts.format_of(event)
-    tries = attempts.attempts(event, rules.date, format, request.exemption) if is_fide else ()
-    table = standings(event, rules, {number: checking.check_all(attempt) for number, attempt in tries})
+    table = standings(event, rules, attempts.norms_in(event, rules.date, format, request.exemption) if is_fide else {})
     total = max(event.total_rounds or 0, event.rounds_seen)
     title = os.path.basename(event.name) if os.path.isfile(event.name) else event.name
-    return Tournament(title, request.system, rules.date, format, total, table, log.in_order(), tuple(log.warnings))
+    return Tournament(
+        title, request.system, rules.date, format, total, table, log.in_order(), tuple(log.warnings), grid_of(event)
+    )

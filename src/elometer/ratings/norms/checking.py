@@ -34,7 +34,7 @@ class Need:
 class Line:
     """A round as the norm's sheet shows it. `counted_rating` is None if the round is not part of the norm."""
 
-    round: int
+    round: int | None
     opponent: Person | None
     score: Fraction
     counted_rating: Number | None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from elometer.notes import Note
@@ -17,7 +17,10 @@ from elometer.ratings.systems import fide_tables
 
 NO_FEDERATION = "FID"
 # `missing` is a round that the file says nothing about, and `pending` one that is paired but not finished.
-Kind = Literal["played", "unrated", "forfeit-win", "forfeit-loss", "pairing-bye", "bye", "missing", "pending"]
+# `no-federation` is a game against somebody outside every FIDE federation, which counts for no norm (1.4.2).
+Kind = Literal[
+    "played", "unrated", "forfeit-win", "forfeit-loss", "pairing-bye", "bye", "missing", "pending", "no-federation"
+]
 
 
 @dataclass(frozen=True)
@@ -51,8 +54,18 @@ class Attempt:
     exempt: bool | None = False
     field: tuple[Person, ...] = ()  # everybody else
     ratings_known: bool = True
-    standard_speed: bool = True
+    standard_speed: bool | None = True
     not_counted: frozenset[str] = frozenset()  # unrated members of a round-robin who scored nothing against the rated
+    untold: tuple[int, ...] = ()  # the `missing` rounds in which there may have been a game
+
+    @cached_property
+    def first_open(self) -> int | None:
+        """The first round whose game may exist and has no result here."""
+        rounds = [*self.untold, *(game.number for game in self.rounds if game.kind == "pending")]
+        met, cycles = len(opponents_in(self.rounds)), 1 + (self.format == "double-round-robin")
+        if len(self.rounds) < self.total_rounds and (not self.field or met < cycles * len(self.field)):
+            rounds.append(max((game.number for game in self.rounds), default=0) + 1)
+        return min(rounds, default=None)
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,9 @@ class Test:
     text: Note
 
 
+_OPEN_GAME = Test("open_game", None, Note("norms.open-game"))
+
+
 def ratings_of(opponents: Sequence[Person], day: date) -> list[Number]:
     return [opponent.rating or requirements.unrated_counts_as(day) for opponent in opponents]
 
@@ -91,10 +107,12 @@ def run(attempt: Attempt, rounds: Sequence[Round], standard: Standard, least_gam
     tests = [_at_least("games", games, least_games)]
     if standard.for_women and attempt.player.sex is None:
         tests.append(Test("sex", None, Note("norms.sex-unknown", "sex")))
-    if not attempt.standard_speed:
-        tests.append(Test("time_control", False, Note("norms.too-fast")))
+    if not (speed := attempt.standard_speed):
+        tests.append(Test("time_control", speed, Note("norms.maybe-too-fast" if speed is None else "norms.too-fast")))
     if not games:
         return tests
+    if attempt.first_open and ("round-robin" in attempt.format or attempt.first_open < rounds[-1].number):
+        tests.append(_OPEN_GAME)  # it may be a loss, which could not be dropped
     if attempt.format == "double-round-robin":
         tests.append(_at_least("field", len(set(opponents)), 5))
     score = sum((game.score for game in rounds), Fraction())

@@ -1,31 +1,49 @@
 """Federations' codes. A wrong one turns compatriots into foreigners, and so can make a norm or break it."""
 
 import re
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
 
 from elometer.errors import UsageError
 from elometer.notes import Note
 
-# Only a warning rests on this list, so a federation that it lacks can still be used.
-_KNOWN = """
-AFG AHO ALB ALG AND ANG ANT ARG ARM ARU AUS AUT AZE BAH BAN BAR BDI BEL BEN BER BHU BIH BIZ BLR BOL BOT BRA BRN BRU BUL
-BUR CAF CAM CAN CAY CGO CHA CHI CHN CIV CMR COD COL COM CPV CRC CRO CUB CYP CZE DEN DJI DMA DOM ECU EGY ENG ERI ESA ESP
-EST ETH FAI FID FIJ FIN FRA GAB GAM GCI GEO GEQ GER GHA GRE GRL GRN GUA GUI GUM GUY HAI HKG HON HUN INA IND IOM IRI IRL
-IRQ ISL ISR ISV ITA IVB JAM JCI JOR JPN KAZ KEN KGZ KOR KOS KSA KUW LAO LAT LBA LBN LBR LCA LES LIE LTU LUX MAC MAD MAR
-MAS MAW MDA MDV MEX MGL MKD MLI MLT MNC MNE MOZ MRI MTN MYA NAM NCA NCL NED NEP NGR NIG NOR NRU NZL OMA PAK PAN PAR PER
-PHI PLE PLW PNG POL POR PUR QAT ROU RSA RUS RWA SCO SEN SEY SGP SKN SLE SLO SMR SOL SOM SRB SRI SSD STP SUD SUI SUR SVK
-SWE SWZ SYR TAN TGA THA TJK TKM TLS TOG TPE TTO TUN TUR UAE UGA UKR URU USA UZB VAN VEN VIE VIN WLS YEM ZAM ZIM
-"""
+NONE = "NON"  # FIDE's code for a player without a federation
+
+
+@cache
+def _codes() -> dict[str, str]:
+    """Each line of the list has a code, and then its names and other codes."""
+    lines = Path(__file__).with_name("federations.txt").read_text(encoding="utf-8").splitlines()
+    return {_key(name): line[:3] for line in lines for name in (line[:3], *line[4:].split(";"))}
+
+
+def _key(text: str) -> str:
+    words = re.findall("[a-z0-9]+", unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode())
+    return "".join("saint" if word == "st" else word for word in words if word not in ("and", "the"))
+
+
+@lru_cache(1024)
+def code_of(text: str) -> str | None:
+    """FIDE's code for a code or a country's name. None if it is neither."""
+    return text.upper() if text.upper() in _codes().values() else _codes().get(_key(text[:60]) or "?")
+
+
+def spelt(text: str) -> str:
+    return code_of(text) or text.upper()
 
 
 def read(text: str, field: str | None = None) -> str:
-    if not re.fullmatch("[A-Za-z]{3}", text):
+    if not re.fullmatch("[A-Z]{3}", code := spelt(text)):
         raise UsageError(Note("norms.no-federation", field, text=text[:20]))
-    return text.upper()
+    return code
 
 
-def warnings_about(code: str | None, met: Collection[str | None], field: str) -> list[Note]:
-    """Warnings about a player's or a host's code. Whatever the event's players have, in `met`, is good."""
-    if not code or code.upper() in met or read(code, field) in _KNOWN.split():
-        return []
-    return [Note("norms.unknown-federation", field, code=code.upper())]
+def warnings_about(code: str | None, field: str) -> list[Note]:
+    """Warnings about the code in an option."""
+    return [note.about(field) for note in doubts([code and read(code, field)])]
+
+
+def doubts(codes: Iterable[str | None]) -> list[Note]:
+    return [Note("norms.unknown-federation", code=code) for code in dict.fromkeys(codes) if code and not code_of(code)]

@@ -30,12 +30,14 @@ def norm_summary(player: Standing) -> str:
 
 def crosstable_csv(event: Tournament) -> bytes:
     """It reads back as an event. K has a heading of its own, so that a guess cannot return as a fact."""
-    rounds = [f"r{number}" for number in range(1, len(event.players[0].rounds) + 1)]
+    rounds = [f"r{number}" for number in range(1, len(event.players[0].rounds) + 1)] or sorted(event.grid)
+    facts = ("birth_year", "sex", "peak", "games_played")
     values = (
-        [*(getattr(p, name.removesuffix("_used")) for name in _CSV_COLUMNS), norm_summary(p), *p.rounds]
+        [*(getattr(p, name.removesuffix("_used")) for name in _CSV_COLUMNS), norm_summary(p)]
+        + [*(p.rounds or event.grid.get(p.number, {}).values()), *(getattr(p, name) for name in facts)]
         for p in event.players
     )
-    return write_sheet([(*_CSV_COLUMNS, "norms", *rounds), *(map(_cell, row) for row in values)])
+    return write_sheet([(*_CSV_COLUMNS, "norms", *rounds, *facts), *(map(_cell, row) for row in values)])
 
 
 def players_csv(event: Tournament) -> bytes:

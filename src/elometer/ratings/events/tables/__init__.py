@@ -1,0 +1,1 @@
+"""Events from tables: crosstables, all-play-all grids and pairing lists."""

@@ -1,0 +1,70 @@
+"""An event from a table with a row for each game."""
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+
+from elometer.errors import InputError
+from elometer.games import tags
+from elometer.io.sheets import Sheet
+from elometer.notes import Note, Warn
+from elometer.options import values
+from elometer.ratings.events import facts
+from elometer.ratings.events.game_list import ListedGame, build_event, is_player, results_of, without_opponent
+from elometer.ratings.events.model import Event
+from elometer.ratings.rounding import HALF
+
+_ROUND_TITLE = re.compile(r"(?i)\W*(?:(?:round|rd|runde|rond[ea])\W*(\d{1,3})\b|(\d{1,3})\W*(?:round|runde|rond[ea]))")
+_SCORES = {"1-0": Fraction(1), "0-1": Fraction(0), "1/2-1/2": HALF}
+
+
+def read_pairing_list(file: str, sheet: Sheet, aliases: Mapping[str, str], warn: Warn) -> Event:
+    """A line such as `Round 2` gives the round of the games under it, and so does an earlier cell to a blank one."""
+    games: dict[object, ListedGame] = {}
+    number = next(filter(None, map(_round_in, reversed(sheet.above))), None)
+    for (place, cells), (_, row) in zip(sheet.cells, sheet.rows, strict=True):
+        is_game = bool(row["result"] or (row["white.name"] and row["black.name"]))
+        if not is_game and (titled := _round_in(" ".join(cells))):
+            number = titled
+        elif sum(map(bool, row.values())) < 2 or not (row["white.name"] or row["black.name"] or is_game):
+            warn(Note("events.remark-line", place=place))
+        else:
+            if written := re.sub(r"(?i)^r\w*?\s*(?=\d)|\.\d+$", "", row.get("round", "")):
+                number = facts.read(facts.whole, written, place, "round")
+            game = _listed(place, number, row)
+            if (first := games.setdefault((number, *row.values()) if number else place, game)) is not game:
+                warn(Note("events.repeated-game", place=place, other_file=first.place))
+    if not games:
+        raise InputError(Note("events.no-rows", file=file))
+    return build_event(file, list(games.values()), aliases, warn)
+
+
+def _round_in(line: str) -> int | None:
+    match = _ROUND_TITLE.match(line[:100])
+    return int(match[1] or match[2]) if match else None
+
+
+def _listed(place: str, number: int | None, row: dict[str, str]) -> ListedGame:
+    sides = tuple(  # a side's points are those before the round
+        {role[6:]: cell for role, cell in row.items() if role.startswith(colour) and role[6:] != "stated_points"}
+        for colour in ("white.", "black.")
+    )
+    text = row["result"].lower().replace("–", "-").replace(" ", "")
+    forfeit = bool(re.search(r"[+fk]|^-[/:]?-+$|^0[-:]0$", text)) and bool(re.fullmatch(r"[-+/:fk01()]+", text))
+    alone = {"+": 1, "=": HALF}.get(text, values.number(text))
+    score = Fraction(alone or 0) if alone in (0, HALF, 1) else _SCORES.get(tags.result(text.replace("k", "f")) or "")
+    date = tags.date({"date": row.get("date", "")})
+    present = [is_player(side["name"]) for side in sides]
+    if not any(present):
+        raise InputError(Note("events.no-player", place=place))
+    if not all(present) and re.search("½|1/2|[.,]5", text):  # `½-0`
+        score = HALF
+    if score is None and not forfeit and text not in ("", "*", "-") and (all(present) or is_player(text)):
+        kind = "events.result-like-date" if re.search(r"\d\d", text) else "events.no-result"
+        raise InputError(Note(kind, place=place, text=row["result"][:30]))
+    if all(present):
+        return ListedGame(place, number, date, sides, results_of(score, forfeit))
+    if score is not None and present[1] and alone is None:  # one number is the player's own, and two are White's first
+        score = 1 - score
+    points = Fraction() if score is None and (forfeit or text == "-") else score
+    return without_opponent(ListedGame(place, number, date, sides, ()), points)
