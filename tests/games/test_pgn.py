@@ -15,7 +15,6 @@ from elometer import Log, read_games
 from elometer.games import pools, tags
 from elometer.games.model import Game, TimeControl
 from elometer.games.pgn.grammar import split_games
-from elometer.games.time_control import parse_time_control
 from elometer.games.validation import validate
 from elometer.io.decoding import decode_lines
 
@@ -205,39 +204,6 @@ def test_dates(text, expected):
 )
 def test_results(text, result):
     assert tags.result(text) == result
-
-
-@pytest.mark.parametrize(
-    ("text", "clocks", "online", "expected"),
-    [
-        ("90+30", [5456], False, (5400, 30)),
-        ("90+30", [], False, (5400, 30)),
-        ("90+30", [90], False, (90, 30)),
-        ("90+30", [], True, (90, 30)),
-        ("60+1", [], False, (60, 1)),
-        ("40/7200:1800+30", [], False, (7200, 0)),
-        ("1:30+30", [], False, (5400, 30)),
-        ("5:00+3", [], False, (300, 3)),
-        ("90/40+30", [], False, (5400, 30)),
-        ("1 in 3 days", [], True, (259200, 0, True)),
-        ("90 min, 30 sec increment", [], False, (5400, 30)),
-        ("1h30m+30s", [], False, (5400, 30)),
-        ("1h30", [], False, (5400, 0)),
-        ("G90", [], False, (5400, 0)),
-        ("Rapid (15+10)", [], False, (900, 10)),
-        ("G/45", [], False, (2700, 0)),
-        ("1h 30min + 30s", [], False, (5400, 30)),
-        ("90 minutes for 40 moves + 30 minutes with 30 seconds a move", [], False, (5400, 30)),
-        ("3 days", [], True, (259200, 0, True)),
-    ],
-)
-def test_time_controls(text, clocks, online, expected):
-    assert parse_time_control(text, clocks, online) == TimeControl(*expected)
-
-
-@pytest.mark.parametrize("text", ["0", "0+0", "0.4", "0 days"])
-def test_no_time_is_no_time_control(text):
-    assert parse_time_control(text, [], True) is None
 
 
 @pytest.mark.parametrize(

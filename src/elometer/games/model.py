@@ -41,6 +41,12 @@ class TimeControl:
     base: int
     increment: int = 0
     daily: bool = False
+    later: int = 0  # what the further periods add in the first sixty moves
+
+    @property
+    def sixty_moves(self) -> int:
+        """One player's time for sixty moves, by which FIDE classes a game."""
+        return self.base + 60 * self.increment + self.later
 
     @property
     def duration(self) -> int:

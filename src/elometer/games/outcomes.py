@@ -34,7 +34,7 @@ def event_of(game: Game) -> str:
 def speed_of(game: Game) -> str:
     """FIDE's `standard`, `rapid` or `blitz`."""
     if control := game.time_control:
-        return fide_speed(control.base, control.increment)
+        return fide_speed(control)
     return next(iter(re.findall("rapid|blitz", game.tags.get("event", "").lower())), "standard")
 
 

@@ -55,6 +55,13 @@ def venue_of(tags: Mapping[str, str]) -> Venue:
     return "board" if re.search(r"\b(tournament|championship|olympiad|league|congress|otb)\b", event) else "unknown"
 
 
+def is_online(tags: Mapping[str, str], venue: Venue) -> bool | None:
+    """Whether a server or a program wrote the tags. None where nothing tells."""
+    if venue == "unknown":
+        return True if _OTHER_SERVER.search(tags.get("site", "").lower()) else None
+    return venue != "board"
+
+
 def pools_of(tags: Mapping[str, str], venue: Venue, control: TimeControl | None) -> tuple[Scale, ...]:
     """The pools that the game can be from, by today's limits whatever the date. The first is the one to name it by:
     rapid where the speed is not known, and Chess.com's where the place is not.

@@ -1,7 +1,9 @@
 """Reads the `TimeControl` tag, in the standard's forms and those that people type, or else the clocks."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -10,29 +12,51 @@ from elometer.games.model import TimeControl
 DAY = 86400
 _USUAL_INCREMENTS = (0, 1, 2, 3, 5, 10, 15, 20, 30, 45, 60)
 _LONGEST_LIVE = 4 * 3600
-_UNITS = {"d": DAY, "h": 3600, "m": 60, "'": 60, "s": 1, '"': 1}
-_TIDY = str.maketrans("’′‘″”“,|", "'''\"\"\".+")
-_AMOUNT = r"(\d{1,8}(?:\.\d{1,3})?)\s*(days?|d|hours?|hrs?|h|minutes?|minutos|mins?|mn|m|seconds?|se[ckg]s?|s|\"|')?\.?"
-_PERIOD = re.compile(
-    rf"(?:g(?:ame)?\s*(?:/|in)?\s*|(\d{{1,3}})\s*(?:/|(?:moves? )?(?:in|per))\s*|\*)?{_AMOUNT}(?![a-z]|(?<=[\d.])\d)"
-)
-_MORE_MINUTES = re.compile(r"\s*(\d{1,2})\s*(?:minutes?|mins?|m|'|(?=\s*(?:\+|$)))")
-_SECONDS = re.compile(r'(\d{1,3})\s*(?:seconds?|secs?|s|")(?![a-z])(?!\s*delay)')
-_INCREMENT = re.compile(rf"(?:\+|\bplus\b|\bwith\b|\binc\b\.?)\s*{_AMOUNT}")
+_TIDY = str.maketrans("’′‘´`″”“×", "'''''\"\"\"x")
+
+_MOVES = 0
+# Each unit in seconds, and its words without their accents.
+_UNITS = {
+    DAY: "d(?![ /]*[0-9])|days?|tag(?:en?)?|dag(?:en|ar|er)?|dias?|jours?|giorn[oi]|dni|день|дн~",
+    3600: "h|hr?s?|hours?|std|stunden?|u|uur|uren|h?or[ae]s?|heures?|godz~|hod~|tim(?:er|mar|me)|saat|ч|час~|год~",
+    60: "m|mn|min~|perc|dk|dakika|м|мин~|хв~|λεπτ~|分~|'",
+    1: 's|se[ckg]~|mp|masodperc|sn|saniye|с|сек~|δευτ~|秒~|"',
+    _MOVES: "mov~|mvs?|zue?g~|zet~|coups?|j[uo]g~|lances?|moss[ae]|posun~|ruch~|tah~|drag|tre?kk?|lepes~|hamle~|ход~",
+}
+_LETTER = r"[^\W\d]"
+_WORDS = {unit: words.replace("~", f"{_LETTER}*") for unit, words in _UNITS.items()}
+_UNIT = "|".join(f"(?P<u{unit}>{words})" for unit, words in _WORDS.items())
+_AMOUNT = re.compile(rf"([0-9]{{1,8}}(?:\.[0-9]{{1,3}})?)[0-9]*(?:[ .-]*(?:{_UNIT})(?:(?<!{_LETTER})|(?=x\d|\b|\d)))?")
+_FROM = re.compile(r"\b(?:from|start\w*|ab|vanaf|desde|partir\w*|depuis|des|dalla|od|fra\w?|начиная)\b")
+_MOVE_WORD = re.compile(rf"\b(?:{_WORDS[_MOVES]})\s*$")
+_ADDED = re.compile(r"(?:\b(?:t?d|i|in[ck]\w*|delay|bonus|bronstein|fischer)|\+|\||\bplus|\bwith)[ ./:=]*$")
+_GAME_IN = re.compile(r"\b(?:g|game|sd)[ /-]*(?:in )?$")
+_AND = re.compile(r"[ .]*(?:and|und|en|et|[yeiи])? *")
 
 
-def parse_time_control(text: str, clocks: Sequence[float | None], online: bool) -> TimeControl | None:
-    """None when unknown or untimed. Organisers write `90+30` for minutes, which the clocks give away."""
-    control, bare, periods = _as_written(text[:200])
-    if bare is not None and control is not None and _means_minutes(bare, control.increment, periods, clocks, online):
-        control = TimeControl(round(bare * 60), control.increment)
+@dataclass
+class _Amount:
+    value: float
+    unit: int | None
+    before: str  # the text since the last amount
+
+
+def parse_time_control(text: str, clocks: Sequence[float | None], online: bool | None) -> TimeControl | None:
+    """None when unknown or untimed. Organisers write `90+30` for minutes, which the clocks give away.
+
+    `online` is True for a server or a program, False for play over the board, and None where nothing tells.
+    """
+    control, in_minutes, likely = _readings(text[:300], online)
+    if control and in_minutes:
+        if first := [clock for clock in clocks[:4] if clock is not None]:
+            likely = max(first) > in_minutes.base / 2 + 2 * control.increment
+        control = in_minutes if likely else control
     return control if control and control.duration else None
 
 
-def fide_speed(base: int, increment: int) -> str:
+def fide_speed(control: TimeControl) -> str:
     """Which of FIDE's lists a time control counts for."""
-    sixty_moves = base + 60 * increment
-    return "standard" if sixty_moves >= 3600 else "rapid" if sixty_moves > 600 else "blitz"
+    return "standard" if control.sixty_moves >= 3600 else "rapid" if control.sixty_moves > 600 else "blitz"
 
 
 def from_clocks(clocks: Sequence[float | None]) -> TimeControl | None:
@@ -54,39 +78,103 @@ def from_clocks(clocks: Sequence[float | None]) -> TimeControl | None:
 
 
 @lru_cache(1024)
-def _as_written(text: str) -> tuple[TimeControl | None, float | None, bool]:
-    """The control if a base without a unit is in seconds; that base; and whether it is for a number of moves."""
-    text = text.lower().translate(_TIDY).replace("''", '"').strip()
-    text = re.sub(r"^(?:bullet|blitz|rapid|classical|standard|daily)\W*", "", text)
-    text = re.sub(
-        r"^(\d{1,2}):(\d\d):(\d\d)(?!\d)", lambda t: f"{int(t[1]) * 3600 + int(t[2]) * 60 + int(t[3])}s", text
-    )
-    text = re.sub(r"^([012]):(\d\d)(?=\s*\+\s*[1-9]\d)", r"\1h\2m", text)  # a long increment goes with hours
-    text = re.sub(r"^(\d{1,2}):(\d\d)(?!\d)", lambda t: f"{int(t[1]) * 60 + int(t[2])}s", text)
-    text = re.sub(r"^(75|90|1\d0)/([2-5]\d)(?!\d)", r"\2/\1m", text)  # minutes, then moves
-    period = _PERIOD.match(text)
-    if period is None:
+def _readings(text: str, online: bool | None) -> tuple[TimeControl | None, TimeControl | None, bool]:
+    """The control; the same in minutes, if it has no unit and could be; and whether that is the likelier."""
+    text = _tidied(text, online)
+    amounts = list(_amounts(text))
+    times = [amount for amount in amounts if amount.unit != _MOVES]
+    if not times:
         return None, None, False
-    moves, amount, unit = period.groups()
-    unit = unit or ("m" if text.startswith("g") else None)
-    base = float(amount) * _UNITS[(unit or "s")[0]]
-    if unit and unit.startswith("h") and (more := _MORE_MINUTES.match(text, period.end())):
-        base += 60 * int(more[1])
-    if (moves == "1" and base >= 3600) or (unit and unit.startswith("d")):
-        return TimeControl(round(base), daily=True), None, False
+    first = times[0]
+    if first.unit == 1 and first.value <= 60:  # the increment may be named first
+        first = next((time for time in times if time.unit in (60, 3600)), first)
+    if first.unit == DAY or (amounts[0] == _Amount(1, _MOVES, "") and first.value * (first.unit or 1) >= 3600):
+        return TimeControl(round(first.value * (first.unit or 1)), daily=True), None, False
+    if re.fullmatch(r"[0-9.]+ ?(s\w* ?)?(/|per ) ?move", text):
+        return TimeControl(round(max(1, first.value))), None, False
+    control = _control(text, amounts, first, 60 if (first.unit or 1) > 1 else 1)
+    if first.unit or first.value > 180 or any(time.value % 1 for time in times[1:]):  # only engines add fractions
+        return control, None, False
+    base, increment, in_periods = first.value, control.increment, len(times) < len(amounts)
+    if "|" in text:
+        likely = base <= 120
+    elif online is None:  # nobody plays ten seconds plus five, or ninety plus thirty
+        likely = base < 30 or (base <= 150 and (increment >= 10 or in_periods))
+    else:  # over the board, only 1+1, 2+1 and the like are that fast
+        likely = not online and (base < 60 or (base <= 150 and (in_periods or not 0 < increment < 5)))
+    return control, _control(text, amounts, first, 60), likely
 
-    first_period = text[period.end() :].partition(":")[0]
-    added = [float(n) for n, u in _INCREMENT.findall(first_period) if not u or _UNITS[u[0]] == 1]
-    added = added or [float(seconds) for seconds in _SECONDS.findall(first_period)]
-    increment = round(added[0]) if added else 0
-    if unit is None and "min" in first_period:
-        base, unit = base * 60, "m"
-    return TimeControl(round(base), increment), None if unit else base, bool(moves)
+
+def _tidied(text: str, online: bool | None) -> str:
+    """In plain small letters, with the short forms spelt out."""
+    text = unicodedata.normalize("NFKD", text.lower().translate(_TIDY))
+    text = " ".join("".join(c for c in text if not unicodedata.combining(c)).replace("''", '"').split())
+    text = re.sub(r"(?<![\d/])(\d),(\d\d?)(?![\d/])", r"\1.\2", text)
+    text = re.sub(r"^(\D*)2 ?x ?(?=\d)", r"\1", text)  # for each of two players
+    text = re.sub(r"^(\d+ ?\+ ?\d+) ?\(.*", r"\1", text)  # said again in words
+    text = re.sub(r"\b(\d):(\d\d):(\d\d)\b|^(0\d):(\d\d):(\d\d)\b", lambda t: f"{_in_sixties(t[0])}s", text)
+    text = re.sub(rf"\b(\d)[:.]([0134][05]) ?(?:{_WORDS[3600]})\b", r"\1h\2m", text)
+    text = re.sub(r"^(\D*)(\d\d?:\d\d)(?!\d)", lambda t: f"{t[1]}{_in_sixties(t[2])}", text)
+    if not online:
+        text = re.sub(r"^(\D*(?:[2-9]|1\d|25))/([0-5]|10)$|^(\D*[69]0)/(30|15|10)$", r"\1\3+\2\4", text)
+        text = re.sub(r"^(\D*)(60|75|90|1\d[05])/([2-5]\d)(?!\d)", r"\1\2m/\3", text)  # minutes, then moves
+    if online is False:
+        text = re.sub(r"\b([2-5]\d|sd|g)/([12](?:\.5)?)(?=$|[,; ]+(?:[dgs+]|\d\d/))", r"\1/\2h", text)
+    return re.sub(r"^(\d+) ?\+ ?(\d+) ?min\w*$", r"\1m+\2", text)
 
 
-def _means_minutes(base: float, increment: int, periods: bool, clocks: Sequence[float | None], online: bool) -> bool:
-    first = [clock for clock in clocks[:4] if clock is not None]
-    if first:
-        return 0 < base <= 180 and max(first) > 30 * base + 2 * increment
-    # Without clocks: away from the two sites, nobody plays ten seconds plus five, or ninety plus thirty.
-    return not online and (base < 30 or (base <= 150 and (increment >= 30 or periods)))
+def _in_sixties(text: str) -> int:
+    return sum(int(part) * 60**place for place, part in enumerate(reversed(text.split(":"))))
+
+
+def _amounts(text: str) -> Iterator[_Amount]:
+    """The times and the numbers of moves, as they come."""
+    last, end = None, 0
+    for match in _AMOUNT.finditer(text):
+        value, before, end = float(match[1]), text[end : match.start()], match.end()
+        unit = int(match.lastgroup[1:]) if match.lastgroup else None
+        after_time = last is not None and last.unit != _MOVES
+        follows = after_time and before.strip(" .") in ("/", "x") and (unit is None or match["u60"] == "m")
+        leads = unit is None and re.match(r" ?(?:/|in|en) ?\d", text[end:])
+        if last and last.unit == 3600 and unit in (60, None) and value < 60 and _AND.fullmatch(before):
+            last.value += value / 60
+            continue
+        if unit is None and _GAME_IN.search(before):
+            unit = 60 if value <= 240 else 1
+        elif leads or (follows and 10 <= value <= 60):
+            unit = _MOVES
+        elif unit is None and not _ADDED.search(before) and (_MOVE_WORD.search(before) or _FROM.search(before)):
+            unit = _MOVES if after_time else None
+        yield (last := _Amount(value, unit, before))
+
+
+def _control(text: str, amounts: list[_Amount], first: _Amount, bare: int) -> TimeControl:
+    """Sorts the amounts into periods and increments. `bare` is the unit of a period that names none."""
+    own_increments = re.fullmatch(r"[0-9/+:.*]+", text)  # in the standard's form, each period has its own
+    periods, lengths, starts = [first.value * (first.unit or bare)], [], 1
+    increments: dict[int, float] = {}
+    times = [amount for amount in amounts if amount.unit != _MOVES and amount is not first]
+    for amount in amounts:
+        if amount.unit == _MOVES and amount.value in (1, 41, 61):
+            starts = int(amount.value)
+        elif amount.unit == _MOVES:
+            lengths.append(int(amount.value))
+    for amount in times:
+        is_last = amount is times[-1]
+        announced = _ADDED.search(amount.before) and (is_last or own_increments or "+" not in amount.before)
+        alone = is_last and len(amounts) == 2 and ":" not in amount.before
+        if amount.value <= 180 and (amount.unit in (1, DAY) or (amount.unit is None and (announced or alone))):
+            increments.setdefault(len(periods) - 1 if own_increments else 0, amount.value)
+        else:
+            periods.append(amount.value * (amount.unit or bare))
+    if lengths and len(periods) == 1:  # a period with nothing after it comes again
+        periods, lengths, own_increments = periods * 60, lengths[:1] * 60, None
+    total, played = 0.0, 0
+    for number, seconds in enumerate(periods):
+        until = 60 if number == len(periods) - 1 else min(60, played + (lengths[number:] or [40])[0])
+        added = increments.get(number if own_increments else 0, 0) * max(0, until - max(played, starts - 1))
+        total, played = total + seconds + added, until
+        if played >= 60:
+            break
+    control = TimeControl(round(periods[0]), round(increments.get(0, 0)) if starts == 1 else 0)
+    return replace(control, later=round(total) - control.sixty_moves) if len(periods) > 1 or starts > 1 else control

@@ -47,7 +47,7 @@ def validate(raw: RawGame, file: str, index: int, warn: Warn, replay: bool = Tru
         warn_at(raw.line, Note("games.two-results", in_tag=in_tag, at_end=at_end))
     clocks = tuple(raw.clocks[: len(moves) if replay else None])
     venue = pools.venue_of(raw.tags)
-    control = parse_time_control(raw.tags.get("timecontrol", ""), clocks, online=venue in ("lichess", "chesscom"))
+    control = parse_time_control(raw.tags.get("timecontrol", ""), clocks, pools.is_online(raw.tags, venue))
     timing = control or from_clocks(clocks) or pools.named_control(raw.tags, venue)
     pool, *others = pools.pools_of(raw.tags, venue, timing)
     return Game(

@@ -59,7 +59,7 @@ def read_trf(file: str, lines: Sequence[tuple[int, str]]) -> Event:
     for entrant in entrants.values():  # trailing blanks are often trimmed
         entrant.rounds = {n: entrant.rounds.get(n, Pairing("bye")) for n in rounds}
     if control := parse_time_control(header.get("222") or header.get("122", ""), (), online=False):
-        event.speed = fide_speed(control.base, control.increment)
+        event.speed = fide_speed(control)
     event.is_round_robin = bool(re.search("robin|berger", f"{header.get('092')} {header.get('192')}".lower()))
     return event
 
