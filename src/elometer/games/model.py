@@ -87,7 +87,7 @@ class Game:
 
     `time_control` is the tag's, and `timing` that or else what the clocks or the event's name show.
     `other_pools` are those that the game may be from instead of `pool`. `plies` counts the moves as written,
-    also where only the result was read and `moves` is empty.
+    also where only the result was read and `moves` is empty. The last `doubtful` moves may never have been played.
     """
 
     file: str
@@ -110,6 +110,7 @@ class Game:
     timing: TimeControl | None = None
     other_pools: tuple[Scale, ...] = ()
     plies: int = 0
+    doubtful: int = 0
 
     def played_in(self, pool: Scale | None) -> "Game":
         """The game as one of that pool, whatever its tags say."""
@@ -124,7 +125,9 @@ class Game:
 
     def side(self, white: bool) -> Side:
         """The game as the estimator may see it, for one of its players."""
-        return Side(white, self.moves, self.clocks, self.timing, self.pool, self.fen, self.chess960, self.other_pools)
+        end = -self.doubtful or None
+        moves, clocks = self.moves[:end], self.clocks and self.clocks[:end]
+        return Side(white, moves, clocks, self.timing, self.pool, self.fen, self.chess960, self.other_pools)
 
     def skip(self, reason: str, cause: Note) -> "Skipped":
         return Skipped.at(self.file, self.index, self.line, reason, cause)

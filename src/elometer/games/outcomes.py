@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from elometer.games.model import Game
+from elometer.games.pools import named_speed
 from elometer.games.time_control import fide_speed
 
 _SCORES = {"1-0": Fraction(1), "1/2-1/2": Fraction(1, 2), "0-1": Fraction(0)}
@@ -35,7 +36,9 @@ def speed_of(game: Game) -> str:
     """FIDE's `standard`, `rapid` or `blitz`."""
     if control := game.time_control:
         return fide_speed(control)
-    return next(iter(re.findall("rapid|blitz", game.tags.get("event", "").lower())), "standard")
+    if named := named_speed(game.tags.get("event", "")):
+        return "rapid" if named == "rapid" else "blitz"
+    return fide_speed(game.timing) if game.timing else "standard"
 
 
 def rating_list_of(game: Game) -> str:

@@ -6,15 +6,14 @@ import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 
 from elometer.errors import InputError
+from elometer.games.formats import Split, raw_games
 from elometer.games.model import Game, Skipped
 from elometer.games.pgn import notation
 from elometer.games.pgn.grammar import RawGame, split_games
 from elometer.games.validation import validate
 from elometer.io import diagnosis
-from elometer.io.decoding import decode_lines
 from elometer.io.packing import Intact
 from elometer.io.sources import Source, streams
 from elometer.notes import Note
@@ -23,8 +22,6 @@ _TIME_TAGS = ("date", "utcdate", "time", "utctime", "starttime", "endtime", "tim
 _IDENTIFYING_TAGS = ("white", "black", "fen", "event", "site", "round", "link", *_TIME_TAGS)
 _MANY_GAMES = 500_000  # bytes
 _PLACE = struct.Struct("<II")
-
-Split = Callable[[Iterator[tuple[int, str]]], Iterator[RawGame]]
 
 
 @dataclass
@@ -96,17 +93,16 @@ def scan(
     for source in sources:
         for member, (file, chunks) in enumerate(streams(source)):
             stream = Intact(chunks)
-            lines = decode_lines(takewhile(lambda _: not diagnosis.foreign_format(stream.head), stream))  # noqa: B023
             index = line = 0
-            for index, raw in enumerate(split(lines), 1):
+            for index, raw in enumerate(raw_games(stream, split), 1):
                 line = raw.line
                 if raw.refusal is None:
                     found = True
                     yield file, index, raw
                 else:
-                    skip(refused := Skipped.at(file, index, raw.refusal[0], "too-large", raw.refusal[1]))
+                    skip(refused := Skipped.at(file, index, raw.refusal[0], raw.refused_as, raw.refusal[1]))
                     problems.append(refused.message)
-                    if index == 1 and not raw.tags and not raw.moves:
+                    if index == 1 and not raw.tags and not raw.moves and raw.refused_as == "too-large":
                         problems[-1] = Note("games.no-pgn", cause=problems[-1], seems=diagnosis.describe(stream.head))
             damage = stream.damage
             if index and damage:

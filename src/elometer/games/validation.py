@@ -4,7 +4,7 @@ import re
 
 import chess
 
-from elometer.games import pools, tags
+from elometer.games import pools, result_signal, tags
 from elometer.games.model import Game, Skipped, Tags
 from elometer.games.pgn import notation
 from elometer.games.pgn.grammar import RawGame
@@ -30,26 +30,30 @@ def validate(raw: RawGame, file: str, index: int, warn: Warn, replay: bool = Tru
         return Skipped.at(file, index, raw.line, "bad-position", Note("games.bad-position", cause=str(error)))
 
     written = [] if raw.moves == ["0-0"] == [raw.tags.get("result")] else raw.moves  # a double forfeit
+    in_tag, at_end = tags.result(raw.tags.get("result")), tags.result(raw.result)
+    venue, date, result = pools.venue_of(raw.tags), tags.date(raw.tags), in_tag or at_end or "*"
     try:
         moves = notation.replay(board, written) if replay else []
     except notation.MoveError as error:
         moves = error.played
         line = raw.move_lines[len(moves)]
         is_last = raw.at_end_of_file and len(moves) == len(written) - 1
-        if not (is_last and notation.could_be_cut(error.board, written[-1])):
+        if (played := result_signal.before_impossible(raw, venue, result, len(moves))) is not None:
+            warn_at(line, Note("games.result-signal", text=written[len(moves)]))
+            moves, written = moves[:played], written[:played]
+        elif is_last and notation.could_be_cut(error.board, written[-1]):
+            warn_at(line, Note("games.cut-move", text=written[-1][:20]))
+        else:
             return Skipped.at(file, index, line, error.reason, error.note)
-        warn_at(line, Note("games.cut-move", text=written[-1][:20]))
     for fault in raw.faults if replay else ():
         warn_at(*fault)
 
-    in_tag, at_end = tags.result(raw.tags.get("result")), tags.result(raw.result)
     if in_tag and at_end and in_tag != at_end:
         warn_at(raw.line, Note("games.two-results", in_tag=in_tag, at_end=at_end))
     clocks = tuple(raw.clocks[: len(moves) if replay else None])
-    venue = pools.venue_of(raw.tags)
     control = parse_time_control(raw.tags.get("timecontrol", ""), clocks, pools.is_online(raw.tags, venue))
     timing = control or from_clocks(clocks) or pools.named_control(raw.tags, venue)
-    pool, *others = pools.pools_of(raw.tags, venue, timing)
+    pool, *others = pools.pools_of(raw.tags, venue, timing, date)
     return Game(
         file=file,
         index=index,
@@ -59,8 +63,8 @@ def validate(raw: RawGame, file: str, index: int, warn: Warn, replay: bool = Tru
         black=tags.name(raw.tags.get("black")),
         white_elo=tags.rating(raw.tags.get("whiteelo")),
         black_elo=tags.rating(raw.tags.get("blackelo")),
-        result=in_tag or at_end or "*",
-        date=tags.date(raw.tags),
+        result=result,
+        date=date,
         time_control=control,
         venue=venue,
         pool=pool,
@@ -71,6 +75,7 @@ def validate(raw: RawGame, file: str, index: int, warn: Warn, replay: bool = Tru
         timing=timing,
         other_pools=tuple(others),
         plies=len(written),
+        doubtful=result_signal.doubtful(raw, result, len(moves)) if venue == "board" else 0,
     )
 
 

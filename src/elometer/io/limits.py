@@ -1,6 +1,7 @@
 """How large the parts of a file may be. Each limit is far above what real files hold."""
 
 LINE = 1_000_000  # bytes; a longer line is first divided between its games
+RECORD = 1_000_000  # characters in a game's JSON
 TAG = 10_000  # characters
 TAGS = 1_000  # in a game
 COMMENT = 100_000  # characters

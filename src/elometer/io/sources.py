@@ -100,8 +100,9 @@ def _expand(name: str) -> list[Source]:
 def _folder(folder: Path) -> list[Source]:
     files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
     visible = [path for path in files if not _hidden(path.relative_to(folder).parts)]
-    found = [path for path in visible if _named_pgn(path.name) or path.suffix.lower() in (".zip", *PACKED)]
-    found = found or [path for path in visible if path.suffix.lower() == ".txt"]
+    found = [path for path in visible if _named_pgn(path.name) or path.suffix.lower() in (".ndjson", ".zip", *PACKED)]
+    for endings in ((".json", ".jsonl", ".txt"), (".csv", ".tsv")):
+        found = found or [path for path in visible if path.suffix.lower() in endings]
     if not found:
         raise InputError(Note("io.no-pgn-in-folder", path=str(folder)))
     return [Source(str(path), path) for path in found]

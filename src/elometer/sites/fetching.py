@@ -209,7 +209,7 @@ def _copy(account: Account, store: "Store", wanted: "Wanted", warn: Warn) -> tup
 
 def _write(stream: IO[bytes], account: Account, store: "Store", wanted: "Wanted", warn: Warn) -> tuple[int, str]:
     """The number of games, and the player's name in them."""
-    from elometer.sites.pgn import NoGameError, to_pgn
+    from elometer.games.site_records import NoGameError, to_pgn
 
     games, names, left_out = 0, Counter[str](), dict[Note, list[str]]()
     for key, record in store.games(wanted):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from elometer.errors import InputError
+from elometer.games.site_records import Record as Record
 from elometer.notes import Note
 
 FORMAT = 1
@@ -22,7 +22,6 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 
-Record = dict[str, Any]
 Row = tuple[str, int, Record]  # a game's id, time and record
 END_OF_TIME = 1 << 47  # in the year 6429
 

@@ -18,7 +18,6 @@ _GLYPHS |= {"+=": 14, "+/=": 14, "⩲": 14, "=+": 15, "=/+": 15, "⩱": 15, "+/-
 _GLYPH = re.compile(r"\$\d{1,3}(?!\d)|" + "|".join(map(re.escape, sorted(_GLYPHS, key=len, reverse=True))))
 _LAYOUT = re.compile(r"<.+>|[-+#.,:…*_>`$}\]]*")
 _MOVES = ("move", "castling", "null")
-_AFTER_RESULT = re.compile(r"\s*\{([^{}]*)\}")
 
 
 class Token(NamedTuple):
@@ -58,7 +57,7 @@ class _Parser(Parser):
                 self._keep(Token("comment", token[kind][1:].strip()))
             elif kind in ("open", "mark") or (self._variations and kind not in ("comment", "brace", "bracket")):
                 self._keep(Token(kind, token[kind], "" if 0 < position == token.start(kind) else " "))
-            elif kind == "result" and (comment := _AFTER_RESULT.match(line, token.end())):
+            elif kind == "result" and (comment := tokens.COMMENT_AFTER.match(line, token.end())):
                 self._keep(Token("comment", comment[1].strip()))
         return token
 

@@ -42,6 +42,7 @@ class RawGame:
     at_end_of_file: bool = False
     faults: list[tuple[int, Note]] = field(default_factory=list)  # each with its line; the game is still usable
     refusal: tuple[int, Note] | None = None  # the line and the limit that it passed; the game is then incomplete
+    refused_as: str = "too-large"
 
     def add_fault(self, line: int, fault: Note) -> None:
         if len(self.faults) <= _MOST_FAULTS:
@@ -74,6 +75,7 @@ class Parser:
         self._paragraph: dict[str, None] = {}  # the tags since the last blank line
         self._after_blank = False
         self._number, self._numbered_at = 0, 0  # the main line's latest move number, and the plies before it
+        self._closing = (-1, "")  # the latest result in a comment, after the number of plies before it
         self._in_sentence = False  # a game without tags began in the middle of a line
         self._in_stray_comment = False  # between games
         self._in_remains = False  # of a refused game
@@ -218,6 +220,8 @@ class Parser:
                 del self._variations[-1:]
             elif kind == "result" and not self._variations:
                 game.result = text
+                if comment := tokens.COMMENT_AFTER.match(line, position):
+                    self._note_result(game, comment[1])
                 self._finish()
                 return position
             elif kind == "word" and not self._variations and not tokens.REMARK.fullmatch(text):
@@ -276,8 +280,14 @@ class Parser:
     def _comment(self, game: RawGame, number: int, text: str) -> None:
         if len(text) > limits.COMMENT:
             self._refuse(number, Note("games.long-comment", limit=limits.COMMENT))
-        elif "clk" in text and game.moves and not self._variations and (clock := tokens.clock_in(text)) is not None:
-            game.clocks[-1] = clock
+        elif not self._variations:
+            if "clk" in text and game.moves and (clock := tokens.clock_in(text)) is not None:
+                game.clocks[-1] = clock
+            self._note_result(game, text)
+
+    def _note_result(self, game: RawGame, comment: str) -> None:
+        if result := tokens.RESULT_COMMENT.match(comment):
+            self._closing = (len(game.moves), result[1])
 
     def _long_comment(self, game: RawGame, opened: int, line: str, position: int) -> int | None:
         """A comment over several lines, or with a brace in it. It may quote tags, but must not eat the next game.
@@ -372,8 +382,11 @@ class Parser:
         if game is not None:
             if self._variations and game.moves:
                 game.add_fault(self._variations[0], Note("games.open-variation"))
+            has_result = game.result not in (None, "*") or game.tags.get("result", "").strip("*?- ")
+            if self._closing[0] == len(game.moves) and not has_result:
+                game.result = self._closing[1]
             is_played = (game.moves and game.result) or (len(game.moves) >= 2 and not self._in_sentence)
             if game.tags or is_played or game.refusal:
                 self._finished.append(game)
         self._game, self._in_moves, self._variations, self._paragraph = None, False, [], {}
-        self._number = self._numbered_at = 0
+        self._number, self._numbered_at, self._closing = 0, 0, (-1, "")

@@ -41,6 +41,8 @@ def main_line(text: str, line: int) -> MainLine | None:
     if len(parts) < 6 or parts[-2] not in ENDINGS:
         return None
     whites, blacks, moves, comments = parts[1:-5:10], parts[6:-5:10], parts[2:-5:5], parts[3:-5:5]
+    if parts[-2] == "*" and any(map(tokens.RESULT_COMMENT.match, re.split("[{}]", comments[-1] or ""))):
+        return None
     if whites != _NUMBERS[: len(whites)]:
         return None
     if any(blacks) and blacks != whites[: len(blacks)] and any(b and b != w for b, w in zip(blacks, whites)):  # noqa: B905

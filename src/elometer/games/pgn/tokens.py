@@ -60,6 +60,11 @@ UNTAGGED_START = re.compile(
 GAME_START = re.compile(rf"{TAG_START.pattern}|{UNTAGGED_START.pattern}")
 # Where the remains of a refused game end: at a tag, or after a result that ends the line or that move one follows.
 END_OF_REMAINS = re.compile(rf"(?=[\[01*½])(?:(?={TAG_START.pattern})|(?:{RESULT}|\*)\s*+(?=1\.\s?{_MOVE}|$))")
+COMMENT_AFTER = re.compile(r"\s*+\{([^{}]*+)\}")
+# A result alone in a comment, or with its cause. A lone half is an evaluation.
+RESULT_COMMENT = re.compile(
+    rf"\s*+(?:\[%[^\[\]]*+\]\s*+)*+(?!0?[.,]5(?!{_TO}))({RESULT})\W*+(?:$|(?i:white|black|draw|game|time|resign|agree))"
+)
 BRACE = re.compile("[{}]")
 BRACKET = re.compile(r"[\[\]]")
 TAG_OR_CLOSING_BRACE = re.compile(rf"\}}|{TAG_START.pattern}")

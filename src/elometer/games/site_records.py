@@ -3,14 +3,18 @@
 import datetime
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from elometer.errors import ElometerError
 from elometer.notes import Note
-from elometer.sites.store import Record
+
+Record = dict[str, Any]
 
 _MOVE = re.compile(r"[A-Za-z][A-Za-z0-9=@+#-]{1,9}")
 _WORDS = {"kingOfTheHill": "King of the Hill", "threeCheck": "Three-check", "ultraBullet": "UltraBullet"}
 _TERMINATIONS = {
+    "created": "Unterminated",
+    "started": "Unterminated",
     "aborted": "Abandoned",
     "noStart": "Abandoned",
     "timeout": "Time forfeit",
@@ -24,30 +28,53 @@ _COLOURS = ("white", "black")
 class NoGameError(ElometerError):
     """A record gives no PGN. The message ends the sentence "left out, because ..."."""
 
+    def __init__(self, cause: Note, reason: str = "bad-record") -> None:
+        super().__init__(cause)
+        self.reason = reason
+
+
+def site_of(game: Record) -> str | None:
+    """The site whose record this is."""
+    if isinstance(game.get("players"), dict) and "status" in game:
+        return "lichess"
+    return "chesscom" if isinstance(game.get("white"), dict) and ("rules" in game or "end_time" in game) else None
+
+
+def is_aborted(game: Record) -> bool:
+    """Lichess keeps a record of a game that was called off. A tournament's game that never began has a winner."""
+    return game.get("status") in ("aborted", "noStart") and not game.get("winner")
+
 
 def to_pgn(site: str, game: Record) -> tuple[str, list[str]]:
     """The text, and the players' names."""
     try:
         return _lichess(game) if site == "lichess" else _chesscom(game)
-    except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
-        raise NoGameError(Note("sites.odd-record")) from None
+    except (AttributeError, LookupError, OSError, OverflowError, TypeError, ValueError):
+        raise NoGameError(Note("games.odd-record")) from None
 
 
 def _chesscom(game: Record) -> tuple[str, list[str]]:
     text = (game.get("pgn") or "").strip()
+    is_variant = game.get("rules", "chess") != "chess"
     if not text:
-        raise NoGameError(Note("sites.no-moves"))
-    if game.get("rules", "chess") != "chess" and "[Variant " not in text:
-        text = _tags({"Variant": game["rules"]}) + text
+        raise NoGameError(Note("games.no-moves"), "variant" if is_variant else "bad-record")
+    if game.get("rated") is False:  # the site's PGN does not tell
+        text = tag_lines({"Rated": "false"}) + text
+    if is_variant and "[Variant " not in text:
+        text = tag_lines({"Variant": game["rules"]}) + text
     return text + "\n\n", [str(game[colour]["username"]) for colour in _COLOURS]
 
 
 def _lichess(game: Record) -> tuple[str, list[str]]:
+    if is_aborted(game):
+        raise NoGameError(Note("games.aborted"), "aborted")
     white, black = players = [game["players"][colour] for colour in _COLOURS]
     names = [_name(player) for player in players]
+    if "moves" not in game and game.get("pgn"):
+        return game["pgn"].strip() + "\n\n", names
     began = datetime.datetime.fromtimestamp(game["createdAt"] // 1000, datetime.UTC)
     termination = _TERMINATIONS.get(game["status"], "Normal")
-    undecided = "*" if termination in ("Abandoned", "Unknown") else "1/2-1/2"
+    undecided = "*" if termination in ("Unterminated", "Unknown") else "1/2-1/2"
     result = {"white": "1-0", "black": "0-1"}.get(game.get("winner", ""), undecided)
     clock, opening, fen = game.get("clock"), game.get("opening") or {}, game.get("initialFen")
     tags = {
@@ -74,7 +101,7 @@ def _lichess(game: Record) -> tuple[str, list[str]]:
         "SetUp": fen and "1",
     }
     moves = _moves((game.get("moves") or "").split(), game.get("clocks") or [], fen or "")
-    return f"{_tags(tags)}\n{' '.join([*moves, result])}\n\n", names
+    return f"{tag_lines(tags)}\n{' '.join([*moves, result])}\n\n", names
 
 
 def _name(player: Record) -> str:
@@ -91,7 +118,7 @@ def _words(key: str) -> str:
     return _WORDS.get(key) or re.sub("(?=[A-Z])", " ", key).title()
 
 
-def _tags(tags: Mapping[str, object]) -> str:
+def tag_lines(tags: Mapping[str, object]) -> str:
     def quoted(value: object) -> str:
         return re.sub(r'(["\\])', r"\\\1", " ".join(str(value).split()))
 
