@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from zipfile import BadZipFile, ZipFile
 
 from elometer.errors import InputError
@@ -44,7 +44,7 @@ def sheets_of(source: Source) -> Iterator[tuple[str, list[tuple[int, str]]]]:
         raise InputError(Note("io.no-workbook", file=source.name, cause=str(error))) from None
 
 
-def _line(row: list[object]) -> str:
+def _line(row: Iterable[object]) -> str:
     text = io.StringIO()
     cells = (f"{cell:.15g}" if isinstance(cell, float) else " ".join(str(cell).split()) for cell in row)
     csv.writer(text, delimiter="\t", lineterminator="").writerow(cells)

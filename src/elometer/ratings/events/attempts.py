@@ -15,6 +15,7 @@ FORMATS = ("swiss", "round-robin", "double-round-robin", "team-championship", "w
 EXEMPTIONS = ("national", "zonal", "none")
 _WOMEN = ("WGM", "WIM", "WFM", "WCM")
 _FOREIGN_PLAYERS, _FOREIGN_FEDERATIONS, _FOREIGN_TITLED = 20, 3, 10  # 1.4.3d
+_LEAST_TIME = 2 * 3600  # seconds for 60 moves, 1.1
 _LONG_SWISS = 11  # the rounds that an unfinished Swiss of unknown length may have
 
 
@@ -81,6 +82,7 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
     if big_swiss is False and format == "swiss" and exemption != "none" and _is_partial(event):
         big_swiss = None
     absent = Counter(n for e in entrants for n, p in e.rounds.items() if p.kind == "missing")
+    standard = event.speed in (None, "standard") and (event.sixty_moves or _LEAST_TIME) >= _LEAST_TIME
     outsiders = {e.number for e in entrants if e.federation == federations.NONE}
     scoreless = frozenset(
         e.name
@@ -107,7 +109,7 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
         )
         untold = tuple(r.number for r in rounds if r.kind == "missing" and absent[r.number] > 1)  # a game takes two
         field = tuple(person for person in opponents if person is not people[entrant.number])
-        player, standard = people[entrant.number], event.speed in (None, "standard") and event.long_enough
+        player = people[entrant.number]
         attempt = Attempt(player, rounds, total, day, format, exempt, field, ratings_known, standard, scoreless, untold)
         yield entrant.number, attempt
 

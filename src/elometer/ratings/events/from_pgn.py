@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from statistics import mode
 
 from elometer.errors import InputError
 from elometer.games import tags
@@ -13,10 +14,9 @@ from elometer.games.outcomes import event_of, is_forfeit, score_of, speed_of
 from elometer.games.reader import Log, read
 from elometer.io.sources import Source
 from elometer.notes import Note
-from elometer.ratings.events import announced
 from elometer.ratings.events.byes import bye_named
 from elometer.ratings.events.game_list import ListedGame, build_event, results_of, without_opponent
-from elometer.ratings.events.model import Event
+from elometer.ratings.events.model import Event, format_in
 from elometer.scales.scale import RATINGS
 
 _FACT_TAGS = {"title": ("title",), "fide_id": ("fideid",), "federation": ("fed", "federation", "country")}
@@ -51,11 +51,9 @@ def read_pgn_event(
     name = names.most_common(1)[0][0] or sources[0].name
     event = build_event(name, list(map(_listed, games)), aliases, log.warnings.append)
     event.start = tags.date({"date": games[0].tags.get("eventdate", "")}) or event.start
-    event.speed, event.stated_format = speed, announced.format_in(games[0].tags.get("eventtype", ""))
-    if controls := Counter(
-        (game.tags.get("timecontrol", ""), game.time_control) for game in games if game.time_control
-    ):
-        event.long_enough = announced.is_long_enough(*controls.most_common(1)[0][0])
+    event.speed, event.stated_format = speed, format_in(games[0].tags.get("eventtype", ""))
+    if times := [game.time_control.sixty_moves for game in games if game.time_control]:
+        event.sixty_moves = mode(times)
     if (rounds := games[0].tags.get("eventrounds", "")).isdecimal() and len(rounds) < 3:
         event.total_rounds = int(rounds)
     return event
@@ -65,7 +63,7 @@ def _main_part(games: list[Game], speed: str | None, log: Log) -> tuple[list[Gam
     """Without play-offs and side events. It is the kind of game that most people played, and then the earliest."""
     parts: dict[tuple[str | None, bool, bool], list[Game]] = {}
     for game in games:
-        stated = speed_of(game) if game.time_control or speed_of(game) != "standard" else None
+        stated = speed_of(game) if game.timing or speed_of(game) != "standard" else None
         is_play_off = any(_PLAY_OFF.search(game.tags.get(tag, "")) for tag in ("event", "round", "stage", "section"))
         parts.setdefault((stated, game.chess960, is_play_off), []).append(game)
 

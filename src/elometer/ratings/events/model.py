@@ -1,6 +1,7 @@
 """An event as every reader hands it on."""
 
 import datetime
+import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -63,7 +64,7 @@ class Event:
     results_known: bool = True
     rounds_known: bool = True
     stated_format: str | None = None  # `swiss` or `round-robin`
-    long_enough: bool | None = True  # for a norm; None if the time control may or may not be
+    sixty_moves: int | None = None  # seconds for each player
 
     def settle_titles(self) -> None:
         """Where a file gives any title, a blank is no title; where it gives none, they are all unknown."""
@@ -84,6 +85,13 @@ class Event:
     @property
     def rounds_seen(self) -> int:
         return max((number for entrant in self.entrants.values() for number in entrant.rounds), default=0)
+
+
+def format_in(text: str) -> str | None:
+    """From an event's description of itself. PGN's `EventType` has `tourn` for an all-play-all."""
+    if re.search(r"(?i)robin|berger|all.play.all|rundenturnier|^tourn\b", text):
+        return "round-robin"
+    return "swiss" if re.search("(?i)swiss|dutch|schweizer|suisse|suizo", text) else None
 
 
 def check_rounds(rounds: int, place: str) -> None:

@@ -90,7 +90,7 @@ def rate_event(request: TournamentRequest) -> Tournament:
         total_rounds=request.rounds or event.total_rounds,
         host=federations.code_of(request.host or "") or event.host,
         speed=request.speed or event.speed,
-        long_enough=True if request.speed == "standard" != event.speed else event.long_enough,
+        sixty_moves=event.sixty_moves if request.speed in (None, event.speed) else None,
     )
     rules = replace(rules, date=request.date or event.start or rules.date, speed=event.speed)
     if not (request.date or event.start):

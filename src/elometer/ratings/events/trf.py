@@ -9,8 +9,8 @@ from elometer.errors import InputError
 from elometer.games.time_control import fide_speed, parse_time_control
 from elometer.io.decoding import OVERLONG, OVERLONG_CAUSE
 from elometer.notes import Note
-from elometer.ratings.events import announced, consistency, dates, facts
-from elometer.ratings.events.model import MOST_ROUNDS, Entrant, Event, Pairing, enter
+from elometer.ratings.events import consistency, dates, facts
+from elometer.ratings.events.model import MOST_ROUNDS, Entrant, Event, Pairing, enter, format_in
 from elometer.ratings.norms import federations
 from elometer.ratings.norms.conditions import Kind
 from elometer.ratings.rounding import HALF, WIN_DRAW_LOSS
@@ -63,11 +63,9 @@ def read_trf(file: str, lines: Sequence[tuple[int, str]]) -> Event:
     event.total_rounds = min(MOST_ROUNDS, int(stated) if re.fullmatch(r"[0-9]{1,9}", stated) else len(rounds)) or None
     event.leave_open_rounds_to_come()
     _score_byes(event, header)
-    text = header.get("222") or header.get("122", "")
-    if control := parse_time_control(text, (), online=False):
-        event.speed = fide_speed(control.base, control.increment)
-        event.long_enough = announced.is_long_enough(text, control)
-    event.stated_format = announced.format_in(f"{header.get('092')} {header.get('192')}")
+    if control := parse_time_control(header.get("222") or header.get("122", ""), (), online=False):
+        event.speed, event.sixty_moves = fide_speed(control), control.sixty_moves
+    event.stated_format = format_in(f"{header.get('092')} {header.get('192')}")
     return event
 
 

@@ -54,7 +54,7 @@ class Attempt:
     exempt: bool | None = False
     field: tuple[Person, ...] = ()  # everybody else
     ratings_known: bool = True
-    standard_speed: bool | None = True
+    standard_speed: bool = True
     not_counted: frozenset[str] = frozenset()  # unrated members of a round-robin who scored nothing against the rated
     untold: tuple[int, ...] = ()  # the `missing` rounds in which there may have been a game
 
@@ -107,8 +107,8 @@ def run(attempt: Attempt, rounds: Sequence[Round], standard: Standard, least_gam
     tests = [_at_least("games", games, least_games)]
     if standard.for_women and attempt.player.sex is None:
         tests.append(Test("sex", None, Note("norms.sex-unknown", "sex")))
-    if not (speed := attempt.standard_speed):
-        tests.append(Test("time_control", speed, Note("norms.maybe-too-fast" if speed is None else "norms.too-fast")))
+    if not attempt.standard_speed:
+        tests.append(Test("time_control", False, Note("norms.too-fast")))
     if not games:
         return tests
     if attempt.first_open and ("round-robin" in attempt.format or attempt.first_open < rounds[-1].number):

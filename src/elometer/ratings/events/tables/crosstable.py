@@ -117,7 +117,8 @@ def _shortens(words: list[str], name: list[str]) -> bool:
 
 
 def _is_of_grid(column: Column) -> bool:
-    return any(map(cells.is_diagonal, column)) and any(cells.games_in(cell, False) for cell in column)
+    games = [cells.games_in(cell, False) for cell in column if not cells.is_diagonal(cell)]
+    return 0 < len(games) < len(column) and any(games)
 
 
 def _readings(

@@ -51,7 +51,7 @@ def _listed(place: str, number: int | None, row: dict[str, str]) -> ListedGame:
     )
     text = row["result"].lower().replace("–", "-").replace(" ", "")
     forfeit = bool(re.search(r"[+fk]|^-[/:]?-+$|^0[-:]0$", text)) and bool(re.fullmatch(r"[-+/:fk01()]+", text))
-    alone = {"+": 1, "=": HALF}.get(text, values.number(text))
+    alone = {"+": Fraction(1), "=": HALF}.get(text, values.number(text))
     score = Fraction(alone or 0) if alone in (0, HALF, 1) else _SCORES.get(tags.result(text.replace("k", "f")) or "")
     date = tags.date({"date": row.get("date", "")})
     present = [is_player(side["name"]) for side in sides]

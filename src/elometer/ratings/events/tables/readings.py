@@ -1,7 +1,7 @@
 """The ways to read the results of a crosstable: by rounds, as an all-play-all grid, or from its totals alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
@@ -36,7 +36,7 @@ class Reading:
         return cls(Event(file, {n: replace(p, number=n, rounds={}) for p, n in zip(players, numbers, strict=True)}))
 
 
-def by_rounds(blank: Reading, columns: dict[int, Column], dialect: cells.Dialect) -> Reading:
+def by_rounds(blank: Reading, columns: Mapping[int, Column], dialect: cells.Dialect) -> Reading:
     event = blank.event
     event.total_rounds = min(max(columns), MOST_ROUNDS)
     filled = {number: column for number, column in sorted(columns.items()) if any(column)}
