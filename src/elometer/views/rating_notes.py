@@ -9,6 +9,7 @@ from elometer.views.formats import figure, points
 
 if TYPE_CHECKING:
     from elometer.ratings.events.norm_checks import NormTable
+    from elometer.ratings.events.standings import Standing
     from elometer.ratings.events.tournaments import Tournament
 
 SYSTEM_NAMES = {
@@ -25,6 +26,27 @@ PERFORMANCE_USES = {
     "linear": "the average plus 800 (p - 1/2): the rule of 400, for mental arithmetic",
     "exact": "the rating expected to make this very score: fairest when opponents differ widely",
 }
+# Each tie-break's heading and meaning.
+TIE_BREAKS = {
+    "direct_encounter": ("DE", "place by direct encounter"),
+    "buchholz_cut1": ("BH-C1", "Buchholz Cut 1"),
+    "buchholz": ("BH", "Buchholz"),
+    "sonneborn_berger": ("SB", "Sonneborn-Berger"),
+    "wins": ("WIN", "wins"),
+}
+
+
+def tie_break_headings(event: "Tournament") -> list[str]:
+    return [TIE_BREAKS[name][0] for name in event.tie_breaks]
+
+
+def tie_break_cells(event: "Tournament", player: "Standing") -> list[str]:
+    return [figure(getattr(player, name)) for name in event.tie_breaks]
+
+
+def tie_break_note(event: "Tournament") -> str:
+    order = ", ".join("{1} ({0})".format(*TIE_BREAKS[name]) for name in event.tie_breaks)
+    return f"FIDE's tie-breaks, in order: {order}." if order else "Equal scores share a rank."
 
 
 def norm_table_notes(found: "NormTable") -> list[str]:
@@ -50,6 +72,7 @@ def event_notes(event: "Tournament", *advice: str) -> list[str]:
     return [
         f"{SYSTEM_NAMES[event.system]} rules of {event.date}. The score includes byes and forfeits; the rest counts "
         "played games.",
+        tie_break_note(event),
         *advice,
         *dict.fromkeys(note for player in event.players for note in player.notes if note.kind.endswith("-unconfirmed")),
     ]

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from elometer.notes import Note
 from elometer.options.values import Number
+from elometer.ratings.events import tie_breaks
 from elometer.ratings.events.model import Entrant, Event, Pairing
 from elometer.ratings.norms import requirements
 from elometer.ratings.norms.checking import Norm
@@ -46,6 +47,11 @@ class Standing:
     k_guessed: bool
     change: Number | None
     new_rating: int | None  # a first rating, for an unrated player who earns one here
+    direct_encounter: int | None  # the place among those tied
+    buchholz_cut1: Fraction | None
+    buchholz: Fraction | None
+    sonneborn_berger: Fraction | None
+    wins: int | None
     apro: int  # the mean of the opponents' performances
     aro_cut1: int  # the mean of the opponents' ratings, without the lowest
     rounds: tuple[str, ...]
@@ -53,8 +59,10 @@ class Standing:
     notes: tuple[Note, ...]
 
 
-def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) -> tuple[Standing, ...]:
-    """By points; equal scores share a rank, as tie-breaks differ from event to event."""
+def standings(
+    event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]], format: str, breaks: Sequence[str]
+) -> tuple[Standing, ...]:
+    """By points, and then by these tie-breaks. Those whom none parts share a rank."""
     entrants = event.entrants
     played = {
         number: [(entrants[p.opponent], p.score) for p in e.rounds.values() if p.kind == "played" and p.opponent]
@@ -66,16 +74,17 @@ def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) ->
         for number, results in rated.items()
     }
     changes = _uscf_changes(event, played, rules) if rules.system == "uscf" else None
-    points = {number: entrant.points for number, entrant in entrants.items()}
-    order = sorted(entrants, key=lambda number: (-points[number], -(performance[number] or 0), number))
-    ranks = {points[number]: place for place, number in reversed(list(enumerate(order, 1)))}
+    groups, values = tie_breaks.ranking(event, format, rules.date, breaks)
+    ranks: dict[int, int] = {}
+    for tied in groups:
+        ranks |= dict.fromkeys(sorted(tied, key=lambda number: (-(performance[number] or 0), number)), len(ranks) + 1)
 
     def standing(entrant: Entrant) -> Standing:
         games, results = played[entrant.number], rated[entrant.number]
         opponents = sorted(result.opponent for result in results)
         change = changes[entrant.number] if changes else _fide_change(entrant, results, rules)
         return Standing(
-            rank=ranks[points[entrant.number]],
+            rank=ranks[entrant.number],
             number=entrant.number,
             name=entrant.name,
             title=entrant.title or None,
@@ -87,7 +96,7 @@ def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) ->
             games_played=entrant.games_played,
             given_k=entrant.k,
             rating=entrant.rating,
-            score=points[entrant.number],
+            score=entrant.points,
             games=len(games),
             played_score=sum((score for _, score in games), Fraction()),
             rated_games=len(results),
@@ -98,6 +107,7 @@ def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) ->
             k_guessed=bool(not changes and entrant.rating and entrant.k is None and rules.k is None),
             change=change.change if change else None,
             new_rating=change.new_rating if change and (change.published or entrant.rating) else None,
+            **vars(values[entrant.number]),
             apro=_mean([value for other, _ in games if (value := performance[other.number]) is not None]),
             aro_cut1=_mean(opponents[1:]),
             rounds=tuple(_cell(pairing) for _, pairing in sorted(entrant.rounds.items())) * event.results_known,
@@ -105,7 +115,7 @@ def standings(event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]]) ->
             notes=change.notes if change else (),
         )
 
-    return tuple(standing(entrants[number]) for number in order)
+    return tuple(standing(entrants[number]) for number in ranks)
 
 
 def _mean(values: Sequence[Number]) -> int:
@@ -115,14 +125,10 @@ def _mean(values: Sequence[Number]) -> int:
 def _fide_change(entrant: Entrant, results: Sequence[Result], rules: Rules) -> Change:
     if entrant.rating is None:
         return fide.first_rating([results], rules.date)
-    guess, _ = fide.choose_k(entrant.rating, rules.date, entrant.games_played, _peak(entrant), entrant.birth_year)
+    peak = entrant.peak or fide.peak_of(entrant.title)
+    guess, _ = fide.choose_k(entrant.rating, rules.date, entrant.games_played, peak, entrant.birth_year)
     event = fide.RatedEvent(rules.date, entrant.rating, results)
     return fide.period(entrant.rating, [event], entrant.k or rules.k or guess, rules.speed or "standard")
-
-
-def _peak(entrant: Entrant) -> int | None:
-    """The GM and IM titles all but always mean that the rating has been 2400."""
-    return entrant.peak or (2400 if entrant.title in ("GM", "IM") else None)
 
 
 def _uscf_changes(

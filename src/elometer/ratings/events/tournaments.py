@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -9,9 +10,9 @@ from elometer.errors import UsageError
 from elometer.games.model import Skipped
 from elometer.games.reader import Log
 from elometer.notes import Note
-from elometer.options.request import REQUIRED, File, Files, Reader, Text, Whole, one_of, option
-from elometer.options.values import within
-from elometer.ratings.events import attempts
+from elometer.options.request import REQUIRED, File, Files, Reader, Text, Whole, list_of, one_of, option
+from elometer.options.values import choice, within
+from elometer.ratings.events import attempts, tie_breaks
 from elometer.ratings.events.loading import load_event
 from elometer.ratings.events.model import MOST_ROUNDS
 from elometer.ratings.events.standings import Standing, standings
@@ -24,6 +25,11 @@ _NORM_FIELDS = (
     *("title", "status", "reasons", "held", "games", "score"),
     *("average_opponent", "performance", "needs", "notes"),
 )
+
+
+def _tie_breaks(given: tuple[Any, ...]) -> Sequence[str]:
+    words = " ".join(map(str, given)).replace(",", " ").replace("-", "_").split()
+    return list(dict.fromkeys(choice(tie_breaks.SWISS, word, "tie_breaks") for word in words))
 
 
 class EventRequest(Dated):
@@ -46,6 +52,9 @@ class TournamentRequest(EventRequest, WithBonus, WithK):
     files: Files = option("Event", "TRF, CSV or PGN.", REQUIRED)
     system: Annotated[str, one_of("fide", "uscf")] = option("System", default="fide")
     speed: Annotated[str | None, one_of(*fide.SPEEDS)] = option("Speed", "Otherwise from the time control.")
+    tie_breaks: Annotated[Sequence[str], list_of(_tie_breaks, "NAME,...")] = option(
+        "Tie-breaks", f"The event's own order, from: {', '.join(tie_breaks.SWISS)}.", ()
+    )
 
     def check(self) -> None:
         super().check()
@@ -63,6 +72,7 @@ class Tournament:
     players: tuple[Standing, ...]
     skipped: tuple[Skipped, ...]
     warnings: tuple[Note, ...]
+    tie_breaks: tuple[str, ...]
 
     def summary(self) -> dict[str, Any]:
         """Without each norm's sheet of rounds and tests."""
@@ -95,7 +105,10 @@ def rate_event(request: TournamentRequest) -> Tournament:
         log.warnings.append(Note("tournament.no-ratings"))
     format = request.format or attempts.format_of(event)
     tries = attempts.attempts(event, rules.date, format, request.exemption) if is_fide else ()
-    table = standings(event, rules, {number: checking.check_all(attempt) for number, attempt in tries})
+    breaks = tie_breaks.order_for(event, format, request.tie_breaks)
+    table = standings(event, rules, {number: checking.check_all(attempt) for number, attempt in tries}, format, breaks)
     total = max(event.total_rounds or 0, event.rounds_seen)
     title = os.path.basename(event.name) if os.path.isfile(event.name) else event.name
-    return Tournament(title, request.system, rules.date, format, total, table, log.in_order(), tuple(log.warnings))
+    return Tournament(
+        title, request.system, rules.date, format, total, table, log.in_order(), tuple(log.warnings), breaks
+    )

@@ -37,6 +37,11 @@ def floor_on(day: date) -> int:
     return 1400 if day >= EDITION_2024 or day < CAP_400 else 1000 if day >= FLOOR_1000 else 1200
 
 
+def peak_of(title: str | None) -> int | None:
+    """The GM and IM titles all but always mean that the rating has been 2400."""
+    return 2400 if title in ("GM", "IM") else None
+
+
 def choose_k(
     rating: int, day: date, games_played: int | None = None, peak: int | None = None, birth_year: int | None = None
 ) -> tuple[int, tuple[Note, ...]]:

@@ -3,9 +3,11 @@
 from typing import Any
 
 from elometer.io.sheets import write_sheet
+from elometer.ratings.events import tie_breaks
 from elometer.ratings.events.norm_checks import NormCheck
 from elometer.ratings.events.standings import Standing
 from elometer.ratings.events.tournaments import Tournament
+from elometer.views import rating_notes
 from elometer.views.pages.rendering import render
 
 NOT_CHECKED = (
@@ -16,6 +18,7 @@ _PLAYER_COLUMNS = ("name", "fide_id", "rating", "k", "birth_year", "sex", "feder
 _CSV_COLUMNS = (
     *("rank", "number", "name", "title", "federation", "fide_id", "rating", "score", "games", "played_score"),
     *("average_opponent", "performance", "expected", "k_used", "k_guessed", "change", "new_rating", "apro", "aro_cut1"),
+    *tie_breaks.SWISS,
 )
 
 
@@ -52,7 +55,9 @@ def _cell(value: Any) -> object:
 
 
 def crosstable_html(event: Tournament) -> bytes:
-    return render("crosstable.html", title=event.name, event=event, norm_summary=norm_summary)
+    return render(
+        "crosstable.html", title=event.name, event=event, norm_summary=norm_summary, rating_notes=rating_notes
+    )
 
 
 def norm_sheet_html(found: NormCheck) -> bytes:

@@ -7,7 +7,7 @@ from elometer.ratings.norms.checking import Norm
 from elometer.ratings.norms.conditions import Person
 from elometer.views.formats import figure, points, signed
 from elometer.views.pages.event_pages import NOT_CHECKED, norm_summary
-from elometer.views.rating_notes import event_notes, norm_table_notes
+from elometer.views.rating_notes import event_notes, norm_table_notes, tie_break_cells, tie_break_headings
 from elometer.views.text.screen import footnotes, heading, list_skipped, say, table
 
 
@@ -15,13 +15,14 @@ def show_tournament(event: Tournament) -> None:
     say(f"{event.name}: {len(event.players)} players, {event.rounds} rounds, {event.format}", "bold")
     rows = [
         (
-            *(p.rank, p.title, p.name, p.federation, p.rating, points(p.score), p.games, p.average_opponent),
+            *(p.rank, p.title, p.name, p.federation, p.rating, points(p.score), *tie_break_cells(event, p)),
+            *(p.games, p.average_opponent),
             *(p.performance, figure(p.k, 1) + "?" * p.k_guessed, signed(p.change), p.new_rating, norm_summary(p)),
         )
         for p in event.players
     ]
-    who = (">Rank", "", "Name", "Fed.", ">Rating")
-    table((*who, ">Score", ">Games", ">Average", ">Perf.", ">K", ">Change", ">New", "Norms"), rows)
+    who = (">Rank", "", "Name", "Fed.", ">Rating", ">Score", *(f">{name}" for name in tie_break_headings(event)))
+    table((*who, ">Games", ">Average", ">Perf.", ">K", ">Change", ">New", "Norms"), rows)
     list_skipped(event.skipped)
     notes = []
     if any(player.k_guessed for player in event.players):
