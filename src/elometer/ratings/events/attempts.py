@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from elometer.ratings.events.model import Entrant, Event
-from elometer.ratings.norms.checking import contenders
 from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Person, Round
+from elometer.ratings.norms.prospects import contenders
 
 FORMATS = ("swiss", "round-robin", "double-round-robin", "team-championship", "world-cup")
 EXEMPTIONS = ("national", "zonal", "none")

@@ -1,33 +1,19 @@
-"""Does an event hold a norm? Searches the games that may be dropped, and mid-event works out what is still needed."""
+"""Does an event hold a norm? With the games that may be dropped, and mid-event with those that are left."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import combinations, islice
 
 from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings.norms import conditions, requirements
-from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Mix, Person, Round, Test, opponents_in, ratings_of
-from elometer.ratings.norms.requirements import LEAST_GAMES, TITLE_HOLDERS, Standard
-from elometer.ratings.rounding import HALF
+from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Person, Round, Test, opponents_in, ratings_of
+from elometer.ratings.norms.prospects import Future, Need
+from elometer.ratings.norms.requirements import LEAST_GAMES, Standard
+from elometer.ratings.norms.selection import Selection, TooManyWaysError
 from elometer.ratings.systems import fide_tables
 
-MOST_SETS = 50_000  # tried for one norm; only an event of more than twenty rounds can have more
 LONGEST_NORM = 13
-STRONGEST = 2850  # an opponent's rating, where the field is not known
-
-
-@dataclass(frozen=True)
-class Need:
-    """This score from the next games is enough against this average or better, with so many wins dropped."""
-
-    games: int
-    score: Fraction
-    average: int
-    dropped: int
 
 
 @dataclass(frozen=True)
@@ -81,18 +67,9 @@ def check(attempt: Attempt, standard: Standard) -> Norm:
     choice, tests = _search(attempt, standard)
     outcomes = {test.passed for test in tests}
     status = "missed" if False in outcomes else "unknown" if None in outcomes else "achieved"
-    reasons, needs = [test.text for test in tests if not test.passed], []
-    if status == "missed" and (future := _best_future(attempt)):
-        ahead = {game.number for game in future}
-        rounds = sorted(
-            [*(game for game in attempt.rounds if game.number not in ahead), *future], key=lambda g: g.number
-        )
-        best_case = _search(replace(attempt, rounds=tuple(rounds)), standard)[1]
-        if all(test.passed is not False for test in best_case):
-            status, needs = "possible", _needs(attempt, standard, opponents_in(future))
-            reasons = [*_mix_needed(attempt, standard, len(future)), *(t.text for t in best_case if t.passed is None)]
-        else:
-            reasons = [Note("norms.even-winning", test=test.text) for test in best_case if test.passed is False]
+    reasons, needs = [test.text for test in tests if not test.passed], list[Need]()
+    if status == "missed" and (prospect := _prospect(attempt, standard)):
+        status, reasons, needs = prospect
 
     games, score = len(choice.rounds), sum((game.score for game in choice.rounds), Fraction())
     ratings = standard.raised(ratings_of(opponents_in(choice.rounds), attempt.day)) if games else []
@@ -145,134 +122,62 @@ def _bases(attempt: Attempt) -> Iterator[_Choice]:
         note = Note("norms.last-forfeit")
         if len(played) == least - 1:
             yield _Choice((*played, replace(last, score=Fraction())), least, note)
-    if "round-robin" not in attempt.format:
-        yield from (_Choice(played[:end], least) for end in range(len(played) - 1, least - 1, -1))
 
 
 def _choices(attempt: Attempt, standard: Standard) -> Iterator[_Choice]:
-    for base in _bases(attempt):
-        yield base
-        if "round-robin" in attempt.format:  # wins may go only if the whole field has the mix
-            field = attempt.field or opponents_in(base.rounds)
-            if any(test.passed is False for test in conditions.mix_tests(attempt, field, standard)):
-                continue
-        wins = _wins(attempt, base.rounds)
-        for count in range(1, min(len(wins), len(base.rounds) - base.least) + 1):
-            # No choice of so many wins has a better average than that without the lowest.
-            kept = [game for game in base.rounds if game not in wins[:count]]
-            least = standard.least_average(sum(game.score for game in kept), len(kept))
-            ceiling = [max(rating, standard.raise_to) for rating in ratings_of(opponents_in(kept), attempt.day)]
-            if least is not None and requirements.average(ceiling) >= least:
-                for dropped in combinations([game.number for game in wins], count):
-                    yield replace(base, rounds=tuple(game for game in base.rounds if game.number not in dropped))
+    """The whole event first. Then a choice that may pass, for all that is known; and then one that surely does."""
+    bases, is_swiss = list(_bases(attempt)), "round-robin" not in attempt.format
+    yield from bases
+    base = next(base for base in bases if base.note is None)
+    if not is_swiss:  # wins may go only if the whole field has the mix
+        field = attempt.field or opponents_in(base.rounds)
+        if any(test.passed is False for test in conditions.mix_tests(attempt, field, standard)):
+            return
+    for hopeful in (True, False) if len(base.rounds) > base.least else ():
+        for kept, has_mix in Selection(attempt, standard, base.rounds, hopeful).choices(base.least, is_swiss):
+            yield replace(base, rounds=tuple(base.rounds[place] for place in kept))
+            if has_mix:
+                break
+        else:
+            return
 
 
 def _search(attempt: Attempt, standard: Standard) -> tuple[_Choice, list[Test]]:
     """The first choice that passes; or else the one with fewest failures, and then fewest open tests."""
-    choices = _choices(attempt, standard)
-    best: tuple[tuple[int, int], _Choice, list[Test]] | None = None
-    for choice in islice(choices, MOST_SETS):
-        tests = [*conditions.run(attempt, choice.rounds, standard, choice.least), *filter(None, [choice.open_test])]
-        failed, open_ = (sum(test.passed is outcome for test in tests) for outcome in (False, None))
-        rank = (failed, 0 if failed else open_)
-        if rank == (0, 0):
-            return choice, tests
-        if best is None or rank < best[0]:
-            best = rank, choice, tests
-    assert best is not None
-    if next(choices, None):
-        return best[1], [Test("search", None, Note("norms.too-many-sets", most=MOST_SETS))]
-    return best[1], best[2]
+    tried: list[tuple[tuple[int, int], _Choice, list[Test]]] = []
+    try:
+        for choice in _choices(attempt, standard):
+            tests = conditions.run(attempt, choice.rounds, standard, choice.least)
+            tests += filter(None, [choice.open_test])
+            failed, open_ = (sum(test.passed is outcome for test in tests) for outcome in (False, None))
+            if not failed and not open_:
+                return choice, tests
+            tried.append(((failed, 0 if failed else open_), choice, tests))
+    except TooManyWaysError:
+        tried.append(((0, len(tests)), tried[0][1], [Test("search", None, Note("norms.too-many-sets"))]))
+    return min(tried, key=lambda entry: entry[0])[1:]
 
 
-def contenders(field: Sequence[Person], count: int) -> list[Person]:
-    """The best so many by rating and the best so many by title: all of a Swiss field that the best future can need."""
-    best = {*sorted(field, key=lambda person: -(person.rating or 0))[:count], *sorted(field, key=_title_rank)[:count]}
-    return [person for person in field if person in best]
-
-
-def _title_rank(person: Person) -> int:
-    """An unknown title may be the highest."""
-    order = (None, *TITLE_HOLDERS)
-    return order.index(person.title) if person.title in order else len(order)
-
-
-def _best_future(attempt: Attempt) -> list[Round]:
-    """A win in every round left, against the best ratings and titles that the field still offers."""
-    paired = {game.number: game.opponent for game in attempt.rounds if game.kind == "pending"}
-    past = {game.number for game in attempt.rounds} - paired.keys()
-    left = [number for number in range(1, attempt.total_rounds + 1) if number not in past]
-    if not left:
-        return []
-    pool = list(attempt.field) * (2 if attempt.format == "double-round-robin" else 1)
-    for opponent in opponents_in(attempt.rounds):
-        if opponent in pool:
-            pool.remove(opponent)
-    if "round-robin" not in attempt.format or not pool:
-        ratings = sorted((person.rating or 0 for person in pool), reverse=True) or [STRONGEST] * len(left)
-        titles = [person.title for person in sorted(pool, key=_title_rank)] or ["GM"] * len(left)
-        pool = [Person(f"#{i}", r or None, t, f"#{i}") for i, (r, t) in enumerate(zip(ratings, titles, strict=False))]
-    others = iter(pool)
-    games = (Round(number, "played", Fraction(1), paired.get(number) or next(others, None)) for number in left)
-    return [game for game in games if game.opponent]
-
-
-def _needs(attempt: Attempt, standard: Standard, best: Sequence[Person]) -> list[Need]:
-    """A Swiss may be cut after any round, so each length is worked out apart. The lowest wins may be dropped."""
+def _prospect(attempt: Attempt, standard: Standard) -> tuple[str, list[Note], list[Need]] | None:
+    """The status, its reasons and what is still needed, if any rounds are left."""
+    future = Future(attempt)
+    if not (games := future.ideal()):
+        return None
+    choice, tests = _search(future.after(games), standard)
+    if failed := [Note("norms.even-winning", test=test.text) for test in tests if test.passed is False]:
+        return "missed", failed, []
     played = [game for game in attempt.rounds if _counts(attempt, game)]
-    wins, lowest = _wins(attempt, played), requirements.unrated_counts_as(attempt.day)
-    fewest = 8 if _eight_will_do(attempt, len(played) + len(best)) else _least_games(attempt)
-    needs: list[Need] = []
-    for more in range(len(best) if "round-robin" in attempt.format else 1, len(best) + 1):
-        ways: list[Need] = []
-        for dropped in range(min(len(wins), len(played) + more - fewest) + 1):
-            kept = [game for game in played if game not in wins[:dropped]]
-            if any(
-                t.passed is False for t in conditions.mix_tests(attempt, [*opponents_in(kept), *best[:more]], standard)
-            ):
-                continue
-            ratings, score = ratings_of(opponents_in(kept), attempt.day), sum(game.score for game in kept)
-            for halves in range(2 * more + 1):
-                if least := standard.least_average(score + HALF * halves, len(kept) + more):
-                    average = _average_needed(standard, ratings, more, least)
-                    ways.append(Need(more, HALF * halves, max(lowest, average), dropped))
-        limit = sum(sorted(ratings_of(best, attempt.day))[-more:]) / more + 1
-        for way in sorted(ways, key=lambda way: (way.score, way.average)):
-            if way.average < limit:  # a higher score is worth listing only if it needs less
-                needs.append(way)
-                limit = way.average
-    return needs
-
-
-def _average_needed(standard: Standard, ratings: Sequence[Number], more: int, least: int) -> int:
-    """Of so many more opponents, all alike. The one who is raised may be a past opponent or one of them."""
-    total = (least - HALF) * (len(ratings) + more)
-    plain = math.ceil((total - sum(standard.raised(ratings) if ratings else ())) / more)
-    rest = total - sum(ratings) - standard.raise_to
-    return min(plain, math.ceil(rest / (more - 1)) if more > 1 else plain if rest > 0 else 0)
-
-
-def _wins(attempt: Attempt, games: Sequence[Round]) -> list[Round]:
-    """The lowest opponent first."""
-    return sorted((game for game in games if game.score == 1), key=lambda g: ratings_of(opponents_in([g]), attempt.day))
-
-
-def _mix_needed(attempt: Attempt, standard: Standard, left: int) -> list[Note]:
-    met = opponents_in([game for game in attempt.rounds if _counts(attempt, game)])
-    mix, home, high = Mix.of(len(met) + left), attempt.player.federation, standard.high_titles
-    counts = Counter(person.federation for person in met if person.federation not in (None, NO_FEDERATION))
-    short = {
-        Note("norms.title-holders"): mix.title_holders - sum(person.title in TITLE_HOLDERS for person in met),
-        Note("norms.with-titles", titles=high): mix.high_titles - sum(person.title in high for person in met),
-    }
-    if not attempt.exempt:
-        if home:
-            short[Note("norms.from-new-federations")] = 2 - len(counts.keys() - {home})
-            compatriots = sum(person.federation == home for person in met)
-            short[Note("norms.from-outside", code=home)] = left + compatriots - mix.most_own_federation
-        for code in (code for code in counts if code != home):
-            short[Note("norms.from-outside", code=code)] = left + counts[code] - mix.most_one_federation
-    return [Note("norms.mix-needed", left=left, count=count, who=who) for who, count in short.items() if count > 0]
+    fewest = 8 if _eight_will_do(attempt, len(played) + len(games)) else _least_games(attempt)
+    if future.pool and not future.is_fixed:
+        try:
+            real = future.real(played, standard, min(fewest, choice.least))
+        except TooManyWaysError:
+            return "unknown", [Note("norms.too-many-sets")], []
+        if real is None:
+            return "missed", [Note("norms.field-too-weak")], []
+        games, (choice, tests) = real, _search(future.after(real), standard)
+    reasons = [*future.mix_needed(choice.rounds, standard), *(test.text for test in tests if test.passed is None)]
+    return "possible", reasons, future.needs(played, games, standard, fewest)
 
 
 def _length(attempt: Attempt, standard: Standard, games: int, score: Fraction, mean: int) -> int:
@@ -286,7 +191,7 @@ def _length(attempt: Attempt, standard: Standard, games: int, score: Fraction, m
 
 def _lines(attempt: Attempt, chosen: Sequence[Round], ratings: Sequence[Number]) -> tuple[Line, ...]:
     used = {game.number: (game, rating) for game, rating in zip(chosen, ratings, strict=True)}
-    lines = []
+    lines, last = [], max(used, default=0)
     for game in attempt.rounds:
         rating, remark = None, None
         if game.number in used:
@@ -296,7 +201,7 @@ def _lines(attempt: Attempt, chosen: Sequence[Round], ratings: Sequence[Number])
             elif game.opponent and rating != game.opponent.rating:
                 remark = Note("norms.line-raised" if game.opponent.rating else "norms.line-unrated")
         elif _counts(attempt, game):
-            remark = Note("norms.line-after-last" if game.number > max(used) and game.score < 1 else "norms.line-win")
+            remark = Note("norms.line-after-last" if game.number > last and game.score < 1 else "norms.line-win")
         else:
             remark = Note("norms.line-scoreless" if game.kind == "played" else "norms.line-unplayed", round=game.kind)
         lines.append(Line(game.number, game.opponent, game.score, rating, remark))

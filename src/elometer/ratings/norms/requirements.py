@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from fractions import Fraction
+from functools import cache
 
 from elometer.notes import Note
 from elometer.options.values import Number
@@ -36,10 +37,21 @@ class Standard:
             return None
         return max(self.average, self.performance - fide_tables.difference(fide_tables.percentage(score, games)))
 
+    def least_average_of_halves(self, halves: int, games: int) -> int | None:
+        """The same for a search, which asks about the same few scores again and again."""
+        difference = _difference(halves, games)
+        return None if difference is None else max(self.average, self.performance - difference)
+
     def raised(self, ratings: Sequence[Number]) -> list[Number]:
         """With the single lowest lifted to the floor for this title."""
         lowest = ratings.index(min(ratings))
         return [max(rating, self.raise_to) if i == lowest else rating for i, rating in enumerate(ratings)]
+
+
+@cache
+def _difference(halves: int, games: int) -> int | None:
+    score = Fraction(halves, 2)
+    return fide_tables.difference(fide_tables.percentage(score, games)) if score >= LEAST_SHARE * games else None
 
 
 _TODAY = (
@@ -62,7 +74,8 @@ def unrated_counts_as(day: date) -> int:
 
 
 def average(ratings: Sequence[Number]) -> int:
-    return half_up(sum(map(exact, ratings)) / len(ratings))
+    total = sum(rating if type(rating) is int else exact(rating) for rating in ratings)
+    return half_up(Fraction(total) / len(ratings))
 
 
 def is_short_by_rounding(score: Number, games: int) -> bool:
