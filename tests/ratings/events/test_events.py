@@ -19,6 +19,7 @@ CROSSTABLE = """no,name,rating,r1,r2,r3,points
 4,Di,2100,1b0,3w1,2b-,1
 """
 RATINGS = {"Ångström, Ann": 2400, "Bo": 2300, "Cy": 2200, "Di": 2100}
+CODES = ("FRA", "GER", "ESP")
 ANN = "Ångström, Ann"
 GAMES = [
     (1, ANN, "Di", "1-0"),
@@ -94,7 +95,8 @@ def test_totals_of_an_all_play_all_are_enough(write):
         ("1b0,3w1", "1b1,3w1", "results-differ", 2, {"opponent": "Di"}),
         ("4w1", "won", "no-pairing", 2, {"round": 1, "text": "won"}),
         ("2300", "23000", "in-cell", 3, {"column": "rating", "cause": "'23000' is not a rating"}),
-        ("2,Bo", "1,Bo", "number-taken", 3, {"number": 1, "name": ANN}),
+        ("2,Bo,2300,3w=", "1,Bo,2300,4w=", "number-taken", 3, {"number": 1, "name": ANN}),
+        ("3b1,2.5", "3b1,3", "points-differ", 2, {"points": 2.5, "stated": 3}),
     ],
 )
 def test_faults_name_their_place(write, old, new, kind, line, values):
@@ -107,7 +109,7 @@ def test_faults_name_their_place(write, old, new, kind, line, values):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("Bo", "Bo, B", "more cells than headings"), ("r1,r2,r3,points", "a,b,c,d", "needs the columns")],
+    [("Bo", "Bo,B", "more cells than headings"), ("r1,r2,r3,points", "a,b,c,d", "needs the columns")],
 )
 def test_a_table_of_the_wrong_shape_is_refused(write, old, new, message):
     with pytest.raises(ElometerError, match=message):
@@ -119,8 +121,8 @@ def warned(event, kind):
     return next(note.values for note in event.warnings if note.kind == f"events.{kind}")
 
 
-def test_points_that_do_not_add_up_bring_a_warning(write):
-    values = warned(tournament(write(CROSSTABLE.replace("4w1", "4w="))), "points-differ")
+def test_points_that_do_not_add_up_in_a_report_file_bring_a_warning(write):
+    values = warned(tournament(write(trf().replace("4 w 1", "4 w ="))), "points-differ")
     assert (values["points"], values["stated"]) == (2, 2.5)
 
 
@@ -203,7 +205,7 @@ def swiss(federation):
     ],
 )
 def test_a_large_international_swiss_is_exempt(write, guests, host, status):
-    path = write(swiss(lambda player: "ENG" if player < 20 else guests and guests[player % len(guests)] * 3))
+    path = write(swiss(lambda player: "ENG" if player < 20 else guests and CODES[player % len(guests)]))
     assert next(p for p in tournament(path, host=host).players if p.name == "P0").norms[0].status == status
 
 
@@ -212,7 +214,7 @@ def test_a_round_robin_with_a_game_missing_is_still_one(write):
 
 
 def test_one_title_does_not_make_everybody_else_untitled(write):
-    event = write(swiss(lambda player: "ABC"[player % 3] * 3).replace(",GM,", ",,"))
+    event = write(swiss(lambda player: CODES[player % 3]).replace(",GM,", ",,"))
     found = tournament(event, players=write("name,title,shoe size\nP0,IM,9", "me.csv"))
     assert {player.norms[0].status for player in found.players} == {"unknown"}
     assert "not used: shoe size" in " ".join(found.warnings)

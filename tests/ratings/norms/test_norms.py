@@ -199,26 +199,26 @@ def test_what_is_still_needed_allows_for_a_pairing_bye_in_nine_rounds(ask):
     assert (status(need["average"]), status(need["average"] - 1)) == ("achieved", "missed")
 
 
-@pytest.mark.parametrize("flags", ["--federation England", "--federation EN", "--host Romania"])
+@pytest.mark.parametrize("flags", ["--federation Englnd", "--federation EN", "--host Ruritania"])
 def test_a_federation_is_three_letters(flags, cli):
     reply = cli("norm", *NORM.split(), *flags.split())
     assert reply.status == 2 and "three letters" in reply.err
 
 
 def test_a_warning_about_a_code_names_its_option():
-    (note,) = federations.warnings_about("rom", {"ENG"}, "host")
-    assert (note.kind, note.field, note.values) == ("norms.unknown-federation", "host", {"code": "ROM"})
+    (note,) = federations.warnings_about("rmo", "host")
+    assert (note.kind, note.field, note.values) == ("norms.unknown-federation", "host", {"code": "RMO"})
 
 
-def test_a_code_that_nobody_has_brings_a_warning(cli, write):
+def test_a_code_that_is_not_fides_brings_a_warning(cli, write):
     def warned(*words):
         return [message[:3] for message in cli(*words, "--json").json["warnings"] if "check the code" in message]
 
-    assert warned("norm", *NORM.split(), "--federation", "gbr", "--host", "ROM") == ["GBR", "ROM"]
-    assert warned("norm", "2400/XYZ:1", "--federation", "XYZ", "--host", "ROU") == []
+    assert warned("norm", *NORM.split(), "--federation", "gbr", "--host", "RMO") == ["GBR", "RMO"]
+    assert warned("norm", "2400/XYZ:1", "--federation", "XYZ", "--host", "Romania") == ["XYZ", "XYZ"]
     event = write("name,rating,r1\nAnn,2000,2w1\nBo,1900,1b0", "event.csv")
-    assert warned("tournament", event, "--host", "rom") == ["ROM"]
-    assert cli("tournament", event, "--host", "Romania").status == 2
+    assert warned("tournament", event, "--host", "rmo") == ["RMO"]
+    assert cli("tournament", event, "--host", "Ruritania").status == 2
 
 
 def test_a_known_last_opponent_bounds_what_is_possible(gm):

@@ -8,8 +8,9 @@ from dataclasses import replace
 from elometer.notes import Note
 from elometer.ratings.events.model import Entrant, Event
 from elometer.ratings.norms import checking, federations
-from elometer.ratings.norms.checking import Norm, contenders
+from elometer.ratings.norms.checking import Norm
 from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Person, Round
+from elometer.ratings.norms.prospects import contenders
 
 FORMATS = ("swiss", "round-robin", "double-round-robin", "team-championship", "world-cup")
 EXEMPTIONS = ("national", "zonal", "none")

@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -9,9 +10,9 @@ from elometer.errors import UsageError
 from elometer.games.model import Skipped
 from elometer.games.reader import Log
 from elometer.notes import Note
-from elometer.options.request import REQUIRED, File, Files, Reader, Text, Whole, one_of, option
-from elometer.options.values import within
-from elometer.ratings.events import attempts
+from elometer.options.request import REQUIRED, File, Files, Reader, Text, Whole, list_of, one_of, option
+from elometer.options.values import choice, within
+from elometer.ratings.events import attempts, tie_breaks
 from elometer.ratings.events.loading import load_event
 from elometer.ratings.events.model import MOST_ROUNDS
 from elometer.ratings.events.standings import Standing, standings
@@ -25,6 +26,11 @@ _NORM_FIELDS = (
     *("title", "status", "reasons", "held", "games", "score"),
     *("average_opponent", "performance", "needs", "notes"),
 )
+
+
+def _tie_breaks(given: tuple[Any, ...]) -> Sequence[str]:
+    words = " ".join(map(str, given)).replace(",", " ").replace("-", "_").split()
+    return list(dict.fromkeys(choice(tie_breaks.SWISS, word, "tie_breaks") for word in words))
 
 
 class EventRequest(Dated):
@@ -49,6 +55,9 @@ class TournamentRequest(EventRequest, WithBonus, WithK):
     files: Files = option("Event", "TRF, PGN, or a table: CSV, text or a workbook.", REQUIRED)
     system: Annotated[str, one_of("fide", "uscf")] = option("System", default="fide")
     speed: Annotated[str | None, one_of(*fide.SPEEDS)] = option("Speed", "Otherwise from the time control.")
+    tie_breaks: Annotated[Sequence[str], list_of(_tie_breaks, "NAME,...")] = option(
+        "Tie-breaks", f"The event's own order, from: {', '.join(tie_breaks.SWISS)}.", ()
+    )
 
     def check(self) -> None:
         super().check()
@@ -66,6 +75,7 @@ class Tournament:
     players: tuple[Standing, ...]
     skipped: tuple[Skipped, ...]
     warnings: tuple[Note, ...]
+    tie_breaks: tuple[str, ...]
     grid: dict[int, dict[int, str]]  # for an all-play-all without rounds: results by player's and opponent's number
 
     def summary(self) -> dict[str, Any]:
@@ -100,9 +110,20 @@ def rate_event(request: TournamentRequest) -> Tournament:
     if not any(entrant.rating for entrant in event.entrants.values()):
         log.warnings.append(Note("tournament.no-ratings"))
     format = request.format or attempts.format_of(event)
-    table = standings(event, rules, attempts.norms_in(event, rules.date, format, request.exemption) if is_fide else {})
+    norms = attempts.norms_in(event, rules.date, format, request.exemption) if is_fide else {}
+    breaks = tie_breaks.order_for(event, format, request.tie_breaks)
+    table = standings(event, rules, norms, format, breaks)
     total = max(event.total_rounds or 0, event.rounds_seen)
     title = os.path.basename(event.name) if os.path.isfile(event.name) else event.name
     return Tournament(
-        title, request.system, rules.date, format, total, table, log.in_order(), tuple(log.warnings), grid_of(event)
+        title,
+        request.system,
+        rules.date,
+        format,
+        total,
+        table,
+        log.in_order(),
+        tuple(log.warnings),
+        breaks,
+        grid_of(event),
     )
