@@ -10,6 +10,8 @@ _HEADINGS = {
     "number": "sno snr startno startingnumber startrank stno pair pairno pairnum tlnnr | no nr num number #",
     "rank": "rank rk pl place pos position rg rang platz",
     "name": "name player playername fullname names players nombre nom nome naam spieler teilnehmer jugador joueur",
+    "surname": "surname lastname familyname nachname",
+    "first_name": "firstname forename givenname vorname prenom",
     "rating": "rtgi irtg fiderating fidertg rtgfide fideelo elofide ratingfide eloi pre prerating ratingpre prertg "
     "oldrating ratingold | rating rtg rtng elo rat",
     "national_rating": "rtgn nrtg elon nationalrating ratingnational natrtg localrating loc uscfrating ratinguscf "

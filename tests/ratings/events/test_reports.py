@@ -112,7 +112,7 @@ def test_a_country_and_its_code_are_one_federation(status):
     ("written", "sex", "title"), [("MF", "m", "FM"), ("mf", "m", "FM"), ("mf", "w", "WIM"), ("MIF", "u", "WIM")]
 )
 def test_titles_in_other_spellings(write, written, sex, title):
-    players = tournament(write(report("1", title=written).replace(" m", f" {sex}"))).players
+    players = tournament(write(report("1", title=written).replace(f" m{written:>3}", f" {sex}{written:>3}"))).players
     assert {player.title for player in players} == {None, title}
 
 

@@ -94,6 +94,9 @@ LAYOUTS = {
     "tie-breaks first": table([[*r[:3], 1, 0.5, *r[3:]] for r in rows()], "No,Name,Rating,1,2,1,2,3,Pts"),
     "many ratings": table([[*r, 1500, 1600, -3] for r in rows()], "No,Name,RtgI,R1,R2,R3,Pts,Rtg,RtgN,rtg+/-"),
     "a FIDE column of zeros": table([[*r, 0] for r in rows()], "No,Name,Rtg,R1,R2,R3,Pts,RtgI"),
+    "surname and first name": table(
+        [[r[0], *r[1].split(", "), *r[2:]] for r in rows()], "No,Last name,First name,Rating,R1,R2,R3,Pts"
+    ),
     "commas not quoted": table().replace('"', ""),
     "3-1-0": table([[*r[:-1], total] for r, total in zip(rows(), (7, 4, 6, 3, 4), strict=True)]),
     "markdown": "\n".join(
@@ -165,6 +168,11 @@ def test_two_lines_to_a_player(write):
 def test_us_chess_takes_its_own_ratings(write):
     path = write(table([[*r, r[2] + 50] for r in rows()], "No,Name,FIDE,R1,R2,R3,Pts,USCF"))
     assert [tournament(path, system=system).players[0].rating for system in ("fide", "uscf")] == [2210, 2260]
+
+
+def test_national_ratings_stand_in_but_prove_no_norm(write):
+    event = tournament(write(table().replace("Rating", "DWZ")))
+    assert (event.players[0].rating, event.players[0].norms[0].performance) == (2210, None)
 
 
 def test_titles_without_a_heading_or_before_the_name(write):

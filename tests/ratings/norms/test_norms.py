@@ -215,7 +215,7 @@ def test_a_code_that_is_not_fides_brings_a_warning(cli, write):
         return [message[:3] for message in cli(*words, "--json").json["warnings"] if "check the code" in message]
 
     assert warned("norm", *NORM.split(), "--federation", "gbr", "--host", "RMO") == ["GBR", "RMO"]
-    assert warned("norm", "2400/XYZ:1", "--federation", "XYZ", "--host", "Romania") == ["XYZ", "XYZ"]
+    assert warned("norm", "2400/XYZ:1", "--federation", "XYZ", "--host", "Romania") == ["XYZ"]
     event = write("name,rating,r1\nAnn,2000,2w1\nBo,1900,1b0", "event.csv")
     assert warned("tournament", event, "--host", "rmo") == ["RMO"]
     assert cli("tournament", event, "--host", "Ruritania").status == 2

@@ -67,9 +67,8 @@ def norms_in(event: Event, day: datetime.date, format: str, exemption: str | Non
 
 def _is_partial(event: Event) -> bool:
     """As a broadcast of the top boards is, or one player's games."""
-    gaps = sum(any(p.kind == "missing" for p in e.rounds.values()) for e in event.entrants.values())
-    absences = sum(p.kind == "missing" for e in event.entrants.values() for p in e.rounds.values())
-    return 2 * gaps > len(event.entrants) and absences > 2 * event.rounds_seen
+    gaps = [sum(p.kind == "missing" for p in e.rounds.values()) for e in event.entrants.values()]
+    return 2 * sum(map(bool, gaps)) > len(gaps) and sum(gaps) > 2 * event.rounds_seen
 
 
 def national_exemption(federation: str | None, host: str | None) -> bool | None:
@@ -94,7 +93,8 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
             p.score and p.kind == "played" and people[p.opponent].rating for p in e.rounds.values() if p.opponent
         )
     )
-    total, ratings_known = max(event.total_rounds or 0, event.rounds_seen), any(e.rating for e in entrants)
+    total = max(event.total_rounds or 0, event.rounds_seen)
+    ratings_known = any(e.rating for e in entrants) and not event.national_ratings
     if event.stated_format == format == "round-robin" and not event.total_rounds:
         total = max(total, _cycle(event))
     everybody = [person for number, person in people.items() if number not in outsiders]

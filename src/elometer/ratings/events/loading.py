@@ -1,6 +1,8 @@
 """Files to an event, or to a list of entrants. TRF, tables and PGN are told apart by their contents."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 from elometer.errors import InputError
@@ -22,12 +24,13 @@ from elometer.ratings.events.tables.pairing_list import read_pairing_list
 IsHeader = Callable[[set[str]], bool]
 
 _RATINGS = frozenset({"rating", "national_rating"})
+_PLAYERS = frozenset({"name", "surname", *_RATINGS})
 _PAIRING_LIST = frozenset({"white.name", "black.name", "result"})
 # What the header of an event may be, the surest first. A grid may be headed by nothing but the players' names.
 _EVENT_HEADERS: Sequence[IsHeader] = (
-    lambda roles: roles >= _PAIRING_LIST or ("#1" in roles and bool({"name", *_RATINGS} & roles)),
-    lambda roles: "stated_points" in roles and bool({"name", *_RATINGS} & roles),
-    lambda roles: "name" in roles and len(roles) > 1,
+    lambda roles: roles >= _PAIRING_LIST or ("#1" in roles and bool(_PLAYERS & roles)),
+    lambda roles: "stated_points" in roles and bool(_PLAYERS & roles),
+    lambda roles: bool(_PLAYERS & roles) and len(roles) > 1,
 )
 
 
@@ -85,12 +88,16 @@ def _sheets(tables: Sequence[Table], *headers: IsHeader) -> list[tuple[str, Shee
 
 
 def _from_table(file: str, sheet: Sheet, aliases: Mapping[str, str], national: bool, warn: Warn) -> Event:
-    sheet = columns.with_roles(sheet, national)
+    headed, sheet = sheet.roles, columns.with_roles(sheet, national)
+    taken = [h for h, old, new in zip(sheet.headings, headed, sheet.roles, strict=True) if "national" in old and new]
     if _PAIRING_LIST.issubset(sheet.roles):
         event = read_pairing_list(file, sheet, aliases, warn)
     else:
         event, sheet = read_crosstable(file, sheet, warn)
     _name_unused(file, sheet, warn)
+    if taken and not national:
+        event.national_ratings = True
+        warn(Note("tournament.national-ratings", file=file, column=taken[0]))
     return event
 
 
@@ -105,7 +112,8 @@ def _players_sheet(path: Any, national: bool) -> tuple[str, Sheet]:
     if not (sheets := _sheets(tables, players_file.is_players_header)):
         raise InputError(Note("tournament.no-players-header", "players", file=tables[0][0]))
     name, sheet = min(sheets, key=lambda found: "#1" in found[1].roles)  # rather a list than a crosstable
-    return name, columns.with_roles(sheet, national) if national or "national_rating" not in sheet.roles else sheet
+    roles = ["" if role == "national_rating" and not national else role for role in sheet.roles]
+    return name, columns.with_roles(replace(sheet, roles=roles), national)
 
 
 def field_ratings(path: Any, without: str | None) -> tuple[str, list[Number], int]:
@@ -117,9 +125,10 @@ def field_ratings(path: Any, without: str | None) -> tuple[str, list[Number], in
         words = [word for _, line in lines for word in line.replace(",", " ").replace(";", " ").split()]
         if sheets and not _PAIRING_LIST.issubset(sheets[0][1].roles):
             name, sheet = sheets[0][0], columns.with_roles(sheets[0][1], national=False)
-            entrants = list(
-                columns.entrants_in(columns.players_only(sheet, lambda _: None) if len(sheet.columns) > 1 else sheet)
-            )
+            if "#1" in sheet.roles:
+                sheet = columns.players_only(sheet, lambda _: None)
+            listed = [bool(row.get("name") or row.get("rating")) for _, row in sheet.rows]
+            entrants = list(compress(columns.entrants_in(sheet), listed))
         elif words and all(word.isdecimal() for word in words):
             entrants = list(columns.entrants_in(Sheet([""], ["rating"], [(name, [word]) for word in words])))
         else:

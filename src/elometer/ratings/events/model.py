@@ -63,6 +63,7 @@ class Event:
     speed: str | None = None
     results_known: bool = True
     rounds_known: bool = True
+    national_ratings: bool = False  # in the place of FIDE's, which alone count for a norm
     stated_format: str | None = None  # `swiss` or `round-robin`
     sixty_moves: int | None = None  # seconds for each player
 

@@ -13,7 +13,7 @@ _MOST_GUESSES = 30  # each compares a name with every player's
 
 
 def is_players_header(columns: set[str]) -> bool:
-    return bool({"name", "fide_id"} & columns) and len(columns - {""}) > 1
+    return bool({"name", "surname", "fide_id"} & columns) and len(columns - {""}) > 1
 
 
 def aliases_in(sheet: Sheet) -> dict[str, str]:

@@ -13,11 +13,13 @@ from elometer.ratings.events.model import Entrant, check_players
 from elometer.ratings.norms import federations
 
 _SUMS = frozenset({"total", "sum", "average"})
+_NAME = re.compile(r"[^\W\d]\D{3,}$")
 _RATING_BELOW = re.compile(r"(?:\b[A-Z]{1,2}: *|/ *|^)((?:\d{3,4}|[Uu]nr[a-z.]*)(?: ?P\d+)? *->.*)")
 
 
 def with_roles(sheet: Sheet, national: bool) -> Sheet:
     """`national` prefers a national rating to FIDE's. A column without a known heading gets the role that it shows."""
+    sheet = _with_whole_names(sheet)
     roles = list(sheet.roles)
     for side in ("white.", "black.") if "white.name" in roles else ("",):
         free = [i for i, role in enumerate(roles) if not role and _is_of(side, i, roles)]
@@ -30,6 +32,16 @@ def with_roles(sheet: Sheet, national: bool) -> Sheet:
             roles = [{wanted: "", other: wanted}.get(role, role) for role in roles]
         roles = ["" if role == other else role for role in roles]
     return replace(sheet, roles=roles)
+
+
+def _with_whole_names(sheet: Sheet) -> Sheet:
+    """Joins a column of surnames and one of first names. Beside a full name they are not needed."""
+    roles = ["name" if role == "surname" and "name" not in sheet.roles else role for role in sheet.roles]
+    if "name" in roles and "first_name" in roles and not {"name", "surname"} <= set(sheet.roles):
+        last, first = roles.index("name"), roles.index("first_name")
+        rows = [(place, [*c[:last], f"{c[last]}, {c[first]}".strip(", "), *c[last + 1 :]]) for place, c in sheet.cells]
+        return replace(sheet, roles=roles, cells=rows)
+    return replace(sheet, roles=["" if role in ("surname", "first_name") else role for role in roles])
 
 
 def _is_of(side: str, index: int, roles: list[str]) -> bool:
@@ -57,6 +69,7 @@ _SHOWN: dict[str, Callable[[str, list[str]], bool]] = {
         and any(len(cell) > 1 and facts.title(cell) in facts.TITLES for cell in cells)
     ),
     "federation": lambda heading, cells: heading in ("", "fide") and _mostly(cells, federations.code_of),
+    "name": lambda _, cells: _mostly(cells, _NAME.match) and 2 * len(set(cells)) > len(cells),
     "fide_id": lambda heading, cells: heading == "fide" and _mostly(cells, re.compile(r"\d{6,}").fullmatch),
     "rating": lambda heading, cells: heading == "fide" and _mostly(cells, re.compile(r"\d{4}").fullmatch),
     "national_rating": lambda heading, cells: heading == "uscf" and _mostly(cells, re.compile(r"\d{3,4}\b|\d+P").match),

@@ -98,7 +98,7 @@ def _headed_by_players(sheet: Sheet, players: Sequence[Entrant]) -> list[_Block]
     for index in free:
         words = _words(sheet.headings[index])
         rows = [row for row, name in enumerate(names) if words == name]
-        rows = rows or [row for row, name in enumerate(names) if words and _shortens(words, name)]
+        rows = rows or [row for row, name in enumerate(names) if len("".join(words)) > 1 and _shortens(words, name)]
         if len(rows) == 1:
             indices.setdefault(rows[0], index)
     if len(indices) == len(players):

@@ -18,7 +18,7 @@ Column = Sequence[str]  # `plain` cells, one for each player
 
 # A cell of a grid as one number: the sum of two games, or a game under 2-1-0 or 3-1-0.
 _SUMS: Sequence[dict[object, Sequence[Fraction | int]]] = (
-    {0: (0, 0), HALF: (HALF, 0), 1: (HALF, HALF), 1 + HALF: (HALF, 1), 2: (1, 1)},
+    {0: (0, 0), HALF: (0, HALF), 1: (HALF, HALF), 1 + HALF: (1, HALF), 2: (1, 1)},
     {0: (0,), 1: (HALF,), 2: (1,)},
     {0: (0,), 1: (HALF,), 3: (1,)},
 )
