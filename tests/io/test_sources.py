@@ -171,7 +171,7 @@ def test_folder_is_searched_in_order_and_a_file_without_games_is_listed(write, t
         (b" \n", "io.empty"),
         (b"%PDF-1.7 1. e4 e5", "io.seems-pdf"),
         (b"<html><body>429</body></html>", "io.seems-html"),
-        (b'{"games": [{"pgn": "[Event \\"x\\"]\\n\\n1. e4 e5 2. Nf3 Nc6 3. d4 d5 1-0"}]}', "io.seems-json"),
+        (b'{"games": []}', "io.seems-json"),
         (b"name,rating,score\nAnn,1500,1\n", "io.seems-csv"),
         (b"8/8/8/8/8/8/8/K6k w - - 0 1", "io.seems-fen"),
         (b"\1\0\0\3\0\0\0\xff" * 9, "io.seems-binary"),

@@ -12,7 +12,7 @@ class Identity(NamedTuple):
     """What an engine says of itself. Builds for different processors agree in this, and in their scores."""
 
     name: str
-    networks: str  # the files of its evaluation, which Stockfish names after their checksum
+    networks: str  # the files of its evaluation, which Stockfish names after their checksum; or a digest of lc0's
 
     def __str__(self) -> str:
         return f"{self.name} ({self.networks})" if self.networks else self.name

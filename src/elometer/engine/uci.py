@@ -14,14 +14,17 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
-from elometer.engine.identity import Identity
+from elometer.engine.identity import Identity, build_of
 from elometer.errors import EngineError
 from elometer.notes import Note
 
 HASH_MEGABYTES = 16
 TIMEOUT_VARIABLE = "ELOMETER_ENGINE_TIMEOUT"
+GRACE = 0.5  # seconds for an engine to obey `quit`, and then SIGTERM
+_WEIGHTS = re.compile(rb"weights file from: (.+)")
 _SCORE = re.compile(rb" score (cp|mate) (-?\d+)")
 
 
@@ -46,9 +49,9 @@ def timeout(depth: int) -> float:
 class Engine:
     """Every failure is an `EngineError`, after which the engine is only good for closing."""
 
-    def __init__(self, path: str, started: Callable[["Engine"], None] = lambda _: None) -> None:
-        """`started` is called once there is a process to kill, before the wait for its greeting."""
-        self.path = path
+    def __init__(self, path: str, started: Callable[["Engine"], None] = lambda _: None, log: bool = False) -> None:
+        """`started` is called once there is a process to kill. With `log`, replies include the standard error."""
+        self.path, self._started = path, started
         self.name = os.path.basename(path)
         self._options: dict[str, str] = {}  # each with its value
         self._chess960 = False
@@ -59,13 +62,18 @@ class Engine:
         try:
             # Its own session keeps Ctrl-C from reaching it first, and lets a wrapper script die with its child.
             self._process = subprocess.Popen(
-                [path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+                [path],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if log else subprocess.DEVNULL,
+                start_new_session=True,
             )
         except OSError as error:
             raise EngineError(Note("engine.cannot-start", path=path, cause=error.strerror)) from None
+        self._watchdog = threading.Thread(target=self._watch, daemon=True)
+        self._watchdog.start()
         try:
             started(self)
-            threading.Thread(target=self._watch, daemon=True).start()
             self._greet()
         except BaseException:
             self.close()
@@ -77,9 +85,20 @@ class Engine:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @property
+    @cached_property
     def identity(self) -> Identity:
-        return Identity(self.name, " ".join(v for option, v in self._options.items() if option.startswith("evalfile")))
+        networks = [value for option, value in self._options.items() if option.startswith("evalfile")]
+        if "weightsfile" in self._options:
+            networks.append(build_of(self._weights_file()))
+        return Identity(self.name, " ".join(networks))
+
+    def _weights_file(self) -> str:
+        """Where lc0 chooses the file itself, only its log names it, as it is loaded."""
+        if os.path.isfile(stated := self._options["weightsfile"]):
+            return stated
+        with Engine(self.path, self._started, log=True) as other:
+            found = _WEIGHTS.search(b"".join(other._ask("position startpos\ngo depth 1", b"bestmove")))
+        return os.fsdecode(found[1].strip()) if found else stated
 
     def new_game(self, chess960: bool) -> None:
         """Forget everything, so that earlier searches cannot change later scores."""
@@ -104,17 +123,12 @@ class Engine:
         return Search(move, int(score[2]), None) if score[1] == b"cp" else Search(move, None, int(score[2]))
 
     def kill(self) -> None:
-        """End the process at once. Safe from any thread."""
-        if self._process.returncode is None:
-            with contextlib.suppress(OSError):
-                if sys.platform == "win32":
-                    self._process.kill()
-                else:
-                    os.killpg(self._process.pid, signal.SIGKILL)
+        """Have the process ended, without waiting for that. Safe from any thread."""
+        self._closed.set()
 
     def close(self) -> None:
-        self._closed.set()
         self.kill()
+        self._watchdog.join()
         self._process.wait()
         for pipe in (self._process.stdin, self._process.stdout):
             if pipe is not None:
@@ -129,8 +143,9 @@ class Engine:
         for line in (raw.decode(errors="replace").strip() for raw in lines):
             if line.startswith("id name "):
                 self.name = line.removeprefix("id name ")
-            elif option := re.match(r"option name (.+?) type \S+(?: default (\S+))?", line):
-                self._options[option[1].lower()] = option[2] or ""
+            elif option := re.match(r"option name (.+?) type \S+(?: default ((\S+).*))?", line):
+                name = option[1].lower()
+                self._options[name] = option[2 if name == "weightsfile" else 3] or ""
         self._set("Threads", "1")
         self._set("Hash", str(HASH_MEGABYTES))
         self._set("Use NNUE", "true")
@@ -147,11 +162,13 @@ class Engine:
         assert stdin is not None and stdout is not None
         lines: list[bytes] = []
         self._silent_since = time.monotonic()
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, ValueError):
             stdin.write(f"{command}\n".encode())
             stdin.flush()
             while len(lines) < 100_000 and (line := stdout.readline(1 << 16)):
                 lines.append(line)
+                if self._closed.is_set():  # `quit` cuts a search short, and its move must not be believed
+                    break
                 if line.startswith(last):
                     self._silent_since = None
                     return lines
@@ -166,4 +183,30 @@ class Engine:
             if since is not None and time.monotonic() - since > self._timeout:
                 self._hung = True
                 self.kill()
+        self._end()
+
+    def _end(self) -> None:
+        """Asks first: Stockfish 18 leaves its network in shared memory if it is killed outright."""
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError):
+            os.write(self._process.stdin.fileno(), b"quit\n")
+        for by_force in (False, True):
+            deadline = time.monotonic() + GRACE
+            while self._is_running() and time.monotonic() < deadline:
+                time.sleep(0.002)
+            if not self._is_running():
                 return
+            with contextlib.suppress(OSError):
+                if sys.platform == "win32":
+                    self._process.kill()
+                else:
+                    os.killpg(self._process.pid, signal.SIGKILL if by_force else signal.SIGTERM)
+
+    def _is_running(self) -> bool:
+        """The process, or one that it started."""
+        is_running = self._process.poll() is None
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, 0)
+                return True
+        return is_running

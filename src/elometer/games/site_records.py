@@ -58,10 +58,12 @@ def _chesscom(game: Record) -> tuple[str, list[str]]:
     is_variant = game.get("rules", "chess") != "chess"
     if not text:
         raise NoGameError(Note("games.no-moves"), "variant" if is_variant else "bad-record")
-    if game.get("rated") is False:  # the site's PGN does not tell
-        text = tag_lines({"Rated": "false"}) + text
-    if is_variant and "[Variant " not in text:
-        text = tag_lines({"Variant": game["rules"]}) + text
+    untold = {
+        "Rated": game.get("rated") is False and "false",
+        "Variant": is_variant and "[Variant " not in text and game["rules"],
+    }
+    first, gap, rest = text.partition("\n") if text.startswith("[Event ") else ("", "", text)
+    text = first + gap + tag_lines(untold) + rest
     return text + "\n\n", [str(game[colour]["username"]) for colour in _COLOURS]
 
 

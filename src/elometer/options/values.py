@@ -13,6 +13,7 @@ from elometer.notes import Note
 
 Number = int | float | Fraction
 _NUMBER = re.compile(r"([-+−]?)(\d{0,12})(?:[.,](\d{0,12})|(\s?½|(?:(?<!\d)|\s)1/2))?", re.ASCII)
+_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([,. '’\xa0\u202f])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+|\s?½)?", re.ASCII)
 
 
 def number(text: str) -> Number | None:
@@ -25,15 +26,21 @@ def number(text: str) -> Number | None:
     return int(value) if value.denominator == 1 else value
 
 
+def large_number(text: str, dots: bool = True) -> Number | None:
+    """A `number` that may have its thousands set off: `1,000`, `1 000`, `1'000`, and with `dots` also `1.000`."""
+    match = _GROUPED.fullmatch(text.strip())
+    return number(text.replace(match[1], "") if match and (dots or match[1] != "." or "," in text) else text)
+
+
 def amount(given: Any) -> Number:
-    value: Any = given if isinstance(given, numbers.Real) else number(str(given))
+    value: Any = given if isinstance(given, numbers.Real) else large_number(str(given), dots=False)
     if value is None:
         raise UsageError(Note("options.no-number", text=str(given)[:30]))
     return value  # type: ignore[no-any-return]
 
 
 def whole(given: Any) -> int:
-    value: Any = given if isinstance(given, numbers.Real) else number(str(given))
+    value: Any = given if isinstance(given, numbers.Real) else large_number(str(given))
     if value is None or value % 1:
         raise UsageError(Note("options.no-whole-number", text=str(given)[:30]))
     return int(value)

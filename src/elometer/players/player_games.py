@@ -140,8 +140,9 @@ def _step(first: PlayerGame, second: PlayerGame) -> float | None:
 
 def _with_changes(games: list[PlayerGame]) -> list[PlayerGame]:
     """For the rated games of one list. Where no tag states a change, an unbroken history may give it."""
-    after = games[0].game.venue == "chesscom"  # its tags are the ratings after the game
     steps = [_step(*pair) for pair in pairwise(games)]
+    is_fixed = len(steps) > 1 and set(steps) == {0}  # a rating that no result moves was not written after the game
+    after = games[0].game.venue == "chesscom" and not is_fixed
     steps.insert(0 if after else len(steps), None)
     pairs = [(step, game.score) for step, game in zip(steps, games, strict=True) if step is not None]
     agree = [(step > 0) == (score == 1) for step, score in pairs if score != 0.5]

@@ -14,14 +14,17 @@ from elometer.ratings.systems.changes import Result
 from elometer.ratings.systems.dispatch import EventResults
 
 _WORDS: dict[str, Number] = {"w": 1, "win": 1, "d": HALF, "draw": HALF, "=": HALF, "l": 0, "loss": 0}
-_THOUSANDS = re.compile(r"(?<![\w.,×*])(\d)[,.](?=\d{3}(?!\d))")  # no rating has one digit, so 1,650 is 1650
-_TIMES = r"(?:[x×*](\d{1,12}))?"
+# No rating has one digit, so 1,650 is 1650, also in a list. After `:` or `x`, a digit may be a result or a count.
+_THOUSANDS = re.compile(
+    r"(?:(?<![\w.,:×*/-])|(?<=\d{3},))([1-9])[,. '’\xa0\u202f](?=\d{3}(?!\d))|(?<=[x×*])([1-9]|10)[,.'’](?=000(?!\d))"
+)
+_TIMES = r"(?:[x×*](\d{1,12}|\d[,.'’]\d{3}))?"
 GAME = re.compile(rf"([^:/]+)(?:/([^:]+))?:([^x×*]+){_TIMES}", re.IGNORECASE)
 _OPPONENT = re.compile(rf"([^x×*]+){_TIMES}", re.IGNORECASE)
 
 
 def rating(text: str) -> Number:
-    value = number(_THOUSANDS.sub(r"\1", text))
+    value = values.large_number(text, dots=text.strip()[1:2] == ".")
     if value is None:
         raise UsageError(Note("ratings.no-rating", text=text[:30]))
     limits.rating(value)
@@ -40,7 +43,7 @@ def typed_games(words: Iterable[str]) -> list[EventResults]:
     events: list[EventResults] = []
     results: list[Result] = []
     listed, start, total = None, None, 0
-    for word in (*split(words), "@"):
+    for word in (*_ungrouped(words).split(), "@"):
         if word.startswith("@"):
             events += [EventResults(results, listed, start)] * bool(results)
             text, _, date = word[1:].partition(",")
@@ -57,7 +60,7 @@ def typed_games(words: Iterable[str]) -> list[EventResults]:
 
 def opponents(words: Iterable[str]) -> list[Number]:
     found: list[Number] = []
-    for word in split(re.sub(r"[,;](?=\d{3}|\s|$)", " ", _THOUSANDS.sub(r"\1", word)) for word in words):
+    for word in re.sub(r";|,(?=\d{3}|\s|$)", " ", _ungrouped(words)).split():
         match = _OPPONENT.fullmatch(word)
         if match is None:
             raise UsageError(Note("ratings.no-opponent", text=word[:40]))
@@ -65,12 +68,16 @@ def opponents(words: Iterable[str]) -> list[Number]:
     return found
 
 
+def _ungrouped(words: Iterable[str]) -> str:
+    return _THOUSANDS.sub(r"\1\2", " ".join(words))
+
+
 def split(words: Iterable[str]) -> list[str]:
     return " ".join(words).split()
 
 
 def repeats(text: str | None, so_far: int) -> int:
-    times = int(text or 1)
+    times = values.whole(text or 1)
     values.within(times, 1, limits.MOST_GAMES, kind="ratings.repeats-range")
     limits.games(so_far + times, limits.MOST_GAMES)
     return times

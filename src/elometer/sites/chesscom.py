@@ -14,7 +14,7 @@ from typing import Any
 from elometer.notes import Note
 from elometer.sites.accounts import NAME
 from elometer.sites.client import BrokenAnswerError, Client, GoneError, MissingError, SiteError, unix_time
-from elometer.sites.store import Record, Row, Store, Wanted
+from elometer.sites.store import Record, Row, Store, Wanted, game_id
 
 LARGEST_ANSWER = 1 << 28
 DAY = 86400
@@ -81,7 +81,7 @@ def _month(client: Client, store: Store, name: str, month: str) -> None:
 def _row(game: Any) -> Row | None:
     match game:
         case {"url": str(url), "end_time": int(ended)} if url.isascii() and 0 < ended < 1 << 36:
-            return url, ended * 1000, dict(game)
+            return game_id(url, game), ended * 1000, dict(game)
     return None
 
 

@@ -21,6 +21,7 @@ TOKEN_VARIABLE = "ELOMETER_LICHESS_TOKEN"
 CONTACT_VARIABLE = "ELOMETER_CONTACT"
 TIMEOUT = httpx.Timeout(30, connect=10)
 RETRY_WAITS = (1, 2, 4)
+OUTAGE_WAITS = (1, 2, 4, 8, 16)  # Lichess can be down for about 20 s
 # Seconds after each 429 in a row. Lichess asks for a minute, and sometimes needs more.
 BACK_OFF = {"lichess": (60, 120), "chesscom": (5, 20, 60)}
 LONGEST_WAIT = 600
@@ -43,6 +44,10 @@ class GoneError(MissingError):
 
 class BrokenAnswerError(ElometerError):
     """An answer that is cut or garbled, and worth asking for again."""
+
+
+class _OutageError(BrokenAnswerError):
+    """The site says that the fault is its own."""
 
 
 class _TooManyError(Exception):
@@ -88,11 +93,12 @@ class Client:
                 if advance() > before:
                     failures = refusals = 0
                 offline = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._answered
-                if offline or failures == len(RETRY_WAITS):
+                pauses = OUTAGE_WAITS if isinstance(error, _OutageError) else RETRY_WAITS
+                if offline or failures >= len(pauses):
                     cause = getattr(error, "note", str(error)) or Note("sites.timed-out")
                     kind = "sites.unreachable" if offline else "sites.no-whole-answer"
                     raise SiteError(Note(kind, site=self.title, cause=cause)) from None
-                self._wait(RETRY_WAITS[failures])
+                self._wait(pauses[failures])
                 failures += 1
 
     @contextmanager
@@ -113,6 +119,8 @@ class Client:
 
     def _check(self, response: httpx.Response) -> None:
         status = response.status_code
+        if status in (404, 410) and self._site == "chesscom" and b"internal error" in _beginning(response):
+            raise _OutageError(Note("sites.internal-error"))
         if status == 404:
             raise MissingError(Note("sites.unknown-account", site=self.title))
         if status == 410:
@@ -122,7 +130,7 @@ class Client:
             date = unix_time(asked)
             raise _TooManyError(date - time.time() if date else int(asked) if re.fullmatch("[0-9]{1,9}", asked) else 0)
         if status >= 500 or status == 408:
-            raise BrokenAnswerError(Note("sites.status", status=status))
+            raise _OutageError(Note("sites.status", status=status))
         if status in (401, 403) and "Authorization" in self._http.headers:
             raise SiteError(Note("sites.token-refused", site=self.title, status=status, variable=TOKEN_VARIABLE))
         if status == 403:
@@ -149,6 +157,10 @@ class Client:
             self.progress()
 
 
+def _beginning(response: httpx.Response) -> bytes:
+    return next(response.iter_bytes(1000), b"").lower()
+
+
 def unix_time(text: str) -> float | None:
     """An HTTP date in Unix seconds."""
     try:
@@ -171,6 +183,8 @@ def _headers(site: str, program: str) -> dict[str, str]:
     if not re.fullmatch(r"[ -'*-\[\]-~]{0,200}", contact):
         raise UsageError(Note("sites.bad-contact", variable=CONTACT_VARIABLE))
     headers = {"User-Agent": f"{program} (chess game analysis; contact: {contact or 'not given'})"}
+    if site == "lichess":  # it looks for words such as `curl` anywhere in the User-Agent, and then answers 404
+        headers = {"User-Agent": f"{program} (chess game analysis)", **({"From": contact} if contact else {})}
     if site == "lichess" and (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
         if not re.fullmatch(r"\w+", token, re.ASCII):
             raise UsageError(Note("sites.bad-token", variable=TOKEN_VARIABLE))

@@ -10,6 +10,7 @@ from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 
+from elometer.games.site_records import is_aborted
 from elometer.notes import Note
 from elometer.sites.client import BrokenAnswerError, Client
 from elometer.sites.store import END_OF_TIME, Record, Row, Store, Wanted
@@ -87,7 +88,7 @@ class _Download:
                     self.seen.add(key)
                     if game["status"] in _UNFINISHED:
                         self.playing[key] = began
-                    else:
+                    elif not is_aborted(game):
                         batch.append((key, began, game))
                     if self._first(gap) <= began < gap[1]:
                         if gap[1] == END_OF_TIME:

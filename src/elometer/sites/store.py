@@ -10,9 +10,10 @@ from pathlib import Path
 
 from elometer.errors import InputError
 from elometer.games.site_records import Record as Record
+from elometer.games.site_records import is_aborted
 from elometer.notes import Note
 
-FORMAT = 1
+FORMAT = 2
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE games (id TEXT PRIMARY KEY, time INTEGER NOT NULL, record BLOB NOT NULL);
@@ -46,6 +47,10 @@ class Store:
     def save(self, games: Iterable[Row] = ()) -> None:
         """Write the state, and each game that is not there yet."""
         with self._database as database:
+            games = list(games)
+            # A game that was stored under its address may come again with an id.
+            renamed = ((key, record["url"], time) for key, time, record in games if record.get("uuid") == key)
+            database.executemany("UPDATE OR REPLACE games SET id = ? WHERE id = ? AND time = ?", renamed)
             rows = ((key, time, _pack(record)) for key, time, record in games)
             added = database.executemany("INSERT OR IGNORE INTO games VALUES (?, ?, ?)", rows).rowcount
             database.execute("REPLACE INTO state (rowid, record) VALUES (1, ?)", (_pack(self.state),))
@@ -63,6 +68,32 @@ class Store:
             yield key, _unpack(record)
 
 
+def game_id(address: str, record: Record) -> str:
+    """Chess.com's `uuid`, where there is one. The site has changed the addresses of its games."""
+    uuid = record.get("uuid")
+    return uuid if isinstance(uuid, str) and uuid and uuid.isascii() else address
+
+
+def _upgrade(database: sqlite3.Connection) -> None:
+    """Format 1 knew Chess.com's games by their addresses, kept aborted games, and took some faults for closures."""
+    with database:
+        database.execute("BEGIN")
+        store = Store(database)
+        months = store.state.get("months", {})
+        has_lost = sum(month.get("games", 0) for month in months.values()) > store.count()  # two had one address
+        for month in [month for month, known in months.items() if has_lost or known.get("gone")]:
+            del months[month]
+        store.state.pop("gone", None)
+        stored = ((key, _unpack(packed)) for key, packed in database.execute("SELECT id, record FROM games"))
+        for old, new in [(key, None if is_aborted(record) else game_id(key, record)) for key, record in stored]:
+            if new is None:
+                database.execute("DELETE FROM games WHERE id = ?", (old,))
+            elif new != old:
+                database.execute("UPDATE OR REPLACE games SET id = ? WHERE id = ?", (new, old))
+        database.execute(f"PRAGMA user_version = {FORMAT}")
+        store.save()
+
+
 def _pack(record: Record) -> bytes:
     """Compressed, which also gives it a checksum."""
     return zlib.compress(json.dumps(record, separators=(",", ":")).encode())
@@ -77,22 +108,24 @@ def _unpack(packed: bytes) -> Record:
 
 @contextmanager
 def open_store(path: Path) -> Iterator[Store]:
-    """For the holder of the `site_lock`. A file that is damaged, or of another format, is left as it is."""
+    """For the holder of the `site_lock`. A file that is damaged, or of a newer format, is left as it is."""
     empty = False
     try:
         with closing(sqlite3.connect(path)) as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:
                 raise InputError(Note("sites.store-newer", path=str(path), version=version))
-            if version != FORMAT and database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            if version < 1 and database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 raise sqlite3.DatabaseError(Note("sites.store-foreign"))
-            if version != FORMAT:
+            if version < 1:
                 database.executescript(_SCHEMA)
+            elif version < FORMAT:
+                _upgrade(database)
             store = Store(database)
             try:
                 yield store
             finally:
-                empty = version != FORMAT and not database.total_changes
+                empty = version < 1 and not database.total_changes
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")):
             raise InputError(Note("io.unwritable", file=str(path), cause=str(error))) from None
