@@ -63,9 +63,9 @@ def calc(rating: Number | None, games: Any, **flags: Any) -> "Change":
 
 def performance(opponents: Sequence[Number], score: Number, date: datetime.date | None = None) -> "Performance":
     """What this score against these opponents is worth, and the norms that it is enough for on that date."""
-    from elometer.ratings.calculator.total_score import PerformanceRequest, rate_total
+    from elometer.ratings.calculator.total_score import PerformanceRequest, rate_total, read_score
 
-    return rate_total(PerformanceRequest(opponents=opponents, score=score, date=date)).performance
+    return rate_total(PerformanceRequest(opponents=opponents, score=read_score(score), date=date)).performance
 
 
 def tournament(paths: Paths, **flags: Any) -> "Tournament":

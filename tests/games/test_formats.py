@@ -73,7 +73,7 @@ def test_a_game_in_progress_is_no_draw(read):
         "white,black,white_elo,result,time_control,moves\nAnn,Bo,1500.0,1,600+5,\"['e2e4', 'e7e5', 'g1f3']\"\n",
         "white_username,black_username,white_rating,white_result,time_control,fen,moves,pgn\n"
         'ann,Bo,1500,win,600+5,8/8/8/8/8/8/8/K6k w - -,2,"[Event ""x""]\n[White ""Ann""]\n\n1. e4 e5 2. Nf3\n"\n',
-        '{"white": "Ann", "black": "Bo", "whiteElo": 1500, "result": "1-0", "tc": "600+5", "moves": ["e4", "e5", "Nf3"]}',
+        '{"white": "Ann", "black": "Bo", "whiteElo": 1500, "result": 1, "tc": "600+5", "moves": ["e4", "e5", "Nf3"]}',
     ],
 )
 def test_tables_of_moves(text, read):

@@ -118,4 +118,4 @@ def test_a_closing_comment_gives_the_result_where_nothing_else_does(moves, tag, 
 @pytest.mark.parametrize(("own", "opponents"), [((1200, 1200, 1200), 1200), ((1208, 1216, 1224), 1208)])
 def test_chesscom_tags_are_taken_back_only_if_results_move_them(own, opponents, cli, write):
     games = (pgn(Site="Chess.com", Black=f"B{n}", WhiteElo=elo, BlackElo=1200) for n, elo in enumerate(own))
-    assert cli("calc", write("".join(games)), "--json").json["games"][0]["opponent"] == opponents
+    assert cli("calc", write("".join(games)), "--rating", 1200, "--json").json["games"][0]["opponent"] == opponents

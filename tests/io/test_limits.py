@@ -96,7 +96,7 @@ def test_game_without_tags_is_found_after_a_refused_one(write, between):
 
 
 def test_json_on_one_long_line_is_still_called_json(write):
-    with raises_note("io.overlong", "io.seems-json"):
+    with raises_note("games.none-found", "io.seems-json"):
         list(read_games(write(json.dumps({"games": ["x" * 1000] * 2000}))))
 
 

@@ -28,7 +28,8 @@ from elometer import __version__, read_games
 from elometer.cli.progress import watching
 from elometer.errors import InputError, UsageError
 from elometer.games.reader import Log
-from elometer.sites import chesscom, client, lichess
+from elometer.games.tags import is_casual
+from elometer.sites import chesscom, client, lichess, store
 from elometer.sites.accounts import Account, parse_account
 from elometer.sites.fetching import fetch, resolve
 
@@ -158,21 +159,21 @@ def test_unusual_lichess_games_are_read_rightly(sites):
     ann = {"user": {"name": "Ann", "id": "ann"}, "rating": 1500}
     sites.add_lichess("Ann", perf="correspondence", clock=None, clocks=None, daysPerTurn=3, winner=None, status="draw")
     sites.add_lichess("Ann", players={"white": ann, "black": {"aiLevel": 3}}, rated=False, opening=None)
-    sites.add_lichess("Ann", players={"white": {}, "black": ann}, status="aborted", winner=None, moves="")
+    sites.add_lichess("Ann", players={"white": {}, "black": ann}, status="noStart", moves="")
     sites.add_lichess("Ann", variant="fromPosition", initialFen="4k3/8/8/8/8/8/4P3/4K3 b - - 0 9", moves="Kd7 e4")
     shuffled = "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1"
     sites.add_lichess("Ann", variant="chess960", perf="chess960", initialFen=shuffled, moves="e4 e5")
     sites.add_lichess("Ann", opening={"name": 'A "quoted\\"]\n[White "X'})
     sites.add_lichess("Ann", variant="kingOfTheHill", perf="kingOfTheHill")
     log, file = Log(), get().file
-    slow, computer, aborted, position, chess960, quoted = read_games([file], log)
+    slow, computer, unplayed, position, chess960, quoted = read_games([file], log)
     assert (slow.pool, slow.result, slow.clocks) == ("lichess-classical", "1/2-1/2", None)
     assert (computer.black, computer.black_elo, computer.tags["event"]) == (
         "lichess AI level 3",
         None,
         "Casual Blitz game",
     )
-    assert (aborted.white, aborted.result, aborted.tags["termination"]) == ("Anonymous", "*", "Abandoned")
+    assert (unplayed.white, unplayed.tags["termination"]) == ("Anonymous", "Abandoned")
     assert position.moves == ("e8d7", "e2e4") and "9... Kd7 { [%clk 0:05:00] } 10. e4" in Path(file).read_text()
     assert chess960.chess960
     assert (quoted.white, quoted.tags["opening"]) == ("Ann", 'A "quoted\\"] [White "X')
@@ -185,7 +186,7 @@ def test_unusual_lichess_games_are_read_rightly(sites):
         ("lichess", {"players": 7}, "not in the documented form: g0000002"),
         ("lichess", {"moves": 'e4 [Event "x"]'}, "not in the documented form"),
         ("lichess", {"clocks": ["soon"]}, "not in the documented form"),
-        ("chesscom", {"pgn": None, "rules": "bughouse"}, "gives no moves: https://www.chess.com/game/live/2"),
+        ("chesscom", {"pgn": None, "rules": "bughouse"}, "has no moves: https://www.chess.com/game/live/2"),
         ("chesscom", {"pgn": 7}, "not in the documented form"),
         ("chesscom", {"url": None}, "left out 1 of 3 entries"),
     ],
@@ -352,10 +353,10 @@ def test_a_cut_stream_is_resumed_for_as_long_as_it_gets_on(cut, unframed, sites)
 
 def test_whole_games_are_kept_when_the_site_stays_down(sites, slept):
     sites.add_lichess("Ann", 9)
-    sites.faults += [{"cut": 4.5}, *[{"status": 503}] * 3]
+    sites.faults += [{"cut": 4.5}, *[{"status": 503}] * 5]
     warnings = []
     got = get(warnings=warnings)
-    assert (numbers(got.file), got.complete, sum(slept)) == ([6, 7, 8, 9], False, 7)
+    assert (numbers(got.file), got.complete, sum(slept)) == ([6, 7, 8, 9], False, 31)
     assert "status 503" in warnings[0] and "may be missing" in warnings[0]
     assert (get().new, numbers(get().file)) == (5, list(range(1, 10)))
 
@@ -423,6 +424,71 @@ def test_what_is_gone_is_not_asked_for_again(sites):
         assert (get("chesscom", warnings=warnings).games, paths(sites)) == (1, asked)
         assert message in warnings[0]
     assert re.search("if it is open again, move .*chesscom-ann.sqlite away", warnings[0])
+
+
+@pytest.mark.parametrize("status", [404, 410])
+def test_an_internal_error_is_no_closed_account(status, sites):
+    sites.add_chesscom("Ann", 2)
+    fault = {"status": status, "body": b'{"code": 0, "message": "An internal error has occurred."}'}
+    sites.faults += [fault] * 6
+    with raises_note("sites.internal-error"):
+        get("chesscom")
+    sites.faults += [fault, None, fault]
+    assert get("chesscom").games == 2
+
+
+def test_a_short_outage_is_sat_out(sites, slept):
+    sites.add_lichess("Ann", 2)
+    sites.faults += [{"status": 503}] * 5
+    assert get().games == 2 and sum(slept) > 25
+
+
+def test_aborted_games_are_not_among_the_most_recent(sites):
+    sites.add_lichess("Ann", 3)
+    sites.add_lichess("Ann", 4, status="aborted", winner=None, moves="e4")
+    assert numbers(get(most=2).file) == [2, 3]
+
+
+def test_a_game_is_known_by_its_uuid(sites):
+    sites.now = START + DAY
+    moved, named, twin = sites.add_chesscom("Ann", 3)
+    moved["uuid"] = "a"
+    get("chesscom")
+    moved["url"], named["uuid"] = "https://www.chess.com/game/a", "b"
+    twin["uuid"] = "c"
+    sites.add_chesscom("Ann", url=twin["url"], uuid="d")
+    got = get("chesscom")
+    assert (numbers(got.file), got.new) == ([1, 2, 3, 4], 1)
+
+
+def store_of_format_1(home, site, games, state):
+    (home / "games").mkdir(parents=True)
+    with closing(sqlite3.connect(home / "games" / f"{site}-ann.sqlite")) as database, database:
+        database.executescript(f"{store._SCHEMA} PRAGMA user_version = 1;")
+        store.Store(database).save(games)
+        database.execute("UPDATE state SET record = ?", (store._pack(state),))
+
+
+def test_an_older_store_neither_doubles_nor_loses_a_game_and_reopens_the_account(sites, home):
+    games = sites.add_chesscom("Ann", 3)
+    for game in games:
+        game["uuid"] = f"u{game['end_time']}"
+    rows = [(url, game["end_time"] * 1000, game) for url, game in zip("abc", [*games[:2], games[0]], strict=True)]
+    store_of_format_1(home, "chesscom", rows, {"gone": "closed", "months": {"2026/01": {"games": 4, "settled": True}}})
+    got = get("chesscom")
+    assert (numbers(got.file), got.new, got.complete) == ([1, 2, 3], 1, True)
+
+
+def test_an_older_store_loses_its_aborted_games(sites, home):
+    games = sites.add_lichess("Ann") + sites.add_lichess("Ann", status="aborted", winner=None)
+    store_of_format_1(home, "lichess", [(game["id"], game["createdAt"], game) for game in games], {})
+    assert get().stored == 1
+
+
+def test_unrated_games_are_marked(sites):
+    sites.add_chesscom("Ann")
+    sites.add_chesscom("Ann", rated=False)
+    assert [is_casual(game.tags) for game in games_in(get("chesscom").file)] == [False, True]
 
 
 def test_a_missing_month_does_not_hold_up_the_others(sites):
@@ -523,7 +589,9 @@ def test_the_token_goes_to_lichess_alone_and_is_neither_shown_nor_stored(sites, 
     replies = [cli("fetch", "lichess:ann", "chesscom:ann", "--json")]
     for request in sites.requests:
         assert request.headers["Authorization"] == (f"Bearer {token}" if "/api/" in request.path else None)
-        assert re.fullmatch(rf"elometer/{__version__} .*ann@example\.org\)", request.headers["User-Agent"])
+        agent, to_lichess = request.headers["User-Agent"], request.path.startswith("/api/")
+        assert agent.startswith(f"elometer/{__version__} ") and ("ann@example.org" in agent) != to_lichess
+        assert request.headers["From"] == ("ann@example.org" if to_lichess else None)
     sites.faults.append({"status": 401})
     replies.append(cli("fetch", "lichess:ann"))
     monkeypatch.setenv("ELOMETER_LICHESS_TOKEN", f"{token}\nx")
@@ -556,7 +624,7 @@ def test_a_bad_setting_is_named(variable, value, sites, monkeypatch):
 @pytest.mark.parametrize(
     ("damage", "kind"),
     [
-        ("PRAGMA user_version = 2", "sites.store-newer"),
+        ("PRAGMA user_version = 3", "sites.store-newer"),
         ("PRAGMA user_version = 0", "sites.store-foreign"),
         ("UPDATE state SET record = x'00'", "sites.store-bad-record"),
         (None, "sites.store-unusable"),

@@ -26,7 +26,7 @@ class Score(NamedTuple):
     out_of: int | None = None
 
 
-def _score(given: Any) -> Score:
+def read_score(given: Any) -> Score:
     """`6`, `6½` or `6/9`. Nobody writes points to three places, so `1.000` is a thousand."""
     if not isinstance(given, str):
         return given if isinstance(given, Score) else Score(amount(given))
@@ -44,7 +44,7 @@ class PerformanceRequest(Personal):
     opponents: Annotated[Sequence[Number], list_of(_opponents, "OPPONENT")] = option(
         "Opponents", "Their ratings, or one average; 2476x9 repeats a rating.", REQUIRED
     )
-    score: Annotated[Score, AMOUNT._replace(read=_score)] = option("Score", "Such as 6.5 or 6/9.", REQUIRED)
+    score: Annotated[Score, AMOUNT._replace(read=read_score)] = option("Score", "Such as 6.5 or 6/9.", REQUIRED)
     games: Whole = option("Games", "Their number, if one average is given.", within=(1, limits.MOST_GAMES))
     rating: Rating = option("Your rating", "To see the change as well.")
     system: Annotated[str, FIDE_OR_ELO] = option("System", default="fide")
