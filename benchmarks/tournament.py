@@ -38,7 +38,7 @@ def seconds(rounds: int, played: int) -> float:
     """Of CPU, without Python's start: the least of three runs."""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "event.csv")).write_text(crosstable(played))
-        request, times = TournamentRequest(files=path, rounds=rounds, format="swiss", exemption="none"), []
+        request, times = TournamentRequest(files=[path], rounds=rounds, format="swiss", exemption="none"), []
         for _ in range(3):
             start = time.process_time()
             rate_event(request)

@@ -489,7 +489,7 @@ def test_a_pasted_column_is_one_field_but_a_list_is_several(web):
             for e in web.post("/plan/event", json={"rating": 1950, "field": field}).json()["events"]
         ]
 
-    assert fields("1900\r\n2,000\r\n2100\r\n" * 3 + "1800\nOpen=2200") == [(10, 1980), (9, 2200)]
+    assert fields("1900\r\n2,000\r\n2100\r\n" * 3 + "1800\nOpen=2200") == [(10, 1980), (10, 2200)]
     assert fields("1900\n2000") == [(9, 1900), (9, 2000)]
     assert len(fields([1900, 2000, 2100])) == 3
 

@@ -8,7 +8,7 @@ from elometer.errors import ElometerError, UsageError
 from elometer.notes import Note
 from elometer.options.values import amount, whole
 from elometer.ratings import limits, shorthand
-from elometer.ratings.calculator.team_match import Board, Member
+from elometer.ratings.calculator.team_match import Board, Member, read_rating, read_result
 from elometer.ratings.norms import federations, requirements
 from elometer.web.reading import Values, as_list, text
 
@@ -66,11 +66,17 @@ def _opponent(word: str) -> int:
     return 0 if word.lower() in ("0", "unrated") else limits.whole_rating(shorthand.rating(word))
 
 
+def _name(word: str) -> str:
+    if not word[0].isalpha() or len(word) > 100 or {":", "="} & set(word):
+        raise UsageError(Note("norms.no-name", text=word[:40]))
+    return f"{word}="
+
+
 def rounds(values: Values) -> list[Note]:
     """Each row is a round. Only those after the last result may lack one, and only the last of all may be blank."""
     faults: list[Note] = []
     words = []
-    columns = ("opponent", "opponent_title", "opponent_federation", "result")
+    columns = ("opponent_name", "opponent", "opponent_title", "opponent_federation", "result")
     rows = list(_rows(values, faults, *columns))
     filled = max((number + 1 for number, row in enumerate(rows) if row.has(*columns)), default=0)
     played = max((number + 1 for number, row in enumerate(rows) if row.has("result")), default=0)
@@ -85,7 +91,8 @@ def rounds(values: Values) -> list[Note]:
         title = row.read("opponent_title", str, "-", needed=False)
         federation = row.read("opponent_federation", federations.read, "-", needed=False)
         rating = row.read("opponent", _opponent, 0, needed=result not in ("+", "-"))
-        words.append(f"{rating}/{title}/{federation}:{result}")
+        name = row.read("opponent_name", _name, "", needed=False)
+        words.append(f"{name}{rating}/{title}/{federation}:{result}")
     values.setdefault("games", words)
     if words and not str(values.get("rounds", "")).strip():
         values["rounds"] = max(requirements.LEAST_GAMES, len(rows))
@@ -98,9 +105,10 @@ def boards(values: Values) -> list[Note]:
     columns = ("home_name", "home", "result", "away_name", "away")
     for row in (row for row in _rows(values, faults, *columns) if row.has(*columns)):
         home, away = (
-            Member(row.read(side, shorthand.rating, 0), name=row.read(f"{side}_name", str, "", needed=False) or None)
+            Member(row.read(side, read_rating, None), name=row.read(f"{side}_name", str, "", needed=False) or None)
             for side in ("home", "away")
         )
-        found.append(Board((home,), (away,), row.read("result", shorthand.game_score, None, needed=False)))
+        score, forfeit = row.read("result", read_result, (None, False), needed=False)
+        found.append(Board((home,), (away,), score, forfeit))
     values.setdefault("boards", found)
     return faults

@@ -235,3 +235,44 @@ def test_typed_games_take_the_events_name(cli, tmp_path):
 def test_the_table_says_which_score_only_rounds_to_35_percent(cli):
     assert "4½ from 13: The score is under 35%" in cli("norm", "--rounds", 13).out
     assert "under 35%" not in cli("norm", "--rounds", 9).out
+
+
+def test_a_long_event_drops_just_the_wins_that_spoil_the_mix():
+    """There are 10^13 ways to drop 17 of the 50 wins, and the lowest are not the ones."""
+    games = norm_rounds(["2300/FM/GER:1x10 2350/ENG:1x40 2600/GM/FRA:dx13"])
+    attempt = Attempt(Person("Ann", None, "", "ENG"), games, len(games), DAY)
+    norm = checking.check(attempt, requirements.standards(DAY)[1])
+    assert (norm.status, norm.games) == ("achieved", 39)  # 13 high titles carry no more
+    assert sum(line.opponent.title == "FM" for line in norm.lines if line.counted_rating) == 7
+
+
+def under_way(games, field, format="swiss"):
+    rounds = norm_rounds([games])
+    people = tuple(Person(f"P{number}", *facts) for number, facts in enumerate(field))
+    attempt = Attempt(Person("Ann", None, "", "ENG"), rounds, 9, DAY, format, field=people)
+    return checking.check(attempt, requirements.standards(DAY)[0])
+
+
+def test_a_norm_is_possible_only_against_players_who_are_really_left():
+    games = "2490/GM/GER:1x2 2490/FM/FRA:dx6"  # it takes a win against a GM rated 2351
+    assert [(need.score, need.average) for need in under_way(games, [(2600, "GM", "ESP")]).needs] == [(1, 2351)]
+    norm = under_way(games, [(2700, "", "ESP"), (2300, "GM", "ESP")])
+    assert (norm.status, [reason.kind for reason in norm.reasons]) == ("missed", ["norms.field-too-weak"])
+    assert under_way("2600/GM/GER:1x5 2600/GM/ENG:1x3", [(2600, "GM", "GER")] * 3).status == "missed"
+
+
+def test_advice_asks_for_no_more_than_the_rounds_left_can_give(gm):
+    paired = gm("2500/GM/GER:dx5 2500/GM/FRA:1x2 2500/GM/ESP:d 2250/ENG:?", "--rounds 10")
+    assert [(need["score"], need["average"]) for need in paired["needs"] if need["games"] == 1] == []
+    norm = gm("2700/ENG:1x7 2700/GM/GER:dx3", "--rounds 12 --exemption none")
+    counts = [reason.split()[:7] for reason in norm["reasons"]]
+    assert norm["status"] == "possible" and counts and all(int(words[5]) <= int(words[2]) for words in counts)
+
+
+def test_the_sheet_names_the_opponents_and_the_event(cli, write, tmp_path):
+    page = tmp_path / "norm.html"
+    cli("norm", "Lee, <Ann>=2475/GM/GER:=", "bye Bo = 2400:1", "--html", page)
+    assert all(name in page.read_text("utf-8") for name in (">Lee, &lt;Ann&gt;<", ">Bo<"))
+    event = write("name,rating,r1\nAnn,2000,2w1\nBo,1900,1b0", "event.csv")
+    cli("norm", event, "--player", "Ann", "--event", "Spring Open", "--html", page)
+    assert "Spring Open, under the rules" in page.read_text("utf-8")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from elometer.errors import UsageError
 from elometer.ratings.calculator import team_match
-from elometer.ratings.plans import planning
+from elometer.ratings.plans import goals, planning
 from elometer.ratings.systems import odds
 from elometer.ratings.systems.changes import Result
 from elometer.ratings.systems.dispatch import Rules
@@ -32,10 +32,10 @@ def test_masters_draw_more():
 
 
 def test_sections_side_by_side(ask, tmp_path):
-    found = ask(
-        f"plan event --rating 2300 --target 2320 --field Open=2400 --field B=2100,2200,2350 --chart {tmp_path}/p.svg"
-    )
-    (weak, level, strong), short = found["events"][0]["outlooks"], found["events"][1]
+    found = ask(f"plan event --rating 2300 --target 2320 --field Open=2400 --chart {tmp_path}/p.svg")
+    weak, level, strong = found["events"][0]["outlooks"]
+    other, short = ask("plan event --rating 2300 --field Open=2400 --field B=2100,2200,2350")["events"]
+    assert other["rounds"] == 3
     assert level["expected_change"] == pytest.approx(0, abs=1e-6) and level["score"]["low"] < level["score"]["high"]
     assert weak["target_chance"] < level["target_chance"] < strong["target_chance"]
     assert 0 < level["norm_chances"]["GM"] < level["norm_chances"]["IM"] < 0.3
@@ -81,8 +81,8 @@ def test_a_record_claims_only_what_beats_chance():
         (lambda: planning.plan_event(1500, planning.Field("", [1500], 0), Rules(), None, [0]), "rounds"),
         (lambda: planning.plan_event(1500, planning.Field("", [1500], 9), Rules(), None, [2000]), "form"),
         (lambda: planning.stakes(1500.5, 0, Rules("fide")), "rating"),
-        (lambda: planning.pace(1500, 100, 1.4, 10, None, 20), "score_rate"),
-        (lambda: planning.pace(1500, 100, 0.6, 0, None, 20), "games_a_month"),
+        (lambda: goals.Climb(1500, None, 10, Rules()).pace(100, 1.4), "score_rate"),
+        (lambda: goals.Climb(1500, None, 0, Rules()), "games_a_month"),
         (lambda: team_match.play([], Rules()), "boards"),
     ],
 )
@@ -135,6 +135,83 @@ def test_arithmetic_imports_no_model(line):
 
 
 def test_a_goal_is_told_in_good_english(cli):
-    games = cli("plan", "goal", "--rating", 1500, "--json").json["paces"][0]["games"]
-    told = " ".join(cli("plan", "goal", "--rating", "1,500", "--games-a-month", games).out.split())
+    games = cli("plan", "goal", "--rating", 1500, "--system", "elo", "--json").json["paces"][0]["games"]
+    told = " ".join(cli("plan", "goal", "--rating", "1,500", "--system", "elo", "--games-a-month", games).out.split())
     assert f"{games} games, 1 month " in told and "1500 is at club level" in told
+
+
+@pytest.mark.parametrize(
+    ("flags", "games"),
+    [
+        ("--rating 2350 --target 2500", 25 + 100),
+        ("--rating 2350 --target 2500 --k 20", 75),
+        ("--rating 2260 --target 2360 --birth-year 2012 --date 2026-01-01", 10 + 30),
+        ("--rating 1800 --target 1900 --birth-year 2008 --date 2026-12-02", 10 + 30),
+        ("--rating 1800 --target 1900 --games-played 20", 10 + 30),
+        ("--rating 1770 --target 1870 --system elo", 10 + 35),
+        ("--rating 1800 --target 1900 --games-a-month 70", 100),
+    ],
+)
+def test_a_goal_follows_k_as_it_changes(ask, flags, games):
+    assert ask(f"plan goal --score-rate 60% {flags}")["paces"][-1]["games"] == games
+
+
+def test_the_score_for_a_goal_follows_k_too(ask):
+    assert ask("plan goal --rating 2400 --target 2450")["steps"][-1]["score"] == 55
+    assert ask("plan goal --rating 2350 --target 2500")["steps"][-1]["score"] == 62.5
+
+
+def test_an_entrant_does_not_meet_themselves(ask, write):
+    listed = write("name,rating\nAnn,2000\nBo,1800\nCy,1700\nDi,1600\n", "entrants.csv")
+    for field in (listed, "2000,1800,1700,1600"):
+        (plan,) = ask("plan event --rating 2000 --rounds 3 --field", field)["events"]
+        assert (plan["average"], plan["players"], plan["method"]) == (1700, 4, "exact")
+    assert ask("plan event --rating 2000 --field 2000,1800,1600")["events"][0]["average"] == 1800  # the very opponents
+
+
+@pytest.mark.parametrize(
+    ("text", "sections"),
+    [
+        ("Open=2050 U2000=1850", [("Open", 2050), ("U2000", 1850)]),
+        ("Open: 2000,2100; Under 2000: 1850", [("Open", 2050), ("Under 2000", 1850)]),
+        ("Open=\n2000\n2100\n2200\nU2000\n1700\n1800\n1900", [("Open", 2100), ("U2000", 1800)]),
+        ("Open=2000\n2100\n2200", [("Open", 2100)]),
+        ("1900\n" * 5 + "\n" + "1700\n" * 5, [("5 x 1900", 1900), ("5 x 1700", 1700)]),
+        ("A=1900\nA=1700", [("A", 1900), ("A (2)", 1700)]),
+    ],
+)
+def test_no_typed_section_is_dropped_or_merged(ask, text, sections):
+    events = ask("plan event --rating 1950 --form 0 --field", text)["events"]
+    assert [(event["name"], event["average"]) for event in events] == sections
+
+
+def test_three_bare_lines_are_ambiguous(cli):
+    reply = cli("plan", "event", "--rating", 1950, "--field", "2050\n1900\n1700")
+    assert reply.status == 2 and "Open=2050" in reply.err
+
+
+@pytest.mark.parametrize(
+    ("result", "scores"),
+    [
+        ("+", (1, 0)),
+        ("+/-", (1, 0)),
+        ("1-0F", (1, 0)),
+        ("-", (0, 1)),
+        ("-:+", (0, 1)),
+        ("-/-", (0, 0)),
+        ("0-0", (0, 0)),
+    ],
+)
+def test_a_forfeit_scores_but_is_not_rated(ask, result, scores):
+    found = ask(f"match 2000-1900:{result} 1800-1800")
+    assert (found["home"]["score"], found["away"]["score"]) == scores
+    assert {(team["players"][0]["change"], team["average_change"]) for team in (found["home"], found["away"])} == {
+        (None, None)
+    }
+    assert (found["odds_now"]["loss"] == 0) == (scores == (1, 0))
+
+
+def test_a_game_with_an_unrated_player_scores_but_is_not_rated(ask):
+    found = ask("match Ann=unrated-1900:1 1800-0:d UNR-unr 1600-1600:1 --k 20 --system fide")
+    assert (found["home"]["score"], found["home"]["expected"], found["away"]["average_change"]) == (2.5, 2, -10)
+    assert [player["change"] for player in found["home"]["players"]] == [None, None, None, 10]

@@ -96,7 +96,7 @@ def test_a_choice_may_be_written_in_capitals():
         (None, "1500:1", "elo", "ratings.rating-needed", "rating"),
         (1500.5, "1500:1", "fide", "ratings.rating-not-whole", "rating"),
         (1500, "1500.5:1", "fide", "ratings.rating-not-whole", None),
-        (1500, "1500:1 @ 1500:1", "elo", "ratings.several-events", None),
+        (1500, "1500:1 @ 1500:1", "uscf", "ratings.several-events", None),
         (1500, "1500/x:1", "glicko", "ratings.no-game", None),
         (1500, "1500/501:1", "glicko", "ratings.deviation-range", None),
     ],
@@ -161,9 +161,10 @@ def test_us_chess(ask, line, new):
 def test_us_chess_bonus_needs_three_games_and_follows_the_date():
     def bonus(games, year):
         found = uscf.rate(uscf.Member(1500), [Result(1700, 1)] * games, uscf.bonus_threshold(datetime.date(year, 6, 1)))
-        return found.change - sum(step.change for step in found.games)
+        return found.change - found.k * (games - found.expected)
 
     assert bonus(2, 2025) == pytest.approx(0) and bonus(4, 2025) - bonus(4, 2024) == pytest.approx(4)
+    assert [bonus(4, 2025) - bonus(4, year) for year in (2014, 2015, 2017)] == pytest.approx([0, 4, 8])
 
 
 def test_glickmans_example(ask):
@@ -176,7 +177,7 @@ def test_glickmans_example(ask):
 
 def test_lichess_lifts_gains_and_keeps_its_limits():
     def play(score, speed):
-        return glicko.lichess(glicko.State(1500, 45), [Result(1500, score)], speed)
+        return glicko.lichess(glicko.State(1500, 45), [(0, [Result(1500, score)])], speed)
 
     assert play(1, "rapid").change == pytest.approx(1.015 * play(1, None).change)
     assert play(0, "rapid").change == play(0, None).change and play(0, None).deviation == 45

@@ -21,10 +21,10 @@ class EventCall(Writing, EventPlanRequest):
         given["field"] = list(map(_section, given["field"]))
 
 
-def _section(text: str) -> Section:
+def _section(text: str) -> Section | str:
     name, _, source = ("", "", text) if os.path.exists(text) else text.rpartition("=")
-    is_file = os.path.exists(source) or not re.fullmatch(r"[\d\s,;.x×*]*", source, re.IGNORECASE)
-    return Section(name, file=source) if is_file else Section(name, source)
+    is_typed = re.fullmatch(r"[\d\s,;.x×*]*", re.split("[:\n]", source)[-1], re.IGNORECASE)
+    return text if is_typed and not os.path.exists(source) else Section(name, file=source)
 
 
 @command(EventCall, "A FIELD may also be a file of entrants. Repeat --field to compare sections.")

@@ -90,14 +90,15 @@ def _by_moves(phase: Cell, games: Sequence[JudgedGame], strength: MoveStrength) 
 
 def cell(name: str, games: Sequence[JudgedGame], strength: MoveStrength) -> Cell:
     scores = [judged.score for judged in games if judged.score is not None]
-    rated = [
-        (judged.lead, judged.score, judged.rating)
-        for judged in games
-        if judged.lead is not None and judged.score is not None
-    ]
-    leads, made, ratings = np.array(rated, np.float64).reshape(-1, 3).T
+    rated = [judged for judged in games if judged.lead is not None and judged.score is not None]
+    leads, made, ratings = np.array([(one.lead, one.score, one.rating) for one in rated], np.float64).reshape(-1, 3).T
     versus = chance.surplus_span(leads, made)
-    mean = round(fmean(ratings)) if rated else 0
+    # A performance is a rating on one list: the fullest on the report's scale, or else the fullest of all.
+    lists = [judged.rating_list for judged in rated]
+    sizes = Counter(lists)
+    main = max(sizes, key=lambda name: (name[0] == strength.estimate.scale.value, sizes[name]), default=None)
+    own = np.array([name == main for name in lists], bool)
+    gap, mean = chance.surplus_span(leads[own], made[own]), round(fmean(ratings[own])) if rated else 0
     marks = [judged.analysis.accuracy for judged in games if judged.analysis and judged.analysis.accuracy is not None]
     numbers = tuple(judged.number for judged in games)
     return Cell(
@@ -109,7 +110,7 @@ def cell(name: str, games: Sequence[JudgedGame], strength: MoveStrength) -> Cell
         rated=len(rated),
         score=chance.share_span(sum(scores), len(scores)),
         expected=round(float(chance.expected(leads).mean()), 3) if rated else None,
-        performance=versus and Span(*(max(0, mean + step) for step in (versus.value, versus.low, versus.high))),
+        performance=gap and Span(*(max(0, mean + step) for step in (gap.value, gap.low, gap.high))),
         versus_rating=versus,
         strength=strength.strength(numbers),
         accuracy=chance.percent_span(marks, _ACCURACY_DEVIATION),

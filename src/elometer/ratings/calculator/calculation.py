@@ -35,7 +35,9 @@ class CalcRequest(GamesRequest, WithBonus, Personal):
     games: Annotated[Sequence[EventResults], list_of(shorthand.typed_games, "GAME")] = option(
         "Games", "OPPONENT:RESULT, as in 1800:1 1750:0.5 1900:0x3. Under Glicko, 1400/30:1 gives a deviation.", ()
     )
-    system: Annotated[str, one_of(*dispatch.SYSTEMS)] = option("System", default="elo")
+    system: Annotated[str | None, one_of(*dispatch.SYSTEMS)] = option(
+        "System", "Without one, Elo; or FIDE's for a file of FIDE-rated games."
+    )
     speed: Annotated[str | None, one_of(*dict.fromkeys(chain(*dispatch.SPEEDS.values())))] = option(
         "Speed", "For FIDE and Lichess."
     )
@@ -52,7 +54,7 @@ class CalcRequest(GamesRequest, WithBonus, Personal):
         super().check()
         if bool(self.games) == bool(self.files):
             raise UsageError(Note("calc.games-and-files" if self.games else "calc.no-games", "games"))
-        if self.games and self.rating is None and self.system != "elo":
+        if self.games and self.rating is None and self.system not in (None, "elo"):
             raise UsageError(Note("calc.no-rating", "rating"))
         for name in GamesRequest.OPTIONS if self.games else ():
             if name != "colour" and getattr(self, name):
@@ -102,10 +104,12 @@ def calculate(request: CalcRequest) -> Calculation:
         played = played if rating == "unrated" else played or 0
         rating = elo.STARTING_GUESSES.get(rating)
     if request.files:
-        from elometer.ratings.calculator import rated_games
+        from elometer.ratings.calculator import history, rated_games
 
-        rules, rated = request.rules(games_played=played, colour=None), rated_games.read_rated_games(request)
-        change = rated_games.rate_games(rated, rating, rules, dated_rules=request.date is None)
+        rated = rated_games.read_rated_games(request)
+        system = request.system or ("fide" if history.is_fide_rated(rated, rating) else "elo")
+        rules = request.rules(system=system, games_played=played, colour=None)
+        change = history.rate_games(rated, rating, rules, dated_rules=request.date is None)
         results = list(map(rated_games.result_of, rated.games))
     else:
         change = dispatch.rate(rating, request.games, rules := request.rules(games_played=played))

@@ -17,7 +17,9 @@ class MatchRequest(WithK):
     """A team match, board by board, as `elometer match`."""
 
     boards: Annotated[Sequence[Board], list_of(_boards, "BOARD")] = option(
-        "Boards", "Each is HOME-AWAY:RESULT, as in 2100-2050:1 or Ann=2100/40+1900-2050.", REQUIRED
+        "Boards",
+        "Each is HOME-AWAY:RESULT, as in 2100-2050:1 or Ann=2100/40+1900-unrated. A forfeit is +/-, -/+ or -/-.",
+        REQUIRED,
     )
     system: Annotated[str, FIDE_OR_ELO] = option("System", default="elo")
 

@@ -34,7 +34,9 @@ class NormRequest(EventRequest):
     """Whether a player has a norm, as `elometer norm`. Give `games`, or `files` and `player`."""
 
     games: Annotated[Sequence[Round], list_of(norm_rounds, "GAME")] = option(
-        "Games", "As in 2450/GM/GER:1 2300/ENG:d bye. A rating of 0 is unrated; + and - are forfeits; ? is to come.", ()
+        "Games",
+        "As in 2450/GM/GER:1 Ann=2300/ENG:d bye. A rating of 0 is unrated; + and - are forfeits; ? is to come.",
+        (),
     )
     player: Text = option("Player")
     title: Annotated[str | None, one_of(*requirements.TITLES)] = option("Title sought", "Otherwise each still to earn.")
@@ -140,7 +142,8 @@ def _check_event(request: NormRequest, warn: Warn) -> NormCheck:
     if namesakes:
         raise InputError(Note("tournament.namesakes", "player", name=found.name))
     player = Person(found.name, found.rating, found.title, found.federation)
-    return NormCheck(table.name, table.date, player, _wanted(found.norms, request.title, player), table)
+    heading = table.name if (request.event or "").casefold() in table.name.casefold() else request.event
+    return NormCheck(heading or "", table.date, player, _wanted(found.norms, request.title, player), table)
 
 
 def _wanted(found: Sequence[Norm], title: str | None, player: Person) -> tuple[Norm, ...]:

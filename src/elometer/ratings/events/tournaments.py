@@ -38,7 +38,7 @@ class EventRequest(Dated):
         "Players' file", "A CSV of facts that the games lack: K, birth year, sex, federation, title."
     )
     rounds: Whole = option("Rounds", "In the whole event, if it is still going on.")
-    event: Text = option("Event's name", "A part of it, if the PGN holds several. With typed games, the heading.")
+    event: Text = option("Event's name", "A part of it, if the PGN holds several. Otherwise, a norm sheet's heading.")
     format: Annotated[str | None, one_of(*attempts.FORMATS)] = option("Format", "Otherwise from the games.")
     host: Federation = option("Host", "The registering federation.")
     exemption: Annotated[str | None, one_of(*attempts.EXEMPTIONS)] = option(

@@ -89,9 +89,11 @@ class Future:
         return replace(self._attempt, rounds=tuple(game for _, game in sorted(rounds.items())))
 
     def needs(self, played: Sequence[Round], games: Sequence[Round], standard: Standard, fewest: int) -> list[Need]:
-        """No more than these `games` offer. A Swiss may be cut after any round, and the lowest wins may be dropped."""
+        """No more than these `games` offer. A Swiss may be cut after any round, and the lowest wins dropped."""
         attempt, best = self._attempt, opponents_in(games)
-        wins = sorted((game for game in played if game.score == 1), key=lambda g: g.opponent and g.opponent.rating or 0)
+        wins = sorted(
+            (game for game in played if game.score == 1), key=lambda g: (g.opponent and g.opponent.rating) or 0
+        )
         gone = [{game.number for game in wins[:dropped]} for dropped in range(min(len(wins) + 1, MOST_OPTIONS))]
         pasts = [[game for game in played if game.number not in numbers] for numbers in gone]
         shorter = range(max(1, fewest - len(played)), 0 if "round-robin" in attempt.format else len(best))

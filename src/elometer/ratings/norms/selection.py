@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate, count
+from itertools import accumulate, count, filterfalse, islice
 from operator import truediv
 
 from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Mix, Person, Round, opponents_in, ratings_of
@@ -94,24 +94,27 @@ class Selection:
             if average > best_average + 1:  # and each win dropped only asks for more
                 return
             needed = average * games - games // 2
-            if sums[kept] + max(0, standard.raise_to - min(lowest, rating(wins[dropped]) if kept else lowest)) >= needed:
+            if (
+                sums[kept] + max(0, standard.raise_to - min(lowest, rating(wins[dropped]) if kept else lowest))
+                >= needed
+            ):
                 yield dropped, needed
 
     def _best(
         self, fixed: list[int], wins: list[int], dropped: int, musts: list[tuple[frozenset[int], int]], needed: int
     ) -> list[int] | None:
         """Branch and bound. Each of `musts` is some games, and how many of them at least have to go."""
-
-        def without(gone: set[int]) -> list[int]:
-            return sorted([*fixed, *(place for place in wins if place not in gone)])
+        rating, raise_to = self._ratings.__getitem__, self._standard.raise_to
+        everything, lowest = sum(map(rating, (*fixed, *wins))), min([raise_to, *map(rating, fixed)])
+        kinds = {place: [place in places for places, _ in musts] for place in wins}
 
         def total(gone: set[int]) -> int:
-            ratings = [self._ratings[place] for place in without(gone)]
-            return sum(ratings) + max(0, self._standard.raise_to - min(ratings))
+            left = map(rating, islice(filterfalse(gone.__contains__, wins), 1))
+            return everything - sum(map(rating, gone)) + raise_to - min([lowest, *left])
 
         def cheapest(gone: set[int], free: list[int], places: frozenset[int], least: int) -> set[int] | None:
-            gone = gone.union([place for place in free if place in places][: max(0, least - len(gone & places))])
-            gone.update([place for place in free if place not in gone][: max(0, dropped - len(gone))])
+            gone = gone.union(islice(filter(places.__contains__, free), max(0, least - len(gone & places))))
+            gone = gone.union(islice(filterfalse(gone.__contains__, free), max(0, dropped - len(gone))))
             return gone if len(gone) == dropped and len(gone & places) >= least else None
 
         branches = [(set[int](), wins)]
@@ -122,12 +125,12 @@ class Selection:
                 continue
             unmet = next((places for places, least in musts if len(choice & places) < least), None)
             if unmet is None:
-                return without(choice)
+                return sorted({*fixed, *wins} - choice)
             if next(self._steps) > MOST_STEPS:
                 raise TooManyWaysError
             # Of wins that count alike in every quota, a higher one never goes before a lower one.
             pivot = next(place for place in free if place in unmet and place not in choice)
-            alike = [place for place in free if all((place in places) == (pivot in places) for places, _ in musts)]
+            alike = [place for place in free if kinds[place] == kinds[pivot]]
             stay, go = set(alike[alike.index(pivot) :]), set(alike[: alike.index(pivot) + 1])
             branches.append((gone, [place for place in free if place not in stay]))
             branches.append((gone | go, [place for place in free if place not in go]))

@@ -1,5 +1,6 @@
 """Reads the rounds of a norm as they are typed: `2450/GM/GER:1`."""
 
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -12,15 +13,16 @@ from elometer.ratings.norms.requirements import TITLE_HOLDERS
 
 _TITLES = (*TITLE_HOLDERS, "CM", "WCM", "NM")
 _UNPLAYED: dict[str, Kind] = {"+": "forfeit-win", "-": "forfeit-loss", "?": "pending"}
+_NAMED = re.compile(r"(?:(?!bye\s|\d+[\s/])([^\s=:][^=:\n]{0,99})=[ \t]*)?(\S+)", re.IGNORECASE)
 
 
 def norm_rounds(words: Iterable[str]) -> tuple[Round, ...]:
-    """`RATING[/TITLE][/FEDERATION]:RESULT`, `bye` or `bye:0.5`. A rating of 0 is unrated.
+    """`[NAME=]RATING[/TITLE][/FEDERATION]:RESULT`, `bye` or `bye:0.5`. A rating of 0 is unrated.
 
     The result `+` or `-` is a forfeit, and `?` a game that is still to be played.
     """
     rounds: list[Round] = []
-    for word in shorthand.split(words):
+    for name, word in _NAMED.findall("\n".join(words)):
         match = shorthand.GAME.fullmatch("bye:1" if word.lower() == "bye" else word)
         if match is None:
             raise UsageError(Note("norms.no-game", text=word[:40]))
@@ -35,5 +37,6 @@ def norm_rounds(words: Iterable[str]) -> tuple[Round, ...]:
                 rounds.append(Round(number, "pairing-bye" if score == 1 else "bye", score))
             else:
                 rating = None if match[1] == "0" else limits.whole_rating(shorthand.rating(match[1]))
-                rounds.append(Round(number, kind, score, Person(f"Opponent {number}", rating, title, federation)))
+                opponent = Person(name.strip() or f"Opponent {number}", rating, title, federation)
+                rounds.append(Round(number, kind, score, opponent))
     return tuple(rounds)

@@ -1,4 +1,4 @@
-"""What an event, a goal or a choice of opponents is likely to do to a rating."""
+"""What an event or a choice of opponents is likely to do to a rating."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,6 @@ from itertools import accumulate
 
 from elometer.notes import Note
 from elometer.options.values import Number, within
-from elometer.ratings import limits
 from elometer.ratings.norms import requirements
 from elometer.ratings.rounding import HALF, half_away, half_up
 from elometer.ratings.systems import fide, odds
@@ -21,7 +20,6 @@ FORMS = (-100, 0, 100)
 FORM_RANGE = (-1000, 1000)
 MOST_ROUNDS = 100
 TOP_SHARE = 0.3
-GOAL_GAMES = tuple(range(10, 101, 10))
 GAPS = (-600, -500, -400, -300, -200, -100, 0, 100, 200, 300, 400, 500, 600)
 # Rules of thumb: where each level ends, and its rough share of players.
 LEVELS = (
@@ -79,21 +77,6 @@ class EventPlan:
     players: int | None
     top_30_percent: bool | None
     outlooks: tuple[Outlook, ...]
-
-
-@dataclass(frozen=True)
-class GoalStep:
-    games: int
-    score: Fraction | None  # None if even winning them all falls short
-
-
-@dataclass(frozen=True)
-class Pace:
-    """How long so many points take; None if they never come."""
-
-    points: Number
-    games: int | None
-    months: float | None
 
 
 @dataclass(frozen=True)
@@ -203,37 +186,6 @@ def _range(values: Sequence[Number], chances: Sequence[float]) -> Range:
     return Range(
         *(next(v for (v, _), share in zip(ordered, below, strict=True) if share >= q) for q in (0.5, 0.15, 0.85))
     )
-
-
-def _after(rating: Number, games: int, rate: float, opponent: Number | None, k: float) -> float:
-    """With the points spread evenly over the games. Without an opponent, each is as strong as the player is then."""
-    now = float(rating)
-    for _ in range(games):
-        now += k * (rate - (0.5 if opponent is None else expected_score(now, opponent)))
-    return now
-
-
-def goal_steps(rating: Number, target: Number, opponent: Number | None, k: Number) -> list[GoalStep]:
-    def least(games: int) -> Fraction | None:
-        scores = (HALF * halves for halves in range(2 * games + 1))
-        return next(
-            (s for s in scores if _after(rating, games, float(s) / games, opponent, float(k)) >= target - 0.5), None
-        )
-
-    return [GoalStep(games, least(games)) for games in GOAL_GAMES]
-
-
-def pace(
-    rating: Number, points: Number, rate: Number, games_a_month: Number, opponent: Number | None, k: Number
-) -> Pace:
-    within(rate, 0, 1, "score_rate")
-    within(games_a_month, 0.01, limits.MOST_GAMES, "games_a_month")
-    now = float(rating)
-    for games in range(10 * limits.MOST_GAMES):
-        if now >= rating + points - 1e-9:
-            return Pace(points, games, round(games / float(games_a_month), 1))
-        now = _after(now, 1, float(rate), opponent, float(k))
-    return Pace(points, None, None)
 
 
 def stakes(rating: Number, form: Number, rules: Rules) -> list[Stake]:

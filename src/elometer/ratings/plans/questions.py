@@ -1,6 +1,8 @@
 """The answers to the three kinds of plan."""
 
+import math
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from elometer.errors import UsageError
@@ -8,7 +10,7 @@ from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings import shorthand
 from elometer.ratings.norms import requirements
-from elometer.ratings.plans import planning
+from elometer.ratings.plans import goals, planning
 from elometer.ratings.plans.requests import (
     EventPlanRequest,
     GoalPlanRequest,
@@ -44,9 +46,9 @@ class EventsPlan(Plan):
 class GoalPlan(Plan):
     target: Number
     opponent: Number | None
-    steps: list[planning.GoalStep]
+    steps: list[goals.GoalStep]
     score_rate: Number
-    paces: list[planning.Pace]
+    paces: list[goals.Pace]
     notes: list[Note]
 
 
@@ -62,7 +64,7 @@ class OpponentsPlan(Plan):
 def plan_events(request: EventPlanRequest) -> EventsPlan:
     head, rules, notes = _start(request)
     sections = [*request.field, *(Section("", file=file) for file in request.files)]
-    fields, forms = [_field(section, request, notes) for section in sections], request.form or planning.FORMS
+    fields, forms = _fields(sections, request, notes), request.form or planning.FORMS
     plans = [planning.plan_event(head.rating, field, rules, request.target, forms) for field in fields]
     notes.append(Note("plans.form"))
     if any(plan.method == "simulated" for plan in plans):
@@ -71,12 +73,14 @@ def plan_events(request: EventPlanRequest) -> EventsPlan:
 
 
 def plan_goal(request: GoalPlanRequest) -> GoalPlan:
-    head, _, notes = _start(request)
+    head, rules, notes = _start(request)
     rating, opponent, rate = head.rating, request.opponent, request.score_rate
     target = request.target or rating + 100
-    steps, gains = planning.goal_steps(rating, target, opponent, head.k), dict.fromkeys((100, target - rating))
-    paces = [planning.pace(rating, gain, rate, request.games_a_month, opponent, head.k) for gain in gains]
-    notes += [Note("plans.fixed-k"), Note("plans.rate-lasts"), _level(head)]
+    climb = goals.Climb(rating, opponent, request.games_a_month, replace(rules, k=request.k))
+    steps, paces = climb.steps(target), [climb.pace(gain, rate) for gain in dict.fromkeys((100, target - rating))]
+    if (cut := climb.cut(head.k)) != head.k:
+        notes.append(Note("ratings.k-cut", games=math.ceil(request.games_a_month), k=head.k, cut=cut))
+    notes += [Note("plans.fixed-k" if request.k else "plans.moving-k"), Note("plans.rate-lasts"), _level(head)]
     return GoalPlan(
         **vars(head), target=target, opponent=opponent, steps=steps, score_rate=rate, paces=paces, notes=notes
     )
@@ -116,17 +120,34 @@ def _level(head: Plan) -> Note:
     return Note("plans.level", rating=head.rating, level=head.level.name.removesuffix(" level"), share=head.level.share)
 
 
-def _field(section: Section, request: EventPlanRequest, notes: list[Note]) -> planning.Field:
-    name, rounds = section.name, request.rounds
-    if section.file is not None:
-        from elometer.ratings.events.loading import field_ratings
+def _fields(sections: Sequence[Section], request: EventPlanRequest, notes: list[Note]) -> list[planning.Field]:
+    """All over the same rounds, so that they can be compared: those asked for, or else of the shortest list."""
+    read = [_entrants(section, request, notes) for section in sections]
+    short = [len(ratings) for _, ratings in read if 1 < len(ratings) <= requirements.TABLE_ROUNDS[1]]
+    rounds, fields = request.rounds or min(short, default=requirements.LEAST_GAMES), list[planning.Field]()
+    for number, (section, (name, ratings)) in enumerate(zip(sections, read, strict=True), 1):
+        if section.file is None and len(ratings) > rounds and len(set(ratings)) > 1 and request.rating in ratings:
+            ratings.remove(request.rating)  # a list of entrants, not of opponents
+            notes.append(Note("plans.own-entry", name=name or f"field {number}", rating=request.rating))
+        name = name or f"{rounds} x {requirements.average(ratings)}"
+        is_taken = any(field.name == name for field in fields)
+        fields.append(planning.Field(f"{name} ({number})" if is_taken else name, ratings, rounds))
+    return fields
 
-        file, ratings, unrated = field_ratings(section.file, request.player)
-        name = name or os.path.basename(file)
-        notes += [Note("plans.unrated", file=file, players=unrated)] * bool(unrated)
-        notes += [Note("plans.own-opponent", file=file)] * (not request.player)
-    elif not (ratings := shorthand.opponents([section.ratings])):
-        raise UsageError(Note("plans.empty-field", "field", name=name or section.ratings))
-    if rounds is None:
-        rounds = len(ratings) if 1 < len(ratings) <= requirements.TABLE_ROUNDS[1] else requirements.LEAST_GAMES
-    return planning.Field(name or f"{rounds} x {requirements.average(ratings)}", ratings, rounds)
+
+def _entrants(section: Section, request: EventPlanRequest, notes: list[Note]) -> tuple[str, list[Number]]:
+    if section.file is None:
+        if not (ratings := shorthand.opponents([section.ratings])):
+            raise UsageError(Note("plans.empty-field", "field", name=section.name or section.ratings))
+        return section.name, ratings
+    from elometer.ratings.events.loading import field_ratings
+
+    file, ratings, unrated = field_ratings(section.file, request.player)
+    name = section.name or os.path.basename(file)
+    notes += [Note("plans.unrated", file=file, players=unrated)] * bool(unrated)
+    if not request.player and request.rating in ratings and len(ratings) > 1:
+        ratings.remove(request.rating)
+        notes.append(Note("plans.own-entry", name=name, rating=request.rating))
+    elif not request.player:
+        notes.append(Note("plans.own-opponent", file=file, rating=request.rating))
+    return name, ratings

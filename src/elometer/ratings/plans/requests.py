@@ -1,7 +1,9 @@
 """What can be planned."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Any
 
 from elometer.errors import UsageError
@@ -12,6 +14,9 @@ from elometer.players.request import GamesRequest
 from elometer.ratings import limits
 from elometer.ratings.plans.planning import MOST_ROUNDS
 from elometer.ratings.requests import FIDE_OR_ELO, RATING, Personal, Rating
+
+_LEAST_COLUMN = 5
+_RATINGS = re.compile(r"\s*(?:\d[\d.x×*]*+[\s,;]++)+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,16 +29,39 @@ class Section:
 
 
 def _sections(given: tuple[Any, ...]) -> Iterator[Section]:
-    """In one text, three or more lines of a bare number are a pasted column, and so one field."""
     for item in given:
-        if isinstance(item, Section):
-            yield item
+        yield from [item] if isinstance(item, Section) else _typed_sections(str(item))
+
+
+def _typed_sections(text: str) -> Iterator[Section]:
+    """A name starts a section, and so does a line. A pasted column is one field, under any name just before it."""
+    parts = [part for line in text.splitlines() for part in _named_parts(line)]
+    starts = [at for at, part in enumerate(parts) if part.name or number(part.ratings) is None]
+    for start, end in pairwise(dict.fromkeys([0, *starts, len(parts)])):
+        head, column = parts[start], [part.ratings for part in parts[start + 1 : end]]
+        if not head.name and number(head.ratings) is not None:
+            head, column = Section(""), [head.ratings, *column]
+        if head.name and (not head.ratings or (len(column) > 1 and number(head.ratings) is not None)):
+            yield Section(head.name, " ".join([head.ratings, *column]))
             continue
-        lines = list(filter(str.strip, str(item).splitlines()))
-        column = [line for line in lines if number(line) is not None]
-        if len(column) >= 3:
-            lines = [" ".join(column), *(line for line in lines if number(line) is None)]
-        yield from (Section(name.strip(), ratings) for name, _, ratings in (line.rpartition("=") for line in lines))
+        yield from [head] * bool(head.name or head.ratings)
+        if 2 < len(column) < _LEAST_COLUMN:
+            raise UsageError(Note("plans.sections-or-column", count=len(column), first=column[0]))
+        yield from (Section("", ratings) for ratings in ([" ".join(column)] if len(column) > 2 else column))
+
+
+def _named_parts(line: str) -> Iterator[Section]:
+    """Between two signs stand the ratings of one section, and then the name of the next."""
+    name, *rest = re.split("[=:]", line)
+    if not rest:
+        yield Section(line.strip()) if line.strip()[:1].isalpha() else Section("", line.strip())
+        return
+    for between in rest[:-1]:
+        ratings = _RATINGS.match(between.rstrip())
+        end = ratings.end() if ratings else 0
+        yield Section(name.strip(), between[:end].strip(" ,;"))
+        name = between[end:]
+    yield Section(name.strip(), rest[-1].strip())
 
 
 def _forms(given: tuple[Any, ...]) -> Iterator[int]:

@@ -10,12 +10,15 @@ from elometer.options.values import Number
 
 
 class Result(NamedTuple):
-    """One game, from the player's side. Only Glicko reads the opponent's `deviation`, and only Lichess the colour."""
+    """One game, from the player's side. Only Glicko reads the opponent's `deviation`, only Lichess the colour,
+    and only US Chess `who` the opponent is.
+    """
 
     opponent: Number
     score: Fraction
     deviation: float | None = None
     white: bool | None = None
+    who: object = None
 
 
 @dataclass(frozen=True, slots=True)

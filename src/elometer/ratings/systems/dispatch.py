@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from elometer.errors import UsageError
@@ -92,10 +93,13 @@ class EventResults(NamedTuple):
 
 
 def rate(rating: Number | None, events: Sequence[EventResults], rules: Rules) -> Change:
-    """The change from these games. A rating of None is an unrated player's."""
+    """The change from these games. Under Glicko each event is a period, and under FIDE all are one.
+
+    A rating of None is an unrated player's.
+    """
     results = [result for event in events for result in event.results]
     limits.games(len(results))
-    if len(events) > 1 and rules.system != "fide":
+    if len(events) > 1 and rules.system == "uscf":
         raise UsageError(Note("ratings.several-events"))
     check = limits.whole_rating if rules.system == "fide" else limits.rating
     if rating is not None:
@@ -109,15 +113,12 @@ def rate(rating: Number | None, events: Sequence[EventResults], rules: Rules) ->
     elif rules.system == "uscf":
         found = _uscf(rating, results, rules)
     elif rules.system != "elo":
-        found = _glicko(rating, results, rules)
+        found = _glicko(rating, events, rules)
     elif rating is None:
         guesses = [Note("ratings.guess", name=name, rating=value) for name, value in elo.STARTING_GUESSES.items()]
         raise UsageError(Note("ratings.rating-needed", "rating", guesses=guesses))
     else:
-        k, notes = rules.k_for(rating)
-        is_new = rules.k is None and rules.games_played is not None and rules.games_played < elo.NEW_PLAYER_GAMES
-        new_games = elo.NEW_PLAYER_GAMES - (rules.games_played or 0) if is_new else None
-        found = replace(elo.play(rating, results, k, new_games), notes=notes)
+        found = replace(elo.play(rating, results, rules.k, rules.games_played), notes=rules.k_for(rating)[1])
     given = (name for name, value in vars(rules).items() if value is not None and value is not False)
     unread = [Note("ratings.option", name) for name in given if name not in {"system", "date", *_READS[rules.system]}]
     return _noting(found, Note("ratings.unused", options=unread)) if unread else found
@@ -146,12 +147,14 @@ def _uscf(rating: Number | None, results: Sequence[Result], rules: Rules) -> Cha
     threshold = uscf.bonus_threshold(rules.date) if rules.bonus is None else rules.bonus
     found = uscf.rate(replace(member, record=rules.record), results, threshold, rules.dual, rules.match)
     if any(note.kind == "ratings.uscf-bonus" for note in found.notes):
-        notes.append(Note("ratings.uscf-bonus-repeats"))
+        notes += [Note("ratings.uscf-bonus-repeats")] * any(result.who is None for result in results)
         notes += [Note("ratings.uscf-threshold-unconfirmed")] * (rules.bonus is None and rules.date.year > 2025)
+    if rules.bonus is None and rules.date < uscf.FIRST_KNOWN_BONUS and (found.change or 0) > 0:
+        notes.append(Note("ratings.uscf-early-threshold-unconfirmed"))
     return _noting(found, *notes)
 
 
-def _glicko(rating: Number | None, results: Sequence[Result], rules: Rules) -> Change:
+def _glicko(rating: Number | None, events: Sequence[EventResults], rules: Rules) -> Change:
     from elometer.ratings.systems import glicko
 
     on_lichess, notes = rules.system == "lichess", []
@@ -159,12 +162,17 @@ def _glicko(rating: Number | None, results: Sequence[Result], rules: Rules) -> C
     state = glicko.State(float(rating or 1500), deviation, rules.sigma or (0.09 if on_lichess and not rating else 0.06))
     if rules.rd is None:
         notes.append(Note("ratings.deviation-assumed", "rd", deviation=deviation))
-    if any(result.deviation is None for result in results):
+    if any(result.deviation is None for event in events for result in event.results):
         notes.append(Note("ratings.deviations-assumed", deviation=glicko.USUAL_DEVIATION))
+    gaps = [max(0, (b.start - a.start).days) if a.start and b.start else 0 for a, b in pairwise(events)]
+    idle = [(rules.idle_days or 0) * on_lichess, *gaps]
+    history: list[glicko.Period] = [(days, event.results) for days, event in zip(idle, events, strict=True)]
     if not on_lichess:
-        return _noting(glicko.period(state, results, (rules.tau or 0.5) if rules.system == "glicko2" else None), *notes)
+        return _noting(
+            glicko.periods(state, history, (rules.tau or 0.5) if rules.system == "glicko2" else None), *notes
+        )
     if rules.colour:
-        results = [result._replace(white=rules.colour == "white") for result in results]
+        history = [(days, [r._replace(white=rules.colour == "white") for r in results]) for days, results in history]
     if rules.speed in ("bullet", "classical"):
         notes.append(Note("ratings.lichess-gain-unconfirmed"))
-    return _noting(glicko.lichess(state, results, rules.speed, rules.idle_days or 0), *notes)
+    return _noting(glicko.lichess(state, history, rules.speed), *notes)

@@ -1,5 +1,6 @@
 """FIDE's rating rules (Handbook B.02), edition by edition, in exact arithmetic."""
 
+import math
 from collections.abc import Sequence
 from datetime import date
 from fractions import Fraction
@@ -37,26 +38,54 @@ def floor_on(day: date) -> int:
     return 1400 if day >= EDITION_2024 or day < CAP_400 else 1000 if day >= FLOOR_1000 else 1200
 
 
+def cap_on(day: date, rating: Number, speed: str = "standard") -> float:
+    """The widest gap that counts."""
+    if speed == "standard" and day >= NO_CAP_FROM_2650 and rating >= 2650:
+        return math.inf
+    return 400 if day >= CAP_400 else 350
+
+
+def cut_k(k: Number, games: int, day: date) -> Number:
+    return 700 // games if day >= LIMIT_700 and k * games > 700 else k
+
+
+def carried(rating: int, since: date, until: date) -> int:
+    """The list of March 2024 lifted every rating under 2000."""
+    return rating + half_up(Fraction(2, 5) * max(0, 2000 - rating)) * (since < EDITION_2024 <= until)
+
+
 def peak_of(title: str | None) -> int | None:
     """The GM and IM titles all but always mean that the rating has been 2400."""
     return 2400 if title in ("GM", "IM") else None
+
+
+def _cases(
+    rating: Number, day: date, games_played: int | None, peak: Number | None, birth_year: int | None
+) -> list[tuple[int, str]]:
+    """Those that apply, each with its K. The first counts."""
+    modern = day >= K_40_20_10
+    cases = []
+    if games_played is not None and games_played < 30:
+        cases.append((40 if modern else 30 if day >= K_30_FOR_NEWCOMERS else 25, "new"))
+    if max(rating, peak or 0) >= 2400:
+        cases.append((10, "2400"))
+    if modern and birth_year is not None and day.year - birth_year <= 18 and rating < 2300:
+        cases.append((40, "junior"))
+    return cases or [(20 if modern else 15, "established")]
+
+
+def listed_k(rating: Number, day: date, games_played: int | None, peak: Number | None, birth_year: int | None) -> int:
+    return _cases(rating, day, games_played, peak, birth_year)[0][0]
 
 
 def choose_k(
     rating: int, day: date, games_played: int | None = None, peak: int | None = None, birth_year: int | None = None
 ) -> tuple[int, tuple[Note, ...]]:
     """The K that the list prints, and notes on why. A fact that is not given is taken to be the usual one."""
-    modern = day >= K_40_20_10
-    reached_2400 = max(rating, peak or 0) >= 2400
-    junior = modern and birth_year is not None and day.year - birth_year <= 18 and rating < 2300
-    new = games_played is not None and games_played < 30
-    if new:
-        k, case = 40 if modern else 30 if day >= K_30_FOR_NEWCOMERS else 25, "new"
-    else:
-        k, case = (10, "2400") if reached_2400 else (40, "junior") if junior else (20 if modern else 15, "established")
+    (k, case), *_ = cases = _cases(rating, day, games_played, peak, birth_year)
     applies = {
-        "ratings.k-order-unconfirmed": reached_2400 and (new or junior),
-        "ratings.k-30-date-unconfirmed": new and abs((day - K_30_FOR_NEWCOMERS).days) < 183,
+        "ratings.k-order-unconfirmed": len(cases) > 1 and (10, "2400") in cases,
+        "ratings.k-30-date-unconfirmed": case == "new" and abs((day - K_30_FOR_NEWCOMERS).days) < 183,
         "ratings.k-junior-again-unconfirmed": case == "junior" and (peak or 0) >= 2300,
         "ratings.k-junior-birthday": case == "junior" and day < ONE_CAPPED_GAME and day.year - 18 == birth_year,
     }
@@ -67,11 +96,10 @@ def choose_k(
 def expected_scores(event: RatedEvent, speed: str = "standard") -> tuple[list[Fraction], list[Note]]:
     """Under the gap rule of the event's first day; and notes on what decided them."""
     gaps: list[Number] = [event.rating - result.opponent for result in event.results]
-    cap, notes = 400 if event.start >= CAP_400 else 350, []
+    cap, notes = cap_on(event.start, event.rating, speed), []
     capped: list[Number] = [max(-cap, min(cap, gap)) for gap in gaps]
-    wide = [gap for gap in gaps if not -cap <= gap <= cap]
-    if speed == "standard" and event.start >= NO_CAP_FROM_2650 and event.rating >= 2650:
-        capped = gaps
+    wide = [gap for gap in gaps if not -min(cap, 400) <= gap <= min(cap, 400)]
+    if cap == math.inf:
         notes += [Note("ratings.no-cap")] * bool(wide)
     elif ONE_CAPPED_GAME <= event.start < EDITION_2024 and wide:
         widest = gaps.index(max(gaps))
@@ -103,9 +131,8 @@ def period(rating: int, events: Sequence[RatedEvent], k: Number, speed: str = "s
         expected, gap_notes = expected_scores(RatedEvent(event.start, event.rating, rated), speed)
         games += zip(rated, expected, strict=True)
         notes += gap_notes
-    factor = exact(k)
-    if day >= LIMIT_700 and factor * len(games) > 700:
-        factor = Fraction(700 // len(games))
+    factor = exact(cut_k(exact(k), len(games), day))
+    if factor != exact(k):
         notes.append(Note("ratings.k-cut", games=len(games), k=k, cut=factor))
         notes += [Note("ratings.k-cut-unconfirmed")] * (day < date(2021, 2, 1))
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from elometer.ratings.rounding import half_up
 from elometer.ratings.systems.changes import Change, Result, running
@@ -13,6 +13,9 @@ LICHESS_TAU = 0.75
 LICHESS_WHITE_EDGE = 11.782457
 _LICHESS_GAINS = {"blitz": 1.005, "rapid": 1.015, "bullet": 1.015, "classical": 1.015}
 _LICHESS_PERIODS_A_DAY = 0.21436
+_VARIANCE_A_DAY = 40.0  # Glickman's example for Glicko-1: a deviation of 50 is back at 350 after 100 months
+
+Period = tuple[float, Sequence[Result]]  # the idle days before it, and its games
 
 
 @dataclass(frozen=True)
@@ -62,22 +65,31 @@ def _new_sigma(sigma: float, variance: float, v: float, delta: float, tau: float
     return math.exp(a / 2)
 
 
-def period(state: State, results: Sequence[Result], tau: float | None) -> Change:
-    new, games = update(state, results, tau)
-    return _change("glicko" if tau is None else "glicko2", state, new, games, half_up(new.rating))
+def periods(state: State, history: Sequence[Period], tau: float | None) -> Change:
+    """Glicko-2's deviation grows with each period, and Glicko-1's with the time between them."""
+    now, games = state, []
+    for days, results in history:
+        now, rated = update(_idle(now, days * _VARIANCE_A_DAY, 350) if tau is None else now, results, tau)
+        games += rated
+    return _change("glicko" if tau is None else "glicko2", state, now, games, half_up(now.rating))
 
 
-def lichess(state: State, results: Sequence[Result], speed: str | None = None, idle_days: float = 0) -> Change:
+def lichess(state: State, history: Sequence[Period], speed: str | None = None) -> Change:
     """Every game is a separate period, and the rating shown is cut, not rounded."""
-    idle = _LICHESS_PERIODS_A_DAY * idle_days * (state.sigma * UNIT) ** 2
-    now, games = State(state.rating, min(500, math.sqrt(state.deviation**2 + idle)), state.sigma), []
-    for result in results:
-        new, ((_, expected, change),) = update(now, [result], LICHESS_TAU, grow=False, edge=LICHESS_WHITE_EDGE)
-        change *= _LICHESS_GAINS.get(speed or "", 1) if change > 0 else 1
-        rating = max(400, now.rating + max(-700, min(700, change)))
-        games.append((result, expected, rating - now.rating))
-        now = State(rating, max(45, min(500, new.deviation)), min(0.1, new.sigma))
+    now, games = state, []
+    for days, results in history:
+        now = _idle(now, _LICHESS_PERIODS_A_DAY * days * (now.sigma * UNIT) ** 2, 500)
+        for result in results:
+            new, ((_, expected, change),) = update(now, [result], LICHESS_TAU, grow=False, edge=LICHESS_WHITE_EDGE)
+            change *= _LICHESS_GAINS.get(speed or "", 1) if change > 0 else 1
+            rating = max(400, now.rating + max(-700, min(700, change)))
+            games.append((result, expected, rating - now.rating))
+            now = State(rating, max(45, min(500, new.deviation)), min(0.1, new.sigma))
     return _change("lichess", state, now, games, math.floor(now.rating))
+
+
+def _idle(state: State, variance: float, most: float) -> State:
+    return replace(state, deviation=max(state.deviation, min(most, math.sqrt(state.deviation**2 + variance))))
 
 
 def _change(system: str, old: State, new: State, games: list[tuple[Result, float, float]], shown: int) -> Change:

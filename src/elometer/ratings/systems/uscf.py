@@ -15,7 +15,15 @@ from elometer.scales.scale import expected_score
 
 ABSOLUTE_FLOOR = 100
 UNRATED_START = 1300  # or 50 times the age, if that is less
-_BONUS_SINCE = ((date(2025, 1, 1), 10), (date(2023, 2, 1), 12), (date(2017, 5, 1), 14), (date.min, 12))
+# By an event's last day, from US Chess's announcements. How long B had been 10 before the first is not known here.
+FIRST_KNOWN_BONUS = date(2015, 6, 1)
+_BONUS_SINCE = (
+    (date(2025, 1, 1), 10),
+    (date(2023, 2, 1), 12),
+    (date(2017, 5, 1), 14),
+    (FIRST_KNOWN_BONUS, 12),
+    (date.min, 10),
+)
 
 
 @dataclass(frozen=True)
@@ -48,9 +56,9 @@ def member(
 
 
 def rate(
-    member: Member, results: Sequence[Result], threshold: float | None, dual: bool = False, match: bool = False
+    member: Member, results: Sequence[Result], threshold: float, dual: bool = False, match: bool = False
 ) -> Change:
-    """One pass over one event. A `threshold` of None rules out the bonus."""
+    """One pass over one event."""
     old, count, score = member.rating, len(results), sum((result.score for result in results), Fraction())
     effective = 50 / math.sqrt(0.662 + 0.00000739 * (2569 - old) ** 2) if old <= 2355 else 50
     effective = effective if member.games is None else min(effective, member.games)
@@ -59,12 +67,14 @@ def rate(
     if (member.games is not None and member.games <= 8) or member.record:
         new = _special(member, effective, results)
         notes.append(Note("ratings.uscf-special"))
-        changes = [(new - old) / count] * count
+        changes = [float(result.score) - _linear(old, float(result.opponent)) for result in results]
+        changes = [800 * surplus / (effective + count) for surplus in changes]
     else:
         k = 800 * (min(1, max(0.25, 6.5 - 0.0025 * old)) if dual else 1) / (effective + count)
         changes = [k * (float(result.score) - chance) for result, chance in zip(results, expected, strict=True)]
         new = old + math.fsum(changes)
-        bonus = 0 if threshold is None or count < 3 or match else new - old - threshold * math.sqrt(max(count, 4))
+        repeated = any(times > 2 for who, times in Counter(result.who for result in results).items() if who is not None)
+        bonus = 0 if repeated or count < 3 or match else new - old - threshold * math.sqrt(max(count, 4))
         if bonus > 0:
             new += bonus
             notes.append(Note("ratings.uscf-bonus", bonus=bonus, threshold=threshold))
@@ -75,8 +85,23 @@ def rate(
     if new < member.floor:
         new = member.floor
         notes.append(Note("ratings.uscf-floor", floor=member.floor))
-    steps = running(old, list(zip(results, expected, changes, strict=True)))
+    steps = running(old, list(zip(results, expected, _fitted(changes, new - old), strict=True)))
     return Change("uscf", old, k, score, math.fsum(expected), new - old, half_up(new), steps, tuple(notes))
+
+
+def _fitted(changes: Sequence[float], total: float) -> list[float]:
+    """The games' parts in a total that a bonus, floor or cap has moved. The side that prevailed, gains or losses, is
+    scaled, so that no game changes its sign.
+    """
+    plain = math.fsum(changes)
+    side = math.fsum(change for change in changes if change * plain > 0)
+    if not side or (factor := 1 + (total - plain) / side) < 0:  # as with a floor above the rating
+        return [*changes[:-1], changes[-1] + total - plain]
+    return [change * factor if change * plain > 0 else change for change in changes]
+
+
+def _linear(rating: float, opponent: float) -> float:
+    return min(1, max(0, 0.5 + (rating - opponent) / 800))
 
 
 def _special(member: Member, effective: float, results: Sequence[Result]) -> float:
@@ -85,7 +110,7 @@ def _special(member: Member, effective: float, results: Sequence[Result]) -> flo
     weighted = [(effective, member.rating + shift), *((1.0, float(result.opponent)) for result in results)]
 
     def points(rating: float) -> float:
-        return math.fsum(weight * min(1, max(0, 0.5 + (rating - other) / 800)) for weight, other in weighted)
+        return math.fsum(weight * _linear(rating, other) for weight, other in weighted)
 
     lowest, highest = (elo.solve(points, target + margin, -1000, 5000) for margin in (-1e-9, 1e-9))
     return min(2700, round(min(max(member.rating, lowest), highest), 5))
@@ -98,9 +123,8 @@ def rate_event(
 
     def one_pass(ratings: Sequence[float], players: Sequence[Member]) -> list[Change | None]:
         def one(member: Member, played: Sequence[tuple[int, Fraction]]) -> Change:
-            repeated = max(Counter(other for other, _ in played).values()) > 2
-            results = [Result(ratings[other], score) for other, score in played]
-            return rate(member, results, None if repeated else threshold, match=len(members) == 2)
+            results = [Result(ratings[other], score, who=other) for other, score in played]
+            return rate(member, results, threshold, match=len(members) == 2)
 
         return [one(member, played) if played else None for member, played in zip(players, games, strict=True)]
 

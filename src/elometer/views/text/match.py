@@ -1,6 +1,6 @@
 """A team match."""
 
-from elometer.ratings.calculator.team_match import Match, Team
+from elometer.ratings.calculator.team_match import BoardPlayer, Match, Team
 from elometer.views.formats import chance, figure, points, signed
 from elometer.views.text.screen import footnotes, heading, say, table
 
@@ -17,14 +17,23 @@ def show_match(match: Match) -> None:
     footnotes(match.notes)
 
 
+def _change(seat: BoardPlayer) -> str:
+    if seat.k is None:
+        return "forfeit" if seat.forfeit else "not rated"
+    return signed(seat.change) or " / ".join(map(signed, (seat.if_win, seat.if_draw, seat.if_loss)))
+
+
 def _show_team(name: str, team: Team) -> None:
-    played = f", scored {points(team.score)}, average change {signed(team.average_change)}"
-    heading(f"{name}: expected {team.expected:.2f}{played * (team.score is not None)}")
+    facts = {
+        "expected": f"{team.expected:.2f}",
+        "scored": points(team.score),
+        "average change": signed(team.average_change),
+    }
+    heading(f"{name}: {', '.join(f'{label} {value}' for label, value in facts.items() if value)}")
     rows = [
         (
-            *(s.board, s.name, figure(s.rating), figure(s.opponent, 0), figure(s.k), f"{float(s.expected or 0):.2f}"),
-            *(points(s.score), signed(s.change) or " / ".join(map(signed, (s.if_win, s.if_draw, s.if_loss)))),
-            s.new_rating,
+            *(s.board, s.name, figure(s.rating) or "unrated", figure(s.opponent, 0) or "unrated", figure(s.k)),
+            *(None if s.expected is None else f"{float(s.expected):.2f}", points(s.score), _change(s), s.new_rating),
         )
         for s in team.players
     ]

@@ -40,7 +40,7 @@ def show_events(found: EventsPlan) -> None:
 def show_goal(found: GoalPlan, games_a_month: Number) -> None:
     against = "equal opponents" if found.opponent is None else f"an average of {figure(found.opponent)}"
     way = f"From {figure(found.rating)} to {figure(found.target)}"
-    say(f"{way} against {against}, with K {figure(found.k)}", "bold")
+    say(f"{way} against {against}, starting with K {figure(found.k)}", "bold")
     rows = [
         (s.games, points(s.score) or "out of reach", s.score and chance(float(s.score) / s.games)) for s in found.steps
     ]
