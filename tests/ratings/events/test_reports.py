@@ -27,7 +27,8 @@ def report(results=NORM, header="", size=14, more=None, federation=lambda n: COD
         cells[white] += f"  {black:4} w {result}"
         cells[black] += f"  {white:4} b {dict(zip('10= ', '01= ', strict=True))[result]}"
     lines = (
-        f"001 {n:4} m{title if n > 1 else '':>3} {f'Player {n}':33} 2480 {federation(n)} {'':32}{games}{(more or {}).get(n, '')}"
+        f"001 {n:4} m{title if n > 1 else '':>3} {f'Player {n}':33} 2480 {federation(n)} {'':32}{games}"
+        + (more or {}).get(n, "")
         for n, games in cells.items()
     )
     return "\n".join([header, "042 2026/01/05", *lines])

@@ -149,6 +149,11 @@ def test_signs_are_played_games_where_no_cell_has_a_figure(figures):
     assert figures(signs) == figures(signs.replace("+", "1").replace("-", "0")) and figures(signs)["A"][2] == 2
 
 
+def test_empty_rounds_to_come_do_not_make_a_grid(write):
+    event = tournament(write("name,rating,1,2,3,4,5\nA,2000,2w1\nB,1900,1b0\nC,1800,4w=\nD,1700,3b="))
+    assert (event.rounds, event.players[0].rounds) == (5, ("2w1",))
+
+
 def test_two_lines_to_a_player(write):
     lines = [" Pair | Player Name |Total|Round|Round|Round|", " Num | USCF ID / Rtg (Pre->Post) | Pts | 1 | 2 | 3 |"]
     for n, name, rating, *cells, points in rows("US Chess"):
@@ -192,6 +197,7 @@ GRIDS = [
     "No;Name;Elo;1;2;3;4\n2;Birch, Bo;2105;0;*;1;\n3;Cedar, Cy;2040;=;0;*;\n1;Ash, Al;2210;*;1;=;\n",
     "Name;Elo;Cedar;Al Ash;BB\nAsh, Al;2210;½;;1\nBirch, Bo;2105;1;0;\nCedar, Cy;2040;;½;0\n",
     ";Elo;Ash, Al;Birch, Bo;Cedar, Cy\nAsh, Al;2210;-;1;½\nBirch, Bo;2105;0;-;1\nCedar, Cy;2040;½;0;-\n",
+    GRID.replace(";3\n", ";3;4\n") + "4;;;;;;X\n",
     GRID.replace("Elo;1;2;3", "Elo;X;Y;Z"),
     GRID.replace("X;1", "X;+").replace(";0;", ";-;").replace("½", "="),
     GRID.replace("X;1", "X;3").replace("½", "1"),

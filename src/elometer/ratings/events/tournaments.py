@@ -40,7 +40,7 @@ class EventRequest(Dated):
     )
     rounds: Whole = option("Rounds", "In the whole event, if it is still going on.")
     event: Text = option(
-        "Event's name", "A part of it, if the PGN or workbook holds several. With typed games, the heading."
+        "Event's name", "A part of it, if the PGN or workbook holds several. Otherwise, a norm sheet's heading."
     )
     format: Annotated[str | None, one_of(*attempts.FORMATS)] = option("Format", "Otherwise from the games.")
     host: Federation = option("Host", "The registering federation.")

@@ -12,6 +12,7 @@ from elometer.ratings.events import dates, facts
 from elometer.ratings.events.model import Entrant, check_players
 from elometer.ratings.norms import federations
 
+_PLACES = ("number", "rank")
 _SUMS = frozenset({"total", "sum", "average"})
 _NAME = re.compile(r"[^\W\d]\D{3,}$")
 _RATING_BELOW = re.compile(r"(?:\b[A-Z]{1,2}: *|/ *|^)((?:\d{3,4}|[Uu]nr[a-z.]*)(?: ?P\d+)? *->.*)")
@@ -96,12 +97,11 @@ def players_only(sheet: Sheet, warn: Warn) -> Sheet:
 
 def _is_remark(cells: list[str], row: dict[str, str]) -> bool:
     """Running text may be cut into cells too, but has words where a player has figures."""
-    figures = [
-        row[role] for role in ("number", "rank", "rating", "stated_points") if not facts.is_blank(row.get(role, ""))
-    ]
+    figures = [row[role] for role in (*_PLACES, "rating", "stated_points") if not facts.is_blank(row.get(role, ""))]
     is_text = bool(figures) and all(re.search(r"[^\W\d]{2}", cell) and not facts.is_unrated(cell) for cell in figures)
     is_sum = not _SUMS.isdisjoint(cell.lower().rstrip(":") for cell in cells)
-    return sum(map(bool, cells)) < 2 or is_text or is_sum
+    is_spare = row.get("name") == "" and not any(c.strip("0xX*-") for role, c in row.items() if role not in _PLACES)
+    return sum(map(bool, cells)) < 2 or is_spare or is_text or is_sum
 
 
 def entrants_in(sheet: Sheet) -> Iterator[Entrant]:
@@ -121,7 +121,7 @@ def numberings(sheet: Sheet) -> list[list[int] | InputError]:
     """What opponents may go by: a column of numbers, or the place in the table. A faulty `number` gives its error."""
     found: list[list[int] | InputError] = []
     name = sheet.roles.index("name") if "name" in sheet.roles else 0
-    named = [sheet.roles.index(role) for role in ("number", "rank") if role in sheet.roles]
+    named = [sheet.roles.index(role) for role in _PLACES if role in sheet.roles]
     for index in [*named, *(i for i in range(name) if not sheet.roles[i])][:4]:
         try:
             numbers = _numbers(sheet, index)

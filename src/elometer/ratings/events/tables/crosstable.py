@@ -14,7 +14,7 @@ from elometer.ratings.events.tables import cells, columns, readings
 from elometer.ratings.events.tables.readings import Column, Reading
 
 _MOST_BLOCKS = 3
-_MOST_FAULTS = 1000  # counted, to tell which reading came nearest
+_WITH_OPPONENT = re.compile(r"\d ?[wbs:]|[wdlb] ?\d")
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ def _readings(
                 is_grid = True
                 for spelling in readings.spellings(grid):
                     yield readings.as_grid(Reading.of(file, players, numbers), grid, spelling)
-    if not is_grid:
+    if not is_grid or (not block.by_name and any(map(_WITH_OPPONENT.search, texts))):  # rounds to come are blank too
         for numbers in numberings:
             for dialect in dialects:
                 yield readings.by_rounds(Reading.of(file, players, numbers), found, dialect)
@@ -150,7 +150,7 @@ def _faults(reading: Reading) -> list[Note]:
     has_totals = all(entrant.stated_points is not None for entrant in event.entrants.values())
     short = () if has_totals else consistency.short_games(event)
     faults = chain(reading.faults, consistency.disagreements(event), short, consistency.wrong_totals(event))
-    return list(islice(faults, _MOST_FAULTS))
+    return list(islice(faults, readings.MOST_FAULTS))
 
 
 def _check_alike(one: Event, other: Event) -> None:

@@ -55,7 +55,7 @@ def _listed(place: str, number: int | None, row: dict[str, str]) -> ListedGame:
     score = Fraction(alone or 0) if alone in (0, HALF, 1) else _SCORES.get(tags.result(text.replace("k", "f")) or "")
     date = tags.date({"date": row.get("date", "")})
     present = [is_player(side["name"]) for side in sides]
-    if not any(present):
+    if not any(present) or any(not side["name"] and side.get("rating", "").strip("0-") for side in sides):
         raise InputError(Note("events.no-player", place=place))
     if not all(present) and re.search("½|1/2|[.,]5", text):  # `½-0`
         score = HALF

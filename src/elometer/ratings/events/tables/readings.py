@@ -16,6 +16,8 @@ from elometer.ratings.rounding import HALF
 
 Column = Sequence[str]  # `plain` cells, one for each player
 
+MOST_FAULTS = 1000  # are counted, to tell which reading came nearest
+
 # A cell of a grid as one number: the sum of two games, or a game under 2-1-0 or 3-1-0.
 _SUMS: Sequence[dict[object, Sequence[Fraction | int]]] = (
     {0: (0, 0), HALF: (0, HALF), 1: (HALF, HALF), 1 + HALF: (1, HALF), 2: (1, 1)},
@@ -49,7 +51,7 @@ def by_rounds(blank: Reading, columns: Mapping[int, Column], dialect: cells.Dial
         for number, column in filled.items():
             if pairing := known[cell := column[row]]:
                 entrant.rounds[number] = pairing
-            else:
+            elif len(blank.faults) < MOST_FAULTS:
                 blank.faults.append(Note("events.no-pairing", place=entrant.place, round=number, text=cell[:30]))
             if cell in words:
                 open_byes.setdefault(cell, []).append(number)
