@@ -8,6 +8,7 @@ from typing import Any
 from elometer.errors import InputError
 from elometer.games.reader import Log
 from elometer.games.tables import Table, tables_in
+from elometer.io.headings import canonical
 from elometer.io.sheets import Sheet, read_sheet
 from elometer.io.sources import open_sources
 from elometer.io.workbooks import is_workbook
@@ -88,13 +89,14 @@ def _sheets(tables: Sequence[Table], *headers: IsHeader) -> list[tuple[str, Shee
 
 
 def _from_table(file: str, sheet: Sheet, aliases: Mapping[str, str], national: bool, warn: Warn) -> Event:
-    headed, sheet = sheet.roles, columns.with_roles(sheet, national)
-    taken = [h for h, old, new in zip(sheet.headings, headed, sheet.roles, strict=True) if "national" in old and new]
+    sheet = columns.with_roles(sheet, national)
     if _PAIRING_LIST.issubset(sheet.roles):
         event = read_pairing_list(file, sheet, aliases, warn)
     else:
         event, sheet = read_crosstable(file, sheet, warn)
     _name_unused(file, sheet, warn)
+    used = (heading for heading, role in zip(sheet.headings, sheet.roles, strict=True) if role.endswith("rating"))
+    taken = [heading for heading in used if "national" in canonical(heading) or "uscf" in heading.lower()]
     if taken and not national:
         event.national_ratings = True
         warn(Note("tournament.national-ratings", file=file, column=taken[0]))

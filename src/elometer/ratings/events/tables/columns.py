@@ -91,7 +91,7 @@ def players_only(sheet: Sheet, warn: Warn) -> Sheet:
             rows.append((place, cells))
     if below and "rating" not in sheet.roles:
         rows = [(place, [*cells, below.get(index, "")]) for index, (place, cells) in enumerate(rows)]
-        return replace(sheet, headings=[*sheet.headings, "rating"], roles=[*sheet.roles, "rating"], cells=rows)
+        return replace(sheet, headings=[*sheet.headings, "USCF rating"], roles=[*sheet.roles, "rating"], cells=rows)
     return replace(sheet, cells=rows)
 
 
