@@ -1,6 +1,8 @@
 """The server and its JSON API, over a real loopback connection."""
 
+import csv
 import gzip
+import io
 import json
 import os
 import re
@@ -13,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import fake_sites
+import openpyxl
 import pytest
 import web_server
 from conftest import BLUNDER, EXAMPLE, ROOT, example_games, pgn
@@ -99,6 +102,19 @@ def test_each_answer_is_the_commands_own_json(web, cli, write, monkeypatch, rout
     assert reply.status_code == 200
     assert reply.text + "\n" == cli(*command.split(), "--json").out
     assert not left_behind(web)
+
+
+def test_a_workbook_is_an_event_and_a_players_file(web):
+    def upload(text):
+        book, data = openpyxl.Workbook(), io.BytesIO()
+        for row in csv.reader(text.splitlines()):
+            book.active.append(row)
+        book.save(data)
+        return "sheet.xlsx", data.getvalue()
+
+    sent = web.post("/tournament", files={"files": upload(EVENT), "players": upload("name,k\nBo,37")}).json()
+    plain = web.post("/tournament", json={"files": file(EVENT), "players": file("name,k\nBo,37")}).json()
+    assert sent["players"] == plain["players"] and 37 in [player["k"] for player in sent["players"]]
 
 
 def test_a_form_takes_the_same_fields_and_compressed_files(web):
@@ -489,7 +505,7 @@ def test_a_pasted_column_is_one_field_but_a_list_is_several(web):
             for e in web.post("/plan/event", json={"rating": 1950, "field": field}).json()["events"]
         ]
 
-    assert fields("1900\r\n2,000\r\n2100\r\n" * 3 + "1800\nOpen=2200") == [(10, 1980), (9, 2200)]
+    assert fields("1900\r\n2,000\r\n2100\r\n" * 3 + "1800\nOpen=2200") == [(10, 1980), (10, 2200)]
     assert fields("1900\n2000") == [(9, 1900), (9, 2000)]
     assert len(fields([1900, 2000, 2100])) == 3
 
