@@ -138,6 +138,13 @@ def test_rows_keep_names_whole_and_an_unfinished_event_shows_what_is_needed(visi
     sees(page, "[aria-label='Home team'] tbody", f"1 no1-v+:={MARKUP}")
     sees(page, "[aria-label='Home team'] tbody", "+10.0 / +0.0 / -10.0")
 
+    page.get_by_label("Result").nth(2).select_option("-/+")
+    page.get_by_label("Home rating").nth(2).fill("0")
+    page.keyboard.press("Enter")
+    sees(page, "#answer .headline", "0–1")
+    sees(page, "[aria-label='Home team'] tbody", "unrated")
+    sees(page, "[aria-label='Away team'] tbody", "forfeit")
+
     visit("/norm").get_by_label("Result").first.select_option("Pairing bye")
     page.get_by_label("Federation", exact=True).nth(1).fill("Germany")
     page.keyboard.press("Enter")
@@ -145,8 +152,10 @@ def test_rows_keep_names_whole_and_an_unfinished_event_shows_what_is_needed(visi
     page.get_by_label("Federation", exact=True).nth(1).fill("ger")
     page.get_by_label("Opponent's rating").nth(1).fill("2500")
     page.get_by_label("Result").nth(1).select_option("Win")
+    page.get_by_label("Opponent's name").nth(1).fill("Lee, Ann")
     page.get_by_role("button", name="Calculate").click()
     sees(page, "[aria-label=Rounds] tbody", "does not count: pairing-bye")
+    sees(page, "[aria-label=Rounds] tbody", "Lee, Ann")
     sees(page, "#answer", "Of the 7 opponents left, 4 must be title-holders")
 
 
@@ -226,6 +235,7 @@ def test_a_changed_form_makes_the_answer_stale_and_is_remembered(visit):
     page.get_by_text("Try an example").click()
     expect(page.locator("[data-sheet]")).to_be_enabled()
     page.get_by_text("Add a round").click()
+    page.keyboard.press("Tab")  # past the name
     page.keyboard.type("2345")
     expect(page.locator("#answer.stale [data-sheet]")).to_be_disabled()
     page.keyboard.press("Enter")

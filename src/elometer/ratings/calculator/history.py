@@ -86,10 +86,11 @@ class _History:
         done = self._chain(periods, start, follows_tags)
         self._notes += [Note("calc.periods", periods=len(done))] * (len(done) > 1)
         totals: dict[str, Any] = {name: sum(getattr(p, name) for p in done) for name in ("score", "expected", "change")}
-        steps, notes = (
-            tuple(step for p in done for step in p.games),
-            (*self._notes, *(n for p in done for n in p.notes)),
-        )
+        steps, said = tuple(step for p in done for step in p.games), [note for p in done for note in p.notes]
+        if len(bonuses := [note for note in said if note.kind == "ratings.uscf-bonus"]) > 1:
+            total = Note("calc.bonuses", bonus=sum(note.values["bonus"] for note in bonuses), events=len(bonuses))
+            said = [total if note.kind == "ratings.uscf-bonus" else note for note in said]
+        notes = (*self._notes, *said)
         return replace(done[-1], rating=done[0].rating, **totals, games=steps, notes=notes)
 
     def _period_of(self, event: Games) -> object:
