@@ -46,7 +46,7 @@ def test_every_breakdown_counts_its_games_and_gives_ranges(ask, mixed):
     overall = reply["overall"]
     assert [overall[name] for name in ("games", "wins", "draws", "losses", "rated", "expected")] == [5, 2, 1, 1, 4, 0.5]
     assert overall["score"]["low"] < overall["score"]["value"] == 0.625 < overall["score"]["high"]
-    exact = elometer.performance([1700, 1300, 1500, 1500], 2.5).exact
+    exact = elometer.performance([1700, 1300, 1500], 2).exact  # the rapid game is from another pool
     assert overall["performance"]["value"] == pytest.approx(exact, abs=1)
     assert overall["strength"]["value"] == reply["estimate"]["rating"]
     counts = {way: {name: cell["games"] for name, cell in cells(reply, way).items()} for way in reply["breakdowns"]}
