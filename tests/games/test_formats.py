@@ -35,6 +35,7 @@ def read(write):
     [
         lines,
         json.dumps,
+        lambda records: f"```json\n{lines(records)}```",
         lambda records: json.dumps({"user": "Ann", "games": records}, indent=2).encode("utf-16"),
         lambda records: json.dumps([{"games": records[:1]}, {"games": []}, {"games": records[1:]}]),
         lambda records: gzip.compress(json.dumps({"games": records}).encode()),
@@ -68,7 +69,7 @@ def test_a_game_in_progress_is_no_draw(read):
     "text",
     [
         "White,Black,WhiteElo,Result,TimeControl,AN\nAnn,Bo,1500,1-0,600+5,1. e4 e5 2. Nf3 1-0\n",
-        "My games\n\nMoves;White player;Black player;White rating;Winner;TC\ne4 e5 Nf3;Ann;Bo;1500;Ann;10+5\n;;;;;\n",
+        "My games\n\nMoves;White player;Black player;White rating;Winner;TC\ne4 e5 Nf3;Ann;Bo;1.500;Ann;10+5\n;;;;;\n",
         "white_id\tblack_id\twhite_rating\twinner\tincrement_code\tmoves\nAnn\tBo\t1500\twhite\t10+5\te4 e5 Nf3\n",
         "white,black,white_elo,result,time_control,moves\nAnn,Bo,1500.0,1,600+5,\"['e2e4', 'e7e5', 'g1f3']\"\n",
         "white_username,black_username,white_rating,white_result,time_control,fen,moves,pgn\n"
@@ -83,10 +84,10 @@ def test_tables_of_moves(text, read):
 
 
 def test_a_bad_row_costs_only_itself(read):
-    rows = ["white,rated,created_at,moves", "Lee, Ann,,,e4", "Bo,,,e4 e4", "Cy,FALSE,1.7672256E+12,e4"]
+    rows = ["white,rated,created_at,moves", "Lee, Ann,,,e4", "Bo,,,e4 e4", "Cy,FALSE,1.7672256E+12,e4", "Total,,,"]
     (game,), skipped = read("\n".join(rows))
     assert (game.white, str(game.date), is_casual(game.tags)) == ("Cy", "2026-01-01", True)
-    assert skipped == [(1, 2, "bad-record"), (2, 3, "illegal-move")]
+    assert skipped == [(1, 2, "bad-record"), (2, 3, "illegal-move"), (4, 5, "bad-record")]
 
 
 @pytest.mark.parametrize("title", ["Date, moves, result", '{"source": "club"}'])

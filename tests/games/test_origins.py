@@ -7,6 +7,7 @@ from elometer import Log, read_games
 from elometer.games.outcomes import speed_of
 from elometer.games.pgn import notation
 from elometer.games.tags import is_casual
+from elometer.players.player_games import with_ratings
 
 RELAYED = {"Site": "Chess.com", "Round": "3", "Link": "https://www.chess.com/events/open/03/a-b"}
 OPEN = {"Event": "Town Open", "Site": "Town", "Round": "1"}
@@ -96,6 +97,12 @@ def test_a_possible_signal_is_kept_but_not_judged(result, tags, judged, game):
     assert (len(found.moves), len(found.side(True).moves)) == (9, judged)
 
 
+@pytest.mark.parametrize(("clock", "judged"), [("", 8), ("{[%clk 1:00:00]}", 8), ("{[%clk 0:59:00]}", 9)])
+def test_a_pressed_clock_shows_that_a_move_was_played(clock, judged, game):
+    moves = KINGS.replace("a3", "a3 {[%clk 1:00:00]}")
+    assert len(game(f"{moves} 5. Ke4 {clock} 1-0", **OPEN).side(True).moves) == judged
+
+
 @pytest.mark.parametrize(
     ("moves", "tag", "result"),
     [
@@ -116,6 +123,6 @@ def test_a_closing_comment_gives_the_result_where_nothing_else_does(moves, tag, 
 
 
 @pytest.mark.parametrize(("own", "opponents"), [((1200, 1200, 1200), 1200), ((1208, 1216, 1224), 1208)])
-def test_chesscom_tags_are_taken_back_only_if_results_move_them(own, opponents, cli, write):
+def test_chesscom_tags_are_taken_back_only_if_results_move_them(own, opponents, write):
     games = (pgn(Site="Chess.com", Black=f"B{n}", WhiteElo=elo, BlackElo=1200) for n, elo in enumerate(own))
-    assert cli("calc", write("".join(games)), "--rating", 1200, "--json").json["games"][0]["opponent"] == opponents
+    assert with_ratings([(game, True) for game in read_games(write("".join(games)))])[0].opponent_rating == opponents

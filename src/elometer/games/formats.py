@@ -22,7 +22,7 @@ Records = Iterator[tuple[int, dict[str, Any] | NoGameError]]  # each with its li
 _HEAD = 20_000  # bytes
 _HEADER_WITHIN = 30  # lines
 _PGN_TAG = re.compile(r'^\[\w+ "[^"]', re.MULTILINE)  # JSON and CSV escape the quotation mark
-_JSON = re.compile(r'[\s\[]*+\{\s*+"[^"]*+"\s*+:')
+_JSON = re.compile(r'(?:(?:```|//|#).*\s*+)*+[\s\[]*+\{\s*+"[^"]*+"\s*+:')
 _LIST_OF_GAMES = re.compile(r'\{[^{}\[]{0,1000}?"games"\s*+:\s*+\[')
 _NEXT_RECORD = re.compile(r'\n[ \t]*+(?=\{)|\},\s*+(?=\{\s*+"(?:url|id)")')
 _DECODER = json.JSONDecoder(strict=False)

@@ -21,7 +21,14 @@ def before_impossible(raw: RawGame, venue: Venue, result: str, legal: int) -> in
 def doubtful(raw: RawGame, result: str, played: int) -> int:
     """How many of the last moves are legal, but look like the signal, in a game that a board recorded."""
     kings = _kings(raw.moves, _SIGNALS.get(result, ())) - (len(raw.moves) - played)
-    return kings if kings > 0 and (any(raw.clocks) or any(tag in raw.tags for tag in _BOARD_TAGS)) else 0
+    if kings <= 0 or not (any(raw.clocks) or any(tag in raw.tags for tag in _BOARD_TAGS)):
+        return 0
+    # Nobody presses the clock for a signal, but the board's own program may give it the time of the end.
+    plies = range(played - kings, played)
+    pressed = [
+        ply for ply in plies if raw.clocks[ply] not in (None, *raw.clocks[ply - 2 : ply - 1]) and "epgn" not in raw.tags
+    ]
+    return played - 1 - pressed[-1] if pressed else kings
 
 
 def _kings(moves: list[str], signals: tuple[str, ...]) -> int:

@@ -47,11 +47,11 @@ def is_header(headings: Sequence[str]) -> bool:
 def to_pgn(row: Mapping[str, Any]) -> str:
     """Tags that stand with the moves count before the other columns."""
     cells = {_word(heading): _text(value) for heading, value in row.items()}
-    if cells.keys().isdisjoint(_WORDS["Moves"]):
-        raise NoGameError(Note("games.no-moves"))
     tags = {tag: next(filter(None, map(cells.get, words)), "") for tag, words in _WORDS.items() if tag != "Moves"}
     written = (cell for word in _WORDS["Moves"] if (cell := cells.get(word)) and not cell.isdecimal())  # not a count
     moves = next(written, "").replace("\\n", "\n")
+    if not moves and not (tags["White"] and tags["Black"]):  # with its players, it still has a result
+        raise NoGameError(Note("games.no-moves"))
     if re.match(r"""\[(['"]|\]$)""", moves):  # a list, as Python prints it
         moves = re.sub(r"""[\[\]'",]""", "", moves)
     tags["Result"] = _result(cells, tags)

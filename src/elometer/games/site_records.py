@@ -74,7 +74,8 @@ def _lichess(game: Record) -> tuple[str, list[str]]:
     names = [_name(player) for player in players]
     if "moves" not in game and game.get("pgn"):
         return game["pgn"].strip() + "\n\n", names
-    began = datetime.datetime.fromtimestamp(game["createdAt"] // 1000, datetime.UTC)
+    created = game["createdAt"]  # in milliseconds, unless a script has changed that
+    began = datetime.datetime.fromtimestamp(created // 1000 if created > 1e11 else created, datetime.UTC)
     termination = _TERMINATIONS.get(game["status"], "Normal")
     undecided = "*" if termination in ("Unterminated", "Unknown") else "1/2-1/2"
     result = {"white": "1-0", "black": "0-1"}.get(game.get("winner", ""), undecided)
@@ -108,7 +109,7 @@ def _lichess(game: Record) -> tuple[str, list[str]]:
 
 def _name(player: Record) -> str:
     if user := player.get("user"):
-        return str(user["name"])
+        return str(user.get("name") or user["id"])
     return f"lichess AI level {player['aiLevel']}" if "aiLevel" in player else "Anonymous"
 
 

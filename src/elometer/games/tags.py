@@ -23,7 +23,8 @@ def name(value: str | None) -> str | None:
 
 @lru_cache(4096)
 def rating(value: str | None) -> int | None:
-    match = re.fullmatch(r"\(?(\d{1,4})(?:\.0+)?\)?\s*(?:\?|\*|[pP]\d*)?", value or "", re.ASCII)
+    text = re.sub(r"^([1-3])[,.'\s](?=\d{3}(?!\d))", r"\1", unicodedata.normalize("NFKC", value or ""))
+    match = re.fullmatch(r"\(?(\d{1,4})(?:[.,]0+)?\)?\s*(?:\?|\*|[pP]\d*)?", text, re.ASCII)
     return int(match[1]) or None if match else None
 
 

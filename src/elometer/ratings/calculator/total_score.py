@@ -34,7 +34,7 @@ def read_score(given: Any) -> Score:
     parts = re.fullmatch(r"(.+)(?:/|(?<!out) of |out of)([^/]+)", text[:60])
     if parts is None or re.fullmatch(r"\d+ 1/2", text):
         return Score(amount(text))
-    within(games := whole(parts[2]), 1, limits.MOST_GAMES, kind="ratings.repeats-range")
+    within(games := whole(parts[2]), 1, limits.MOST_GAMES, kind="calc.out-of-range")
     return Score(amount(parts[1]), games)
 
 
