@@ -124,5 +124,7 @@ def test_a_closing_comment_gives_the_result_where_nothing_else_does(moves, tag, 
 
 @pytest.mark.parametrize(("own", "opponents"), [((1200, 1200, 1200), 1200), ((1208, 1216, 1224), 1208)])
 def test_chesscom_tags_are_taken_back_only_if_results_move_them(own, opponents, write):
-    games = (pgn(Site="Chess.com", Black=f"B{n}", WhiteElo=elo, BlackElo=1200) for n, elo in enumerate(own))
+    games = (
+        pgn("1. e4 e5 1-0", Site="Chess.com", Black=f"B{n}", WhiteElo=elo, BlackElo=1200) for n, elo in enumerate(own)
+    )
     assert with_ratings([(game, True) for game in read_games(write("".join(games)))])[0].opponent_rating == opponents
