@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -9,30 +10,38 @@ from elometer.errors import UsageError
 from elometer.games.model import Skipped
 from elometer.games.reader import Log
 from elometer.notes import Note
-from elometer.options.request import REQUIRED, File, Files, Reader, Text, Whole, one_of, option
-from elometer.options.values import within
-from elometer.ratings.events import attempts
+from elometer.options.request import REQUIRED, File, Files, Reader, Text, Whole, list_of, one_of, option
+from elometer.options.values import choice, within
+from elometer.ratings.events import attempts, tie_breaks
 from elometer.ratings.events.loading import load_event
 from elometer.ratings.events.model import MOST_ROUNDS
 from elometer.ratings.events.standings import Standing, standings
-from elometer.ratings.norms import checking, federations
+from elometer.ratings.events.tables.readings import grid_of
+from elometer.ratings.norms import federations
 from elometer.ratings.requests import Dated, WithBonus, WithK
 from elometer.ratings.systems import fide
 
-Federation = Annotated[str | None, Reader(lambda given: str(given).upper(), "FED")]
+Federation = Annotated[str | None, Reader(lambda given: federations.spelt(str(given)), "FED")]
 _NORM_FIELDS = (
     *("title", "status", "reasons", "held", "games", "score"),
     *("average_opponent", "performance", "needs", "notes"),
 )
 
 
+def _tie_breaks(given: tuple[Any, ...]) -> Sequence[str]:
+    words = " ".join(map(str, given)).replace(",", " ").replace("-", "_").split()
+    return list(dict.fromkeys(choice(tie_breaks.SWISS, word, "tie_breaks") for word in words))
+
+
 class EventRequest(Dated):
-    files: Files = option("Event", "TRF, CSV or PGN.", ())
+    files: Files = option("Event", "TRF, PGN, or a table: CSV, text or a workbook.", ())
     players: File = option(
-        "Players' file", "A CSV of facts that the games lack: K, birth year, sex, federation, title."
+        "Players' file", "A table of facts that the games lack: K, birth year, sex, federation, title."
     )
     rounds: Whole = option("Rounds", "In the whole event, if it is still going on.")
-    event: Text = option("Event's name", "A part of it, if the PGN holds several. With typed games, the heading.")
+    event: Text = option(
+        "Event's name", "A part of it, if the PGN or workbook holds several. Otherwise, a norm sheet's heading."
+    )
     format: Annotated[str | None, one_of(*attempts.FORMATS)] = option("Format", "Otherwise from the games.")
     host: Federation = option("Host", "The registering federation.")
     exemption: Annotated[str | None, one_of(*attempts.EXEMPTIONS)] = option(
@@ -43,9 +52,12 @@ class EventRequest(Dated):
 class TournamentRequest(EventRequest, WithBonus, WithK):
     """Everybody's change, performance and norms, as `elometer tournament`."""
 
-    files: Files = option("Event", "TRF, CSV or PGN.", REQUIRED)
+    files: Files = option("Event", "TRF, PGN, or a table: CSV, text or a workbook.", REQUIRED)
     system: Annotated[str, one_of("fide", "uscf")] = option("System", default="fide")
     speed: Annotated[str | None, one_of(*fide.SPEEDS)] = option("Speed", "Otherwise from the time control.")
+    tie_breaks: Annotated[Sequence[str], list_of(_tie_breaks, "NAME,...")] = option(
+        "Tie-breaks", f"The event's own order, from: {', '.join(tie_breaks.SWISS)}.", ()
+    )
 
     def check(self) -> None:
         super().check()
@@ -63,6 +75,8 @@ class Tournament:
     players: tuple[Standing, ...]
     skipped: tuple[Skipped, ...]
     warnings: tuple[Note, ...]
+    tie_breaks: tuple[str, ...]
+    grid: dict[int, dict[int, str]]  # for an all-play-all without rounds: results by player's and opponent's number
 
     def summary(self) -> dict[str, Any]:
         """Without each norm's sheet of rounds and tests."""
@@ -75,16 +89,18 @@ class Tournament:
 
 def rate_event(request: TournamentRequest) -> Tournament:
     rules, log, is_fide = request.rules(), Log(), request.system == "fide"
-    event = load_event(request.files, log, request.players, request.event)
+    event = load_event(request.files, log, request.players, request.event, request.speed, national=not is_fide)
     if request.rounds is not None:
         within(request.rounds, max(1, event.rounds_seen), MOST_ROUNDS, "rounds")
-    met = {entrant.federation for entrant in event.entrants.values()}
-    log.warnings += federations.warnings_about(request.host, met, "host")
+    log.warnings += federations.warnings_about(request.host, "host")
+    if is_fide:
+        log.warnings += federations.doubts(entrant.federation for entrant in event.entrants.values())
     event = replace(
         event,
         total_rounds=request.rounds or event.total_rounds,
-        host=request.host or event.host,
+        host=federations.code_of(request.host or "") or event.host,
         speed=request.speed or event.speed,
+        sixty_moves=event.sixty_moves if request.speed in (None, event.speed) else None,
     )
     rules = replace(rules, date=request.date or event.start or rules.date, speed=event.speed)
     if not (request.date or event.start):
@@ -94,8 +110,20 @@ def rate_event(request: TournamentRequest) -> Tournament:
     if not any(entrant.rating for entrant in event.entrants.values()):
         log.warnings.append(Note("tournament.no-ratings"))
     format = request.format or attempts.format_of(event)
-    tries = attempts.attempts(event, rules.date, format, request.exemption) if is_fide else ()
-    table = standings(event, rules, {number: checking.check_all(attempt) for number, attempt in tries})
+    norms = attempts.norms_in(event, rules.date, format, request.exemption) if is_fide else {}
+    breaks = tie_breaks.order_for(event, format, request.tie_breaks)
+    table = standings(event, rules, norms, format, breaks)
     total = max(event.total_rounds or 0, event.rounds_seen)
     title = os.path.basename(event.name) if os.path.isfile(event.name) else event.name
-    return Tournament(title, request.system, rules.date, format, total, table, log.in_order(), tuple(log.warnings))
+    return Tournament(
+        title,
+        request.system,
+        rules.date,
+        format,
+        total,
+        table,
+        log.in_order(),
+        tuple(log.warnings),
+        breaks,
+        grid_of(event),
+    )
