@@ -18,7 +18,7 @@ from elometer.strength.results import Estimate
 
 # Where a weakness can be planted, and the words by which its finding is known.
 PLACES = {"opening": "French", "time control": "4+1", "imbalanced": "in imbalanced", "tactical": "in tactical"}
-NO_GAUGE = MoveStrength(Estimate("Ann", "best", Scale.LICHESS_BLITZ), {}, None)
+NO_STRENGTH = MoveStrength(Estimate("Ann", "best", Scale.LICHESS_BLITZ), {}, None)
 STRENGTH, DAILY_FORM, WHITE_EDGE, K = 1500, 40, 15, 12
 _CONTROLS = (TimeControl(180), TimeControl(180, 2), TimeControl(300), TimeControl(300, 3))
 _PHASES = ((None, None), (0, None), (0, 0))  # a game without moves is decided in the phase that it starts in
@@ -64,7 +64,7 @@ def history(seed: int, games: int = 500, weak_in: str | None = None) -> list[Jud
 
 
 def claims(games: list[JudgedGame]) -> tuple[Finding, ...]:
-    return findings(games, NO_GAUGE, breakdowns.skills(games))[0]
+    return findings(games, NO_STRENGTH, breakdowns.skills(games))[0]
 
 
 def finds(seed: int, place: str) -> bool:

@@ -21,6 +21,7 @@ from elometer.notes import Note
 COMMANDS = {
     "estimate": "Estimate a rating from games.",
     "insights": "Find what to work on.",
+    "review": "Explain a game, move by move.",
     "report": "Write a page to read, print and share.",
     "analyze": "Show what each move lost.",
     "games": "Show what is read from PGN files.",

@@ -1,41 +1,29 @@
 """Writes an analysed game back as PGN, with evaluations, mistakes and better moves."""
 
-from collections.abc import Sequence
-
 import chess
 import chess.engine
 import chess.pgn
 
-from elometer.engine.accuracy import label, scores
-from elometer.engine.losses import MoveLoss
-from elometer.games.model import Game
-from elometer.games.pgn.commentary import CommentedGame, game_tree
+from elometer.games.pgn.commentary import game_tree
 from elometer.games.pgn.writing import pgn_text
+from elometer.play.review.explaining import ReviewedMove
+from elometer.play.review.reviewing import ReviewedGame
 
 GLYPHS = {"blunder": chess.pgn.NAG_BLUNDER, "mistake": chess.pgn.NAG_MISTAKE, "inaccuracy": chess.pgn.NAG_DUBIOUS_MOVE}
 _VERDICTS = range(1, 7)  # the glyphs ! ? !! ?? !? and ?!, of which a move takes one
 _ROSTER = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?"}
+_BETTER_PLIES = 5
 
 
-def annotated_pgn(game: Game, written: CommentedGame | None, losses: Sequence[MoveLoss], annotator: str) -> str:
-    """The analysis is added to all that was `written`. Only an earlier `[%eval]` gives way."""
-    board, record = game.board(), game_tree(game, written)
-    by_ply = {move.ply: move for move in losses}
+def annotated_pgn(reviewed: ReviewedGame, annotator: str) -> str:
+    """The review is added to all that was written. Only an earlier `[%eval]` gives way."""
+    game, by_ply = reviewed.game, {move.ply: move for move in reviewed.moves}
+    record = game_tree(game, reviewed.written)
     for ply, node in enumerate(record.mainline(), 1):
-        loss = by_ply.get(ply)
-        if loss is not None and loss.best is not None and (kind := label(loss)):
-            better = chess.Move.from_uci(loss.best)
-            if node.nags.isdisjoint(_VERDICTS):
-                node.nags.add(GLYPHS[kind])
-            if (remark := f"{kind.capitalize()}. {board.san(better)} was best.") not in " ".join(node.comments):
-                node.comments.append(remark)
-            if not node.parent.has_variation(better):
-                node.parent.add_variation(better)
-        if loss is not None and (score := _score_after(loss)):
-            node.set_eval(chess.engine.PovScore(score, board.turn))
+        if move := by_ply.get(ply):
+            _annotate(node, move)
         if game.clocks and game.clocks[ply - 1] is not None and node.clock() is None:
             node.set_clock(game.clocks[ply - 1])
-        board.push(node.move)
 
     annotators = dict.fromkeys([*game.tags.get("Annotator", "").split("; "), annotator])
     tags = {name: game.tags.get(name) or blank for name, blank in _ROSTER.items()}
@@ -46,8 +34,17 @@ def annotated_pgn(game: Game, written: CommentedGame | None, losses: Sequence[Mo
     return pgn_text(record, tags)
 
 
-def _score_after(move: MoveLoss) -> chess.engine.Score | None:
-    if (both := scores(move)) is None:
-        return None
-    cp, mate = both[1]
-    return chess.engine.Cp(cp) if mate is None else chess.engine.Mate(mate) if mate else None
+def _annotate(node: chess.pgn.ChildNode, move: ReviewedMove) -> None:
+    if move.label and node.nags.isdisjoint(_VERDICTS):
+        node.nags.add(GLYPHS[move.label])
+    label = f"{move.label.capitalize()}. {move.best_san} was best." if move.label else ""
+    for remark in (label, move.detail):
+        if remark and remark not in " ".join(node.comments):
+            node.comments.append(str(remark))
+    better = [chess.Move.from_uci(uci) for uci in (move.best, *move.best_line[: _BETTER_PLIES - 1])]
+    if move.label and not node.parent.has_variation(better[0]):
+        node.parent.add_line(better)
+    cp, mate = move.after
+    if mate != 0:
+        score = chess.engine.Cp(cp) if mate is None else chess.engine.Mate(mate)
+        node.set_eval(chess.engine.PovScore(score, move.white))

@@ -29,6 +29,17 @@ def path_in_text(ratings: Sequence[float], blocks: bool = True) -> list[str]:
     return [*lines, f"{'':7}+{floor * width}", f"{'':8}0{f'game {games}':>{width - 1}}"]
 
 
+def evaluation_in_text(chances: Sequence[float], moves: tuple[int, int], blocks: bool = True) -> list[str]:
+    """White's chances, from -1 to 1, as bars around a level line. `moves` are the first number and the last."""
+    width, (bar, level) = min(_WIDTH + 16, len(chances)), "█─" if blocks else "#-"
+    heights = [round(3.4 * chances[round(column * (len(chances) - 1) / (width - 1))]) for column in range(width)]
+    lines = []
+    for row in range(3, -4, -1):
+        cells = (bar if height * row >= row**2 else " " for height in heights) if row else level * width
+        lines.append(f"{ {3: 'White wins', 0: 'level', -3: 'Black wins'}.get(row, ''):>12} {''.join(cells)}".rstrip())
+    return [*lines, f"{'move':>12} {moves[0]:<3}{moves[1]:>{max(0, width - 3)}}"]
+
+
 def ranges_in_text(ranges: Sequence[tuple[float, float, float]], now: float, width: int = 31) -> list[str]:
     """A bar for each low, likely and high value, on one axis that marks the rating now."""
     least, most = min(now, *(low for low, _, _ in ranges)), max(now, *(high for _, _, high in ranges))

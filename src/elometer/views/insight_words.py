@@ -1,11 +1,18 @@
 """The phrases that the terminal, the page and the files share."""
 
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
 from elometer.engine.accuracy import Score
+from elometer.games.model import Game
 from elometer.notes import plural
 from elometer.play.insights.judged_games import JudgedGame
-from elometer.play.insights.results import Cell, Favourite, Insights, Rate, RatingPath, Span
+from elometer.play.insights.results import Cell, Favourite, Insights, OpeningPosition, Rate, RatingPath, Span
+from elometer.play.review.explaining import ReviewedMove, in_words
+from elometer.play.review.reviewing import Review, ReviewedGame
 
 MARKS = {"blunder": "??", "mistake": "?", "inaccuracy": "?!"}
+_PLURALS = {"inaccuracy": "inaccuracies", "mistake": "mistakes", "blunder": "blunders"}
 _OUTCOMES = {1: "won", 0.5: "drawn", 0: "lost", None: "unfinished"}
 
 
@@ -90,11 +97,14 @@ def skill_rows(found: Insights) -> list[tuple[str, str, str]]:
         return name, value(rate.share, ".0%"), f"{rate.count:,} of {rate.of:,} ({bounds(rate.share, '.0%')})"
 
     short, pressed = skills.time_trouble, skills.score_in_time_trouble
-    plurals = {"inaccuracy": "Inaccuracies", "mistake": "Mistakes", "blunder": "Blunders"}
     rows = [
         ("Accuracy", value(overall.accuracy) and f"{value(overall.accuracy)}%", f"({bounds(overall.accuracy)}%)"),
         *(
-            (f"{plurals[name]} a game", f"{count / overall.games:.1f}", f"{count:,} in {skills.moves:,} moves")
+            (
+                f"{_PLURALS[name].capitalize()} a game",
+                f"{count / skills.reviewed:.1f}",
+                f"{count:,} in {skills.moves:,} moves",
+            )
             for name, count in skills.labels.items()
         ),
         share("Won positions won", skills.converted),
@@ -105,3 +115,64 @@ def skill_rows(found: Insights) -> list[tuple[str, str, str]]:
         share("Wins on time", skills.won_on_time),
     ]
     return [row for row in rows if row[1]]
+
+
+def tree_rows(tree: Sequence[OpeningPosition], most: int) -> list[tuple[int, str, OpeningPosition]]:
+    """The commonest branches, each with its depth and its moves. Moves that nearly all the games share are one row."""
+
+    def rows(
+        place: int, level: int, moves: list[str], least: int, seen: set[int]
+    ) -> Iterator[tuple[int, str, OpeningPosition]]:
+        position = tree[place]
+        branches = [] if place in seen else [branch for branch in position.next if branch.games >= least]
+        runs_on = bool(moves and branches) and branches[0].games == position.games
+        if not runs_on:
+            yield level, " ".join(moves) + " (transposes)" * (place in seen) or "All games", position
+        seen.add(place)
+        for branch in branches:
+            number = f"{position.ply // 2 + 1}{'...' if position.ply % 2 else '.'}"
+            move = branch.move if runs_on and position.ply % 2 else number + branch.move
+            yield from rows(branch.to, level + (not runs_on), [*moves, move] if runs_on else [move], least, seen)
+
+    counts = sorted({2, *(branch.games for position in tree for branch in position.next)} - {1})
+    tries = (list(islice(rows(0, 0, [], least, set()), most + 1)) for least in counts)
+    return next((found for found in tries if len(found) <= most), [(0, "All games", tree[0])])
+
+
+def tree_cells(position: OpeningPosition) -> list[str]:
+    expected = "" if position.expected is None else f"{position.expected:.0%}"
+    score = None if position.evaluation is None else Score(position.evaluation)
+    return [
+        f"{position.games:,}",
+        value(position.score, ".0%"),
+        expected,
+        f"{in_words(score)} ({pawns(score)})" if score else "",
+    ]
+
+
+def pairing(game: Game) -> str:
+    return ", ".join(
+        map(str, filter(None, [f"{game.white or 'White'} - {game.black or 'Black'}", game.date, game.result]))
+    )
+
+
+def marked(move: ReviewedMove) -> str:
+    return f"{move.move_number}{move.played_san}{MARKS.get(move.label or '', '')}"
+
+
+def turn(move: ReviewedMove) -> str:
+    return f"For {'White' if move.white else 'Black'}: from {in_words(move.before)} to {in_words(move.after)}."
+
+
+def sides(reviewed: ReviewedGame) -> Iterator[str]:
+    for colour, accuracy in reviewed.accuracy.items():
+        counts = [f"{n} {name if n == 1 else _PLURALS[name]}" for name, n in reviewed.counts(colour).items() if n]
+        marks = [f"accuracy {accuracy:.0f}%"] if accuracy is not None else []
+        yield f"{colour.title()}: {', '.join(marks + (counts[::-1] or ['no errors']))}"
+
+
+def review_guide(found: Review) -> str:
+    return (
+        "?? is a blunder, ? a mistake and ?! an inaccuracy, by how much of the chance to win the move gave up. "
+        f"{found.engine} searched the doubtful moves to depth {found.depth} at most."
+    )

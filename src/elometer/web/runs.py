@@ -32,7 +32,7 @@ from elometer.web.uploads import Uploads
 
 if TYPE_CHECKING:
     from elometer.play.estimate.estimation import Estimates
-    from elometer.play.insights.results import Finding
+    from elometer.play.insights.results import TrainingPlan
 
 _PATIENCE = 5  # seconds for the jobs to end when the server does
 
@@ -78,8 +78,7 @@ class Status:
 class Report:
     page: bytes
     insights: str  # JSON
-    findings: Sequence["Finding"]
-    findings_note: str
+    plan: "TrainingPlan"
 
 
 class Job:
@@ -191,7 +190,7 @@ class Job:
         request = self._asked.as_a(InsightsRequest, method=method, engine=self._engine)
         found = insights_selected(games.again(), request, self._progress)
         self._warn(*found.warnings)
-        self.report = Report(report_html(found), to_json(summary(found)), found.findings, found.findings_note)
+        self.report = Report(report_html(found), to_json(summary(found)), found.plan)
         return {"state": "done"}
 
 

@@ -17,7 +17,7 @@ from elometer.players.pupils import Pupil, read_pupils
 from elometer.sites.accounts import parse_account
 from elometer.views.pages.report import report_html
 from elometer.views.tables.insight_sheets import breakdowns_csv, summary
-from elometer.views.tables.pupil_table import file_name, pupils_csv, row_of
+from elometer.views.tables.pupil_table import file_name, in_common, pupils_csv, row_of
 from elometer.views.text.insights import show_insights
 from elometer.views.text.pupils import show_pupils
 from elometer.views.text.screen import footnotes, list_skipped
@@ -68,7 +68,7 @@ def _coach(call: InsightsCall, outputs: Outputs) -> None:
     if table:
         table.write(pupils_csv(rows))
     if call.json:
-        print_json({"pupils": rows, "skipped": log.in_order(), "warnings": log.warnings})
+        print_json({"pupils": rows, "in_common": in_common(rows), "skipped": log.in_order(), "warnings": log.warnings})
     elif call.csv == "-":
         terminal.warn([skipped.message for skipped in log.in_order()])
     else:

@@ -24,6 +24,6 @@ def report(call: ReportCall) -> None:
     if call.json:
         print_json({"report": call.output, **summary(found)})
     elif "-" not in (call.output, call.retry):
-        counts = f"{plural(len(found.games), 'game')} of {found.player}, {plural(len(found.findings), 'finding')}"
+        counts = f"{plural(len(found.games), 'game')} of {found.player}"
         say(f"Wrote {call.output}: {counts}. Open it in a browser.")
         list_skipped(found.skipped)

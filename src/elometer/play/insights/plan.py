@@ -89,7 +89,10 @@ def _item(
         text=Note("plan.several", notes=[*said, course]),
         train=Note(f"plan.train-{cause}"),
         exploit=Note(f"plan.exploit-{cause}"),
-        examples=tuple(Example(loss.game, loss.ply, loss.text) for loss in examples),
+        examples=tuple(
+            Example(loss.game, loss.ply, loss.text, loss.text.kind in ("plan.flagged", "plan.gave-up"))
+            for loss in examples
+        ),
     )
 
 

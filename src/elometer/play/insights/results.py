@@ -77,9 +77,12 @@ class Finding:
 
 @dataclass(frozen=True)
 class Example:
+    """The move at `ply`, or with `at_end` the last position, which that move reached."""
+
     game: int
     ply: int
     text: str
+    at_end: bool
 
 
 @dataclass(frozen=True)
@@ -198,7 +201,7 @@ class Mistake:
     move_number: str
     played: str
     best: str
-    label: Label
+    label: Label | None
     before: Score
     after: Score
     cost: float

@@ -70,7 +70,7 @@ def board_facts_of(game: Game) -> BoardFacts:
 
 
 def _position(board: chess.Board) -> int:
-    men = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings, board.occupied_co[1]
+    men = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings, board.occupied_co[True]
     halves = (half for mask in (*men, board.castling_rights) for half in divmod(mask, 1 << 32))  # Python wraps at 2**61
     return hash((*halves, board.turn, board.has_legal_en_passant()))
 

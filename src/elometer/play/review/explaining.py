@@ -50,6 +50,11 @@ class ReviewedMove:
     def white(self) -> bool:
         return not self.move_number.endswith("...")
 
+    @property
+    def detail(self) -> str:
+        """The text, but for the name of the better move."""
+        return " ".join(note for note in self.text.values["notes"] if note.kind != "review.better") if self.text else ""
+
     def summary(self) -> dict[str, Any]:
         found = {name: getattr(self, name) for name in self.__slots__ if name not in ("lost", "missed", "at_once")}
         return found | {"before": self.before._asdict(), "after": self.after._asdict()}
@@ -95,16 +100,17 @@ def _explain(
         threat = tactic_of(reached, line, material(board, reached.turn), is_mated)
         chance = tactic_of(board, [best, *best_line], material(board, board.turn), could_mate)
         allowed = threat if is_mated or (threat.gain > 0 and not threat.mates) else None
-        wins_more = chance.gain > max(0, -threat.gain) and not chance.mates
+        wins_more = chance.gain > max(0, -threat.gain) and not (chance.mates or (allowed and chance.moves[1:]))
         missed = chance if is_error and (could_mate or wins_more) else None
         said = [describe("allows", reached, allowed, after.mate)] if allowed else []
         if is_mated and -LONGEST_MATE <= (before.mate or 0) < 0:
             said = [Note("review.mate-anyway", line=numbered(reached, threat.moves))]
         elif missed:
+            said += [Note("review.stalemate")] * reached.is_stalemate()
             said.append(describe("misses", board, missed, before.mate))
         else:
             said += [
-                *([] if allowed else [_change(before, after)]),
+                *([] if allowed else [_change(reached, before, after)]),
                 Note("review.better", move=numbered(board, [best])),
             ]
         facts = {
@@ -171,7 +177,9 @@ def _man(man: Man) -> Note:
     return Note(kind, name=chess.piece_name(man.kind), square=chess.square_name(man.square))
 
 
-def _change(before: Score, after: Score) -> Note:
+def _change(reached: chess.Board, before: Score, after: Score) -> Note:
+    if reached.is_stalemate():
+        return Note("review.stalemate")
     if before.mate and before.cp > 0 and standing(after) == 2:
         return Note("review.long-mate-missed")
     if after.mate and after.cp < 0:

@@ -14,22 +14,14 @@ from elometer.ratings.systems import fide, odds
 from elometer.ratings.systems.changes import Result
 from elometer.ratings.systems.dispatch import Rules
 from elometer.ratings.systems.performances import change_from_total
-from elometer.scales.scale import RATINGS, expected_score
+from elometer.scales.level_names import band_of
+from elometer.scales.scale import RATINGS, Scale, expected_score
 
 FORMS = (-100, 0, 100)
 FORM_RANGE = (-1000, 1000)
 MOST_ROUNDS = 100
 TOP_SHARE = 0.3
 GAPS = (-600, -500, -400, -300, -200, -100, 0, 100, 200, 300, 400, 500, 600)
-# Rules of thumb: where each level ends, and its rough share of players.
-LEVELS = (
-    (1200, "beginner", 0.35),
-    (1500, "intermediate", 0.25),
-    (1800, "club", 0.20),
-    (2100, "expert", 0.12),
-    (2400, "master", 0.06),
-    (math.inf, "grandmaster level", 0.02),
-)
 
 
 @dataclass(frozen=True)
@@ -105,8 +97,10 @@ class Record:
     clear: bool  # it differs from their other games by more than chance, allowing for the three bands
 
 
-def level_of(rating: Number) -> Level:
-    return next(Level(name, share) for end, name, share in LEVELS if rating < end)
+def level_of(rating: Number, system: str) -> Level:
+    """A plain Elo rating is read as one of US Chess."""
+    band = band_of(float(rating), Scale.FIDE if system == "fide" else Scale.USCF)
+    return Level(band.name + " level" * (band.name == "grandmaster"), band.share)
 
 
 def plan_event(rating: Number, field: Field, rules: Rules, target: Number | None, forms: Sequence[Number]) -> EventPlan:

@@ -113,7 +113,7 @@ def _start(request: PlanRequest) -> tuple[Plan, Rules, list[Note]]:
     if request.system is None:
         rules = replace(rules, system="fide" if rating >= fide.floor_on(rules.date) else "elo")
     k, remarks = rules.k_for(rating)
-    return Plan(rules.system, rating, k, planning.level_of(rating)), replace(rules, k=k), list(remarks)
+    return Plan(rules.system, rating, k, planning.level_of(rating, rules.system)), replace(rules, k=k), list(remarks)
 
 
 def _level(head: Plan) -> Note:

@@ -13,7 +13,7 @@ from elometer.strength.model.policy import ENTROPY, LEVELS
 HABITS = {
     "gives-material": ("Giving away material", "of moves"),
     "misses-material": ("Missing free material", "of chances"),
-    "big-errors": ("Errors of two pawns or more", "of moves in open positions"),
+    "big-errors": ("Errors of two pawns or more", "of moves while the game is undecided"),
     "early-queen": ("Bringing the queen out early", "of the first 8 moves"),
     "early-pawns": ("Pawn moves in the opening", "of the first 10 moves"),
     "same-piece": ("Moving a piece twice running in the opening", "of the first 10 moves"),

@@ -1,48 +1,16 @@
-"""The report: one file that holds its own styles, scripts and libraries, and may load nothing."""
+"""The report on a player, and the review of games."""
 
-import base64
-import hashlib
 import os
-import re
-from importlib.resources import files
+from typing import Any
 
-from elometer import __version__
-from elometer.notes import Wording, plural
+from elometer.notes import Wording
 from elometer.play.insights.breakdowns import WAYS
 from elometer.play.insights.results import Insights
+from elometer.play.review.reviewing import Review, ReviewedGame
 from elometer.views import insight_words
-from elometer.views.json_text import to_json
-from elometer.views.pages.rendering import render
+from elometer.views.pages.board_page import board_page
 from elometer.views.pages.report_data import page_data
-
-_EXPORT = r"export\{(\w+) as Chessground.*"  # a module inside a page cannot be imported
-
-
-def report_html(found: Insights, prepare: bool = False) -> bytes:
-    """With `prepare`, the advice is for the player's opponent. No folder is named, as the page is for sharing."""
-    say = _WithoutFolders()
-    board = re.sub(_EXPORT, r"globalThis.Chessground=\1", _static("vendor/chessground.min.js"))
-    libraries = "\n;".join(map(_static, ("vendor/d3.min.js", "vendor/plot.umd.min.js", "chart.js")))
-    ours = "\n".join(map(_static, ("report-charts.js", "report-games.js", "report.js")))
-    scripts = [("text/javascript", libraries), ("module", board), ("module", ours)]
-    hashes = (base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for _, text in scripts)
-    styles = ("vendor/chessground.base.css", "vendor/chessground.cburnett.css", "base.css", "report.css")
-    return render(
-        "report.html",
-        found=found,
-        prepare=prepare,
-        ways=WAYS,
-        words=insight_words,
-        plural=plural,
-        version=__version__,
-        left_out=[say(skipped.message) for skipped in found.skipped],
-        warnings=list(map(say, found.warnings)),
-        data=to_json(page_data(found)).replace("<", "\\u003c"),
-        style="\n".join(map(_static, styles)),
-        scripts=scripts,
-        allowed=" ".join(f"'sha256-{digest}'" for digest in hashes),
-        licences=[_static(f"vendor/{name}.LICENSE") for name in ("d3", "plot")],
-    )
+from elometer.views.pages.viewer_data import board_data
 
 
 class _WithoutFolders(Wording):
@@ -50,5 +18,32 @@ class _WithoutFolders(Wording):
         return os.path.basename(path)
 
 
-def _static(name: str) -> str:
-    return files("elometer.views.pages").joinpath("static", *name.split("/")).read_text("utf-8")
+def report_html(found: Insights, prepare: bool = False) -> bytes:
+    """With `prepare`, the advice is for the player's opponent."""
+    return board_page("report.html", page_data(found), prepare=prepare, ways=WAYS, **_shared(found))
+
+
+def review_html(found: Review) -> bytes:
+    games = [_reviewed(number, game) for number, game in enumerate(found.games, 1)]
+    return board_page("review.html", {"games": games}, **_shared(found))
+
+
+def _shared(found: Insights | Review) -> dict[str, Any]:
+    """No folder is named, as the pages are for sharing."""
+    say = _WithoutFolders()
+    messages = {"Left out": [say(entry.message) for entry in found.skipped], "Warnings": list(map(say, found.warnings))}
+    return {"found": found, "words": insight_words, "messages": messages}
+
+
+def _reviewed(number: int, reviewed: ReviewedGame) -> dict[str, object]:
+    game, opening = reviewed.game, reviewed.opening
+    seats = [(game.white or "White", game.white_elo), (game.black or "Black", game.black_elo)]
+    near, far = seats if reviewed.white else seats[::-1]
+    return {
+        **board_data(game, reviewed.board, reviewed.moves, reviewed.scores),
+        **dict(zip(("player", "rating", "opponent", "opponentRating"), (*near, *far), strict=True)),
+        "number": number,
+        "colour": "white" if reviewed.white else "black",
+        "outcome": game.result,
+        "opening": opening["name"] if opening else "",
+    }

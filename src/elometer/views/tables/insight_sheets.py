@@ -9,7 +9,7 @@ import chess.pgn
 from elometer.games.pgn.writing import pgn_text
 from elometer.io.sheets import write_sheet
 from elometer.play.insights.judged_games import JudgedGame
-from elometer.play.insights.results import Cell, Insights, Mistake, Span
+from elometer.play.insights.results import Cell, Insights, Mistake, Span, TrainingPlan
 from elometer.views.annotated_pgn import GLYPHS
 from elometer.views.insight_words import pawns
 
@@ -19,13 +19,29 @@ _SPANS = ("score", "performance", "versus_rating", "strength", "accuracy")
 
 def summary(found: Insights) -> dict[str, Any]:
     """Everything but the moves."""
-    fields = {name: value for name, value in vars(found).items() if name not in ("checked", "rating_path")}
+    fields = {name: value for name, value in vars(found).items() if name != "rating_path"}
     mistakes = [{**vars(m), "before": m.before._asdict(), "after": m.after._asdict()} for m in found.mistakes]
-    return {**fields, "history": found.rating_path, "mistakes": mistakes, "games": list(map(_game, found.games))}
+    return {
+        **fields,
+        "history": found.rating_path,
+        **_plan(found.plan),
+        "mistakes": mistakes,
+        "games": list(map(_game, found.games)),
+    }
+
+
+def _plan(plan: TrainingPlan) -> dict[str, object]:
+    return {
+        "plan": plan.items,
+        "other_causes": plan.other_causes,
+        "done_well": plan.done_well,
+        "plan_games": plan.games,
+        "plan_note": plan.note,
+    }
 
 
 def _game(judged: JudgedGame) -> dict[str, object]:
-    accuracy = judged.analysis and judged.analysis.accuracy
+    accuracy = judged.accuracy
     return {
         "number": judged.number,
         **{name: getattr(judged.game, name) for name in ("file", "index", "date", "pool")},
@@ -36,6 +52,7 @@ def _game(judged: JudgedGame) -> dict[str, object]:
         **{name: getattr(judged, name) for name in ("time_control", "decided_in", "time_trouble", "on_time", "link")},
         "opening": judged.opening.family,
         "line": judged.opening.line,
+        "reviewed": judged.review is not None,
         "tactical": judged.board.tactical,
         "imbalanced": judged.board.imbalanced,
         "accuracy": accuracy and round(accuracy, 1),
@@ -89,6 +106,6 @@ def _solution(mistake: Mistake, chess960: bool) -> chess.pgn.Game:
     record.setup(board)
     record.comments.append(f"{chess.COLOR_NAMES[board.turn].title()} to move. Find a better move than the game's.")
     record.add_variation(board.parse_san(mistake.best)).comments.append(f"Best: {pawns(mistake.before)} for the mover.")
-    played = record.add_variation(board.parse_san(mistake.played), nags=[GLYPHS[mistake.label]])
+    played = record.add_variation(board.parse_san(mistake.played), nags=[GLYPHS[mistake.label or ""]])
     played.comments.append(f"Played in the game: {pawns(mistake.after)}.")
     return record

@@ -1,12 +1,14 @@
 """A coach's table: one row for each pupil."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from elometer.io.sheets import write_sheet
+from elometer.notes import Note
 from elometer.play.insights.coaching import Coached
-from elometer.play.insights.results import BeforeAndAfter, Finding, Span
+from elometer.play.insights.results import BeforeAndAfter, Finding, PlanItem, Span
 from elometer.scales.scale import Scale
 from elometer.views.tables.insight_sheets import span_headings, span_values
 
@@ -34,6 +36,8 @@ class Row:
     findings_note: str | None = None
     before_and_after: BeforeAndAfter | None = None
     report: str | None = None
+    plan: tuple[PlanItem, ...] = ()
+    plan_note: str | None = None
 
 
 def row_of(pupil: Coached, report: str | None) -> Row:
@@ -54,7 +58,15 @@ def row_of(pupil: Coached, report: str | None) -> Row:
         findings_note=found.findings_note,
         before_and_after=found.before_and_after,
         report=report,
+        plan=found.plan.items,
+        plan_note=found.plan.note,
     )
+
+
+def in_common(rows: Sequence[Row]) -> list[Note]:
+    """The causes that stand in the plans of several pupils, the commonest first."""
+    counts, planned = Counter(item.title for row in rows for item in row.plan), sum(bool(row.plan) for row in rows)
+    return [Note("plan.in-common", title=title, pupils=n, all=planned) for title, n in counts.most_common(3) if n > 1]
 
 
 def file_name(pupil: str, taken: set[str]) -> str:
@@ -76,6 +88,7 @@ def pupils_csv(rows: Sequence[Row]) -> bytes:
         facts: list[object] = [row.name, row.games, row.rating, row.pool, row.scale and row.scale.value]
         facts += [*span_values(getattr(row, name) for name in _SPANS), row.lately, *periods, *span_values(changes)]
         facts += ["; ".join(finding.title for finding in row.findings), row.findings_note, row.report, row.note]
+        facts.append(row.plan[0].title if row.plan else None)
         return ["" if fact is None else fact for fact in facts]
 
     headings = [
@@ -90,5 +103,5 @@ def pupils_csv(rows: Sequence[Row]) -> bytes:
         "split_pool",
         "games_before",
     ]
-    headings += ["games_after", *span_headings(_SPLIT), "findings", "findings_note", "report", "note"]
+    headings += ["games_after", *span_headings(_SPLIT), "findings", "findings_note", "report", "note", "first_item"]
     return write_sheet([headings, *map(cells, rows)])

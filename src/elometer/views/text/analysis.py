@@ -4,10 +4,9 @@ from statistics import fmean
 
 import chess
 
-from elometer.engine.accuracy import label
 from elometer.engine.losses import LOSS_CAP, MoveLoss
 from elometer.notes import plural
-from elometer.play.analysis import ANNOTATION_DEPTH, AnalysedGame, Analysis
+from elometer.play.analysis import AnalysedGame, Analysis
 from elometer.views.text.screen import list_skipped, say, table
 
 
@@ -17,7 +16,7 @@ def show_analysis(analysis: Analysis) -> None:
     say(
         f"{analysis.engine} at depth {analysis.depth}. Scores are pawns for the mover, and losses centipawns; a move "
         f"adds at most {LOSS_CAP} to the ACPL. A shallow search misjudges some moves: to learn from a game, use "
-        f"--depth {ANNOTATION_DEPTH} or more.",
+        "`elometer review`.",
         "dim",
     )
     list_skipped(analysis.skipped)
@@ -52,5 +51,5 @@ def _row(board: chess.Board, move: MoveLoss) -> tuple[object, ...]:
         move.best and board.san(chess.Move.from_uci(move.best)),
         score(move.best_cp, move.best_mate),
         move.loss,
-        f"excluded: {move.excluded}" if move.excluded else label(move),
+        f"excluded: {move.excluded}" if move.excluded else None,
     )

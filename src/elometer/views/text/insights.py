@@ -12,7 +12,7 @@ from elometer.views.formats import range_words, rating_words
 from elometer.views.insight_words import ranged
 from elometer.views.text.screen import footnotes, has_blocks, heading, list_skipped, say, table
 
-MOST_ROWS, MOST_MOMENTS, GAMES_A_FINDING = 5, 5, 3
+MOST_ROWS, MOST_MOMENTS, GAMES_A_FINDING, MOST_BRANCHES = 5, 5, 3, 10
 
 
 def show_insights(found: Insights, prepare: bool, in_full: bool) -> None:
@@ -24,6 +24,8 @@ def show_insights(found: Insights, prepare: bool, in_full: bool) -> None:
         answer = f"{rating_words(estimate.rating, scale)} at {scale.label} (90% range {bounds})"
         say(f"{found.player} plays like {answer}", "bold")
     say(f"{words.scope(found)}. {words.lately(found)}")
+    _show_plan(found, prepare)
+    _show_openings(found, prepare, in_full)
     _show_findings(found, prepare)
     _show_moments(found, None if in_full else MOST_MOMENTS)
     _show_rating_path(found)
@@ -52,10 +54,39 @@ def _where(found: Insights, number: int) -> str:
     return f"{words.game_line(one)} ({one.link or place})"
 
 
-def _show_findings(found: Insights, prepare: bool) -> None:
+def _show_plan(found: Insights, prepare: bool) -> None:
     heading(f"How to play against {found.player}" if prepare else "What to work on")
     for favourite in found.repertoire if prepare else ():
         say(words.favourite_line(favourite), indent=2)
+    for number, item in enumerate(found.plan.items, 1):
+        say(f"{number}. {item.title}", "bold", indent=2)
+        say(item.text, indent=5)
+        say(item.exploit if prepare else item.train, "green", indent=5)
+        for example in item.examples:
+            say(example.text, indent=7)
+            say(_where(found, example.game), "dim", indent=9)
+    more = " --review N takes more games." * (0 < found.skills.reviewed < len(found.games))
+    say(found.plan.note + more, "dim" if found.plan.items else None, indent=2)
+    if found.plan.done_well:
+        heading("What goes well")
+    for text in found.plan.done_well:
+        say(text, indent=2)
+
+
+def _show_openings(found: Insights, prepare: bool, in_full: bool) -> None:
+    for colour, tree in found.openings.items():
+        if rows := words.tree_rows(tree, 200 if in_full else MOST_BRANCHES)[1:] if tree else []:
+            heading(f"First moves as {colour.title()}")
+            cells = [("  " * (level - 1) + moves, *words.tree_cells(position)) for level, moves, position in rows]
+            table(("", ">Games", ">Score", ">Expected", "Position afterwards" * bool(found.engine)), cells, indent=2)
+    if found.opening_errors:
+        heading("Where they go wrong in the opening" if prepare else "Opening errors that come again")
+    for error in found.opening_errors[: None if in_full else MOST_MOMENTS]:
+        say(error.text, indent=2)
+
+
+def _show_findings(found: Insights, prepare: bool) -> None:
+    heading("What the results show")
     for number, finding in enumerate(found.findings, 1):
         say(f"{number}. {finding.title}", "bold", indent=2)
         say(finding.evidence, indent=5)
@@ -67,17 +98,10 @@ def _show_findings(found: Insights, prepare: bool) -> None:
 
 def _show_moments(found: Insights, most: int | None) -> None:
     if found.mistakes:
-        heading(f"The costliest mistakes, checked at depth {found.depths['check']}")
-        rows = [
-            (
-                f"{mistake.move_number}{mistake.played}{words.MARKS[mistake.label]}",
-                mistake.best,
-                f"{words.pawns(mistake.before)} to {words.pawns(mistake.after)}",
-                _where(found, mistake.game),
-            )
-            for mistake in found.mistakes[:most]
-        ]
-        table(("Played", "Best", "Score", "Game"), rows, indent=2)
+        heading("The costliest mistakes")
+        for mistake in found.mistakes[:most]:
+            say(f"{mistake.move_number}{mistake.played}{words.MARKS[mistake.label or '']}  {mistake.text}", indent=2)
+            say(_where(found, mistake.game), "dim", indent=4)
         say(f"--retry OUT.pgn writes {plural(len(found.mistakes), 'position')} to try again.", "dim", indent=2)
     if found.upsets:
         heading("Losses to lower-rated opponents")

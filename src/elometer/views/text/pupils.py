@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from elometer.play.insights.findings import LEAST_GAMES
 from elometer.views.insight_words import ranged, value
-from elometer.views.tables.pupil_table import Row
+from elometer.views.tables.pupil_table import Row, in_common
 from elometer.views.text.screen import heading, say, table
 
 
@@ -17,7 +16,11 @@ def show_pupils(rows: Sequence[Row]) -> None:
     cells = [
         (
             *(row.name, row.games, _rating(row), ranged(row.strength), row.scale and row.scale.label),
-            *(ranged(row.score, ".0%"), value(row.accuracy), row.lately and row.lately.replace("-", " ")),
+            *(
+                ranged(row.score, ".0%"),
+                value(row.accuracy),
+                row.lately and row.lately.replace("kind-pairings", "weaker opponents").replace("-", " "),
+            ),
         )
         for row in rows
     ]
@@ -34,11 +37,15 @@ def show_pupils(rows: Sequence[Row]) -> None:
     ]
     if changes:
         heading("Before and after")
-        table(("Pupil", "Date", "Pool", ">Games", ">Before", ">After", ">Strength", ">Performance"), changes)
+        table(("Pupil", "Date", "Played at", ">Games", ">Before", ">After", ">Strength", ">Performance"), changes)
     heading("What to work on")
-    few = [row for row in rows if row.games and not row.looked_at]
-    if few:
-        say(f"Too few games for a finding, which takes {LEAST_GAMES}: {'; '.join(row.name for row in few)}", indent=2)
-    for row in (row for row in rows if row not in few):
-        said = "; ".join(finding.title for finding in row.findings) or row.findings_note
+    for row in rows:
+        said = (
+            "; ".join([item.title for item in row.plan[:1]] + [finding.title for finding in row.findings])
+            or row.plan_note
+        )
         say(f"{row.name}: {said if row.games else row.note}", None if row.games else "yellow", indent=2)
+    if common := in_common(rows):
+        heading("What the class has in common")
+    for text in common:
+        say(text, indent=2)

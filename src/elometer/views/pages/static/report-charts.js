@@ -28,8 +28,8 @@ function levelsChart(element, { rating, low, high }, levels) {
   });
 }
 
-function pathChart(element, history, games) {
-  const points = history.map(([number, rating, performance], at) => ({ at: at + 1, rating, performance, game: games[number - 1] }));
+function pathChart(element, path, games) {
+  const points = path.map(([number, rating, performance], at) => ({ at: at + 1, rating, performance, game: games[number - 1] }));
   const tickAt = (at) => points[at - 1]?.game.date ?? at;
   const title = (d) => `Game ${d.at}${d.game.date ? `, ${d.game.date}` : ""}\nRating ${d.rating}${d.performance ? `\nPerformance ${d.performance}` : ""}`;
   chart(element, (width) => {
@@ -51,7 +51,7 @@ function clusterChart(element, estimate, games, open) {
   const judged = games.filter((game) => game.alone);
   const [least, most] = d3.extent([estimate.low, estimate.high, ...judged.map((game) => game.alone)]);
   // Games pile up at the floor of a scale, and a pile of dots would leave the chart.
-  const few = judged.length <= 150 && d3.max(d3.rollup(judged, (own) => own.length, (game) => game.alone).values()) <= 12;
+  const few = judged.length <= 150 && d3.max(d3.rollup(judged, (pile) => pile.length, (game) => game.alone).values()) <= 12;
   const title = (game) => `${game.alone} against ${game.opponent ?? "?"}, ${game.outcome}`;
   chart(element, (width) => ({
     height: 240, marginTop: 22, marginLeft: few ? 20 : 42,
@@ -89,7 +89,7 @@ const chances = (score) => (typeof score === "string" ? (score[1] === "-" ? -1 :
 
 function evaluationChart(element, game, ply) {
   const points = game.scores.map((score, at) => [at, chances(score)]), last = points.length - 1;
-  const own = Object.entries(game.judged).map(([at, [, , label, excluded]]) => ({ at: +at, label, excluded }));
+  const marked = Object.entries(game.judged).map(([at, [, , label]]) => ({ at: +at, label }));
   const phases = [[0, "Opening"], [game.phases[0], "Middlegame"], [game.phases[1], "Endgame"]].filter(([at]) => at !== null);
   chart(element, (width) => ({
     height: 132, margin: 0, marginTop: 18,
@@ -99,12 +99,11 @@ function evaluationChart(element, game, ply) {
     marks: [
       Plot.frame({ fill: "#7d7a76", fillOpacity: 0.22 }),
       Plot.differenceY(points, { x: (d) => d[0], y: (d) => d[1], positiveFill: "#fff", negativeFill: "#000", fillOpacity: 0.85, stroke: "none" }),
-      Plot.rectX(own.filter((d) => d.excluded), { x1: (d) => Math.max(0, d.at - (d.at === 2 ? 2 : 1)), x2: (d) => Math.min(last, d.at + 1), fill: "#8a8783", fillOpacity: 0.45, shapeRendering: "crispEdges" }),
       Plot.line(points, { stroke: "#d85000", strokeWidth: 1.5 }),
       Plot.ruleX(phases.slice(1), { x: (d) => d[0], stroke: QUIET, strokeDasharray: "3 3" }),
       Plot.text(phases.filter(([at], i) => (((phases[i + 1]?.[0] ?? last) - at) / last) * width > 76), { x: (d) => d[0], text: (d) => d[1], frameAnchor: "top", textAnchor: "start", dx: 2, dy: -15, fill: QUIET }),
       Plot.ruleX([ply], { stroke: ACCENT, strokeWidth: 2 }),
-      Plot.dot(own.filter((d) => d.label), { x: "at", y: (d) => points[d.at][1], fill: (d) => `var(--${d.label})`, stroke: "var(--card)", r: 4.5 }),
+      Plot.dot(marked.filter((d) => d.label), { x: "at", y: (d) => points[d.at][1], fill: (d) => `var(--${d.label})`, stroke: "var(--card)", r: 4.5 }),
     ],
   }));
 }

@@ -43,24 +43,66 @@ function board(element, settings = {}) {
 }
 
 class Viewer {
-  constructor({ player, games }) {
-    Object.assign(this, { player, games, board: board(byId("board")) });
+  constructor({ games }) {
+    Object.assign(this, { games, board: board(byId("board")) });
     const viewer = byId("viewer");
     viewer.onclick = ({ target, clientX }) => {
-      const { step, at } = target.closest("[data-step], [data-at]")?.dataset ?? {};
-      if (step || at) this.goTo(at ? +at : this.ply + +step);
+      const { step, at, line, length } = target.closest("[data-step], [data-at], [data-line]")?.dataset ?? {};
+      if (line) this.enter(+line, +length);
+      else if (step) this.step(+step);
+      else if (at) this.goTo(+at);
       else if (target.id === "next-mistake") this.goTo(this.mistakes.find((ply) => ply > this.ply) ?? this.mistakes[0]);
       else if (target.closest("#graph")) this.goTo(this.plyUnder(clientX));
     };
     viewer.onkeydown = (event) => {
-      const ply = { ArrowLeft: this.ply - 1, ArrowRight: this.ply + 1, Home: 0, End: Infinity }[event.key];
-      if (ply === undefined || event.altKey) return;
+      const by = { ArrowLeft: -1, ArrowRight: 1, Home: -9999, End: 9999, Escape: 0 }[event.key];
+      if (by === undefined || event.altKey) return;
       event.preventDefault();
-      this.goTo(ply);
+      this.step(by);
     };
-    byId("list-all").onclick = () => this.listAll();
-    this.listAll();
-    this.load(games.length, 0);
+    if (byId("list")) {
+      byId("list-all").onclick = () => this.listAll();
+      this.listAll();
+    }
+    this.load(byId("list") ? games.length : 1, 0);
+  }
+
+  // Within one of the engine's lines, single steps follow that. Any other leads back to the game.
+  step(by) {
+    if (this.line && Math.abs(by) === 1 && this.line.length + by > 0) this.enter(this.line.number, this.line.length + by);
+    else this.goTo(this.line && by === -1 ? this.ply : this.ply + by);
+  }
+
+  enter(number, wanted) {
+    const { game } = this, line = game.judged[this.ply][4][number], from = this.ply - 1;
+    const san = line.san.split(" "), length = Math.min(wanted, san.length);
+    const jumps = { ...Object.fromEntries(Object.entries(game.jumps).filter(([at]) => at <= from)), ...line.jumps };
+    const uci = [...game.uci.split(" ").slice(0, from), line.uci].join(" ");
+    this.line = { number, length };
+    this.show({ ...game, uci, jumps }, from + length, san[length - 1], []);
+    document.querySelector("#lines .now")?.classList.remove("now");
+    document.querySelector(`[data-line="${number}"][data-length="${length}"]`).classList.add("now");
+  }
+
+  show(game, ply, san, autoShapes) {
+    this.board.set({
+      fen: menAt(game, ply),
+      lastMove: ply ? squares(game.uci.split(" ")[ply - 1]) : undefined,
+      check: /[+#]$/.test(san ?? "") && (whiteMoves(game, ply) ? "black" : "white"),
+      drawable: { autoShapes },
+    });
+  }
+
+  lines(ply) {
+    return (this.game.judged[ply]?.[4] ?? []).map(({ san }, number) => {
+      const moves = san.split(" ").map((move, before) => {
+        const at = ply + before, white = whiteMoves(this.game, at);
+        const button = make("button", "link", (white || !before ? moveNumber(this.game, at) + (white ? "." : "…") : "") + move);
+        Object.assign(button.dataset, { line: number, length: before + 1 });
+        return button;
+      });
+      return make("p", "small", make("span", "quiet", number ? "Better:" : "What can follow:"), ...moves);
+    });
   }
 
   plyUnder(clientX) {
@@ -103,11 +145,11 @@ class Viewer {
 
   load(number, ply) {
     const game = (this.game = this.games[number - 1]);
-    this.san = game.san.split(" ");
+    this.san = game.san.split(" ").filter(Boolean);
     this.mistakes = Object.keys(game.judged).filter((at) => game.judged[at][2]).map(Number);
     byId("next-mistake")?.toggleAttribute("disabled", !this.mistakes.length);
     const seat = (name, rating) => (rating ? `${name} (${rating})` : name);
-    byId("near-name").textContent = seat(this.player, game.rating);
+    byId("near-name").textContent = seat(game.player, game.rating);
     byId("far-name").textContent = seat(game.opponent ?? "?", game.opponentRating);
     byId("game-title").textContent = game.opening;
     const facts = [`Game ${number}`, game.date, game.timeControl, game.outcome, game.accuracy && `${game.accuracy}% accuracy`];
@@ -129,12 +171,10 @@ class Viewer {
 
   goTo(wanted) {
     const { game } = this, ply = (this.ply = Math.max(0, Math.min(this.san.length, wanted)));
-    this.board.set({
-      fen: menAt(game, ply),
-      lastMove: ply ? squares(game.uci.split(" ")[ply - 1]) : undefined,
-      check: /[+#]$/.test(this.san[ply - 1] ?? "") && (whiteMoves(game, ply) ? "black" : "white"),
-      drawable: { autoShapes: arrows(game, ply) },
-    });
+    this.line = null;
+    this.show(game, ply, this.san[ply - 1], arrows(game, ply));
+    if (byId("lines").contains(document.activeElement)) byId("viewer").focus({ preventScroll: true });
+    byId("lines").replaceChildren(...this.lines(ply));
     const ownLast = whiteMoves(game, ply) === (game.colour === "white");
     const left = (at) => clock(game.clocks?.[(at < 1 ? at + 2 : at) - 1]);
     byId("near-clock").textContent = left(ownLast ? ply : ply - 1);
@@ -146,18 +186,15 @@ class Viewer {
     moves.querySelector(".now")?.classList.remove("now");
     now?.classList.add("now");
     moves.scrollTop = now ? now.offsetTop - moves.clientHeight / 2 : 0;
-    if (byId("graph")) evaluationChart(byId("graph"), game, ply);
+    if (byId("graph") && this.san.length) evaluationChart(byId("graph"), game, ply);
   }
 
   remark(ply) {
     if (!ply) return ["Step with the buttons or the arrow keys."];
     const move = `${moveNumber(this.game, ply)}${whiteMoves(this.game, ply) ? "." : "…"}${this.san[ply - 1]}`;
     if (!this.game.judged[ply]) return [move];
-    const [, best, label, excluded, deep] = this.game.judged[ply];
-    const verdict = label
-      ? [make("b", label, `${move}${MARKS[label]} is ${label === "inaccuracy" ? "an" : "a"} ${label}.`), ` ${best} was best.`]
-      : [best ? `${move} is fine; the engine likes ${best}.` : `${move} is the engine's move too.`];
-    const aside = [deep && "Checked deeply.", excluded && `Not counted: ${excluded === "opening" ? "one of the first moves" : "the game was decided"}.`];
-    return [...verdict, make("span", "quiet small", ` ${aside.filter(Boolean).join(" ")}`)];
+    const [, best, label, text] = this.game.judged[ply];
+    if (label) return [make("b", label, `${move}${MARKS[label]} is ${label === "inaccuracy" ? "an" : "a"} ${label}.`), ` ${text}`];
+    return [text ? `${move}: ${text}` : best ? `${move} is fine; the engine likes ${best}.` : `${move} is the engine's move too.`];
   }
 }

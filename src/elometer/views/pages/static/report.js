@@ -1,4 +1,4 @@
-// Sets the report going.
+// Sets a report, or a review, going.
 const data = JSON.parse(byId("data").textContent);
 const viewer = new Viewer(data);
 
@@ -9,7 +9,8 @@ if (byId("curve")) curveChart(byId("curve"), data.secondOpinion);
 
 for (const card of document.querySelectorAll(".mistakes button")) {
   const game = data.games[card.dataset.game - 1], ply = +card.dataset.ply, element = card.firstElementChild;
-  board(element, { fen: menAt(game, ply - 1), orientation: game.colour, coordinates: false, drawable: { autoShapes: arrows(game, ply) } });
+  const isEnd = "end" in card.dataset; // of the game, which has no move to show
+  board(element, { fen: menAt(game, isEnd ? ply : ply - 1), orientation: game.colour, coordinates: false, drawable: { autoShapes: isEnd ? [] : arrows(game, ply) } });
   const measure = () => element.style.cssText = `--pixels:${element.clientWidth};--side:${element.clientWidth}px`;
   measure();
   addEventListener("resize", () => matchMedia("screen").matches && measure());
@@ -21,7 +22,7 @@ function showBreakdown(key) {
     byId(tab.dataset.tab).classList.toggle("shut", tab.dataset.tab !== key);
   }
 }
-showBreakdown(document.querySelector("[data-tab]").dataset.tab);
+if (byId("breakdowns")) showBreakdown(document.querySelector("[data-tab]").dataset.tab);
 
 function save(name, text) {
   const link = Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(new Blob([text])) });
