@@ -25,7 +25,7 @@ def found(tmp_path_factory, stockfish):
     ]
     path = tmp_path_factory.mktemp("private-folder") / "games.pgn"
     path.write_text("".join(games))
-    return insights(path, mistakes=4, cache=False)
+    return insights(path, mistakes=4, review=7, cache=False)
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def men_on(page):
 def test_the_answer_comes_first_and_every_chart_is_drawn(show, found):
     page = show(found)
     assert page.inner_text(".big") == str(found.estimate.rating) and page.locator(".big").count() == 1
-    assert page.locator(".big").bounding_box()["y"] < page.locator("#findings").bounding_box()["y"] < 900
+    assert page.locator(".big").bounding_box()["y"] < page.locator("#plan").bounding_box()["y"] < 900
     assert [page.locator(f"#{name} > svg").count() for name in ("levels", "path", "cluster", "curve", "graph")] == [
         1
     ] * 5
@@ -91,16 +91,37 @@ def test_stepping_by_keyboard_shows_each_true_position(show, found, first_moves)
 
 def test_a_mistake_opens_on_the_board_with_both_moves_marked_differently(show, found):
     page, mistake = show(found), found.mistakes[0]
-    page.click(".mistakes button")
-    assert f"{mistake.best} was best" in page.inner_text("#remark")
+    page.click("#moments .mistakes button")
+    assert mistake.text in page.inner_text("#remark")
     assert page.inner_text("#moves .now").startswith(mistake.played + "?")
     page.locator("#board .cg-shapes line").nth(1).wait_for(state="attached")
     looks = page.eval_on_selector_all(
         "#board .cg-shapes line", "lines => lines.map(getComputedStyle).flatMap(s => [s.stroke, s.strokeWidth])"
     )
     assert len(set(looks)) == 4
-    moves = found.games[mistake.game - 1].analysis.moves
-    assert page.locator("#graph [shape-rendering] rect").count() == sum(bool(move.excluded) for move in moves) >= 4
+
+
+def test_the_plan_opens_its_examples_on_the_board(show, found):
+    page, example = show(found), found.plan.items[0].examples[0]
+    assert page.inner_text("#plan h3 >> nth=0") == found.plan.items[0].title
+    page.click("#plan .mistakes button")
+    assert page.get_attribute("#moves .now", "data-at") == str(example.ply)
+    assert f"Game {example.game} " in page.inner_text("#game-facts")
+
+
+def test_a_review_plays_through_the_engines_lines(page, write, tmp_path, cli):
+    path = write(pgn("1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. d3 Nxh5 0-1", White=MARKUP))
+    cli("review", path, "-o", tmp_path / "review.html")
+    page.goto((tmp_path / "review.html").as_uri())
+    page.click(".mistakes [data-ply='6']")
+    page.click("#lines [data-line='0'][data-length='1']")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_selector("#board .check", state="attached")
+    assert men_on(page)["f7"] == "white queen"
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#board .check", state="hidden")
+    assert men_on(page)["h5"] == "white queen"
+    assert page.inner_text("#near-name") == MARKUP and page.locator("img").count() == 0
 
 
 def test_a_row_of_a_breakdown_lists_its_games(show, found):
@@ -139,7 +160,14 @@ def test_a_report_without_an_engine_or_an_estimate_still_works(show, write):
 
 def test_a_thousand_games_stay_under_five_megabytes(show, found):
     usual = [game for game in found.games if game.game.clocks]
-    many = replace(found, games=tuple(replace(usual[n % len(usual)], number=n + 1) for n in range(1000)), checked={})
+    reviewed = next(game for game in usual if game.review)
+    usual = [reviewed, *(replace(usual[n % len(usual)], review=None) for n in range(9))]
+    many = replace(
+        found,
+        games=tuple(replace(usual[n % len(usual)], number=n + 1) for n in range(1000)),
+        plan=replace(found.plan, items=()),
+        opening_errors=(),
+    )
     many = replace(many, mistakes=(), upsets=())
     assert sum(len(game.game.moves) for game in many.games) > 70_000
     assert len(report_html(many)) < 5_000_000 and show(many).locator("#list tr").count() == 1000

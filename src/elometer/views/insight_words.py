@@ -39,7 +39,7 @@ def performance(cell: Cell) -> tuple[str, str]:
 
 
 def pawns(score: Score) -> str:
-    return f"{score.cp / 100:+.1f}" if score.mate is None else f"#{score.mate}"
+    return f"{score.cp / 100:+z.1f}" if score.mate is None else f"#{score.mate}"
 
 
 def outcome(judged: JudgedGame) -> str:

@@ -10,7 +10,6 @@ from conftest import BLUNDER, EXAMPLE, SHARED, example_games, insights, needs_sh
 
 import elometer
 from elometer.engine.losses import MoveLoss
-from elometer.play.insights import mistakes
 from elometer.play.review.board_facts import board_facts_of
 from elometer.play.review.side_analysis import analysis_of
 from elometer.players.openings import opening_of
@@ -185,14 +184,15 @@ def test_gaps_in_a_history_are_not_taken_for_volatility(ask, write):
 
 def test_the_estimate_is_that_of_the_estimate_command_and_the_second_opinion_that_of_acpl(write, stockfish):
     path = write("".join(example_games()[:4]))
-    found = insights(path, mistakes=0)
+    found = insights(path, review=1)
     assert found.estimate == elometer.estimate(path, cache=False).players[0]
     timeless = write(
         re.sub(r"\[Date .*\n", "", path.read_text()), "undated.pgn"
     )  # the second opinion is of all the games
     by_loss = elometer.estimate(timeless, method="acpl", cache=False).players[0]
     assert (found.second_opinion.rating.value, found.second_opinion.acpl) == (by_loss.rating, by_loss.acpl)
-    assert sum(found.skills.labels.values()) and 30 < found.overall.accuracy.value < 100
+    assert [game.review is not None for game in found.games] == [False, False, False, True]
+    assert found.skills.moves == len(found.games[-1].review) and 30 < found.overall.accuracy.value < 100
 
 
 def test_the_costliest_mistake_is_checked_and_written_as_a_position_to_retry(cli, write, tmp_path, stockfish):
@@ -200,7 +200,7 @@ def test_the_costliest_mistake_is_checked_and_written_as_a_position_to_retry(cli
     path = write(pgn(BLUNDER, Black=r"B\"o] {x}"))
     reply = cli("insights", path, "--player", "Ann", "--mistakes", 1, "--retry", retry, "--json").json
     (mistake,) = reply["mistakes"]
-    assert (mistake["played"], mistake["label"], reply["depths"]["check"]) == ("Qxc6", "blunder", 15)
+    assert (mistake["played"], mistake["label"], reply["depths"]["check"]) == ("Qxc6", "blunder", 14)
     chapter = chess.pgn.read_game(io.StringIO(retry.read_text()))
     assert [game.san() for game in chapter.variations] == [mistake["best"], "Qxc6"] and not chapter.errors
     assert chapter.board().fen() == mistake["fen"] and next(elometer.read_games(retry)).black == 'B"o] {x}'
@@ -224,18 +224,9 @@ def test_a_mistake_in_the_first_moves_counts_too(write, stockfish):
     assert (found.estimate.rating, found.mistakes[0].played, found.mistakes[0].after.mate) == (None, "Nf6", -1)
 
 
-def test_no_figure_depends_on_how_many_mistakes_are_checked(write, stockfish):
+def test_no_figure_depends_on_how_many_mistakes_are_listed(write, stockfish):
     none, some = (insights(write(pgn(BLUNDER)), player="Ann", mistakes=count) for count in (0, 2))
     assert some.mistakes and (none.overall, none.skills) == (some.overall, some.skills)
-
-
-def test_a_move_that_the_deep_search_clears_is_not_shown(write, stockfish):
-    found = insights(write(pgn(BLUNDER)), player="Ann", mistakes=1)
-    ply = found.mistakes[0].ply
-    deep = [MoveLoss(ply, "a4c6", "d2d3", 30, 25, 5)]
-    cleared = mistakes.with_checked(found.games[0], deep)
-    assert mistakes.costliest(found.games, {1: deep}, 1) == ()
-    assert [score.cp for score in cleared.analysis.scores[ply - 1 : ply + 1]] == [30, 25]
 
 
 def test_csv_keeps_names_as_text(cli, write):

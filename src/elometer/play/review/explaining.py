@@ -156,7 +156,7 @@ def _names(tactic: Tactic | None) -> tuple[str, ...]:
 
 def describe(verb: str, board: chess.Board, tactic: Tactic, mate: int | None = None) -> Note:
     """`verb` is `allows` or `misses`."""
-    line, names = numbered(board, tactic.moves), _names(tactic)
+    line, names = numbered(board, tactic.moves if tactic.mates else tactic.shown), _names(tactic)
     if tactic.mates:
         where = Note("review.back-rank") if "back-rank" in names else None
         return Note(f"review.mate-{verb}", moves=abs(mate or 1), where=where, line=line)
@@ -165,7 +165,7 @@ def describe(verb: str, board: chess.Board, tactic: Tactic, mate: int | None = N
         return Note(f"review.material-{verb}", worth=worth, line=line)
     motif = tactic.motifs[0]
     if motif.name == "hanging-piece":
-        return Note(f"review.hanging-{verb}", man=_man(motif.men[0]), line=line)
+        return Note(f"review.hanging-{verb}", man=_man(motif.men[0]), line=numbered(board, tactic.moves[:1]))
     made = numbered(board, tactic.moves[: motif.place + 1]).split()
     move = Note("review.after", line=" ".join(made[:-1]), move=made[-1]) if made[1:] else made[0]
     what = Note(f"review.motif-{motif.name}", move=move, first=_man(motif.men[0]), last=_man(motif.men[-1]))

@@ -25,12 +25,13 @@ class Motif(NamedTuple):
 
 
 class Tactic(NamedTuple):
-    """The line as far as it makes its point. `gain` is the material won, in pawns."""
+    """The line as far as it makes its point. `gain` is the material won, in pawns, as it stands after `shown`."""
 
     moves: tuple[chess.Move, ...]
     gain: int
     mates: bool
     motifs: tuple[Motif, ...]
+    shown: tuple[chess.Move, ...]
 
 
 def material(board: chess.Board, colour: chess.Color) -> int:
@@ -59,7 +60,11 @@ def tactic_of(board: chess.Board, line: Sequence[chess.Move], lead: int, mates: 
             for finder in (_fork, _skewer, _discovery, _trapped, _pin):
                 found += finder(boards, moves, place)
     first = {motif.name: motif for motif in reversed(found)}
-    return Tactic(moves, gain, mates or ends_in_mate, tuple(first[name] for name in MOTIFS if name in first))
+    settled = (
+        end for end in range(len(moves), len(gains)) if gains[end] == gain == gains[min(end + end % 2, len(gains) - 1)]
+    )
+    shown = tuple(line[: next(settled, len(moves))])
+    return Tactic(moves, gain, mates or ends_in_mate, tuple(first[name] for name in MOTIFS if name in first), shown)
 
 
 def _point(gains: Sequence[int]) -> tuple[int, int]:
