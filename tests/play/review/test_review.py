@@ -29,9 +29,16 @@ def test_scholars_mate_is_marked_and_the_first_move_is_not(cli, write):
     ("fen", "move", "label", "allows", "misses", "words"),
     [
         ("7k/8/5K2/8/8/8/8/6Q1 w - - 0 60", "Qg6", "blunder", [], ["mate"], "Stalemate"),
-        ("k7/8/1K6/8/8/8/7p/6R1 b - - 0 50", "h1=N", "blunder", ["mate"], [], "Allows mate in 1: 51.Rg8#"),
+        (
+            "k7/8/1K6/8/8/8/7p/6R1 b - - 0 50",
+            "h1=N",
+            "blunder",
+            ["mate"],
+            ["hanging-piece"],
+            "Allows mate in 1: 51.Rg8#",
+        ),
         ("k7/8/1K6/8/8/8/8/7R b - - 0 50", "Kb8", None, ["mate"], [], "could no longer be stopped: 51.Rh8#"),
-        ("6k1/5ppp/8/n7/8/8/5PPP/R5K1 w - - 0 30", "Kf1", "blunder", [], ["hanging-piece"], "the knight on a5"),
+        ("4r1k1/5pp1/7p/n7/8/7P/5PP1/R5K1 w - - 0 30", "Kh2", "blunder", [], ["hanging-piece"], "the knight on a5"),
     ],
 )
 def test_a_set_up_position_is_explained(cli, write, fen, move, label, allows, misses, words):

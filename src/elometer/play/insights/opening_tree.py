@@ -14,7 +14,7 @@ from elometer.play.insights.results import Branch, OpeningError, OpeningPosition
 from elometer.play.review.explaining import ReviewedMove
 
 LEAST_GAMES = 2
-MOST_SUSPECTS, _SUSPECT = 30, 3.0  # and the win percent that a quick search must find lost
+MOST_SUSPECTS, _SUSPECT = 40, 2.5  # and the win percent that a quick search must find lost
 Choice = tuple[int, str]
 Played = tuple[JudgedGame, int]  # with the ply, counted from 1
 
@@ -34,10 +34,17 @@ def suspects(repeated: Mapping[Choice, Sequence[Played]]) -> list[Played]:
     costs = {}
     for choice, each in repeated.items():
         if all(game.review is None for game, _ in each):
-            moves = [move for game, ply in each if game.analysis for move in game.analysis.moves if move.ply == ply]
-            costs[choice] = sum(map(accuracy.cost, moves))
+            costs[choice] = sum(_fall(game, ply) for game, ply in each)
     doubtful = [choice for choice, cost in costs.items() if cost >= _SUSPECT * len(repeated[choice])]
     return [repeated[choice][-1] for choice in sorted(doubtful, key=lambda choice: -costs[choice])[:MOST_SUSPECTS]]
+
+
+def _fall(game: JudgedGame, ply: int) -> float:
+    """In win percent, by the move or by the reply to it, since a quick search may not foresee that."""
+    wins = (
+        [accuracy.win_percent(score.cp) for score in game.analysis.scores[ply - 1 : ply + 2]] if game.analysis else [0]
+    )
+    return wins[0] - min(wins)
 
 
 def errors(repeated: Mapping[Choice, Sequence[Played]], checked: Mapping[Choice, ReviewedMove]) -> list[OpeningError]:

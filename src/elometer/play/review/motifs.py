@@ -186,5 +186,7 @@ def _pin(boards: Sequence[chess.Board], moves: Sequence[chess.Move], place: int)
             or not (_is_guarded(board, square) or attacks & chess.BB_SQUARES[at] or value == 1)
             for at in pinners
         )
-        if is_stuck or any(_value(board, at) > value or not _is_guarded(board, at) for at in spared):
+        is_piled_on = square in board.attacks(moves[place].to_square) and _value(board, moves[place].to_square) < value
+        falls = is_piled_on and any(move.to_square == square for move in moves[place + 2 : place + 3])
+        if is_stuck or falls or any(_value(board, at) > value or not _is_guarded(board, at) for at in spared):
             yield Motif("pin", place, (_man(board, square),))
