@@ -78,7 +78,7 @@ def _number(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.casefold().encode(), digest_size=7).digest())
 
 
-def _accounts(game: Game, seed: int) -> list[int]:
+def accounts_of(game: Game, seed: int) -> list[int]:
     names = (game.white or f"{game.file} {game.index} white", game.black or f"{game.file} {game.index} black")
     return [_number(f"{seed} {game.pool.family} {name}") for name in names]
 
@@ -103,6 +103,6 @@ def _encode(task: tuple[int, list[Chosen]]) -> Arrays:
         "day": np.array([game.date.toordinal() if game.date else 0 for game in games], np.int32),
         "control": np.array(controls, np.int32).reshape(-1, 3),
         "rating": np.array(ratings, np.float32).reshape(-1, 2),
-        "account": np.array([_accounts(game, seed) for game in games], np.int64).reshape(-1, 2),
+        "account": np.array([accounts_of(game, seed) for game in games], np.int64).reshape(-1, 2),
         "event": np.array(events, np.int64),
     }
