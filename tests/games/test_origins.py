@@ -28,6 +28,9 @@ def game(write):
         ({**RELAYED, "Event": "Online Cup", "TimeControl": "900+10"}, "chesscom-rapid"),
         ({"Site": "Chess.com", "Round": "2", "TimeControl": "40/7200:3600"}, "fide"),
         ({**OPEN, "Site": "https://view.livechesscloud.com/x"}, "fide"),
+        ({"Site": "Chess.com", "Round": "2", "TimeControl": "5400+30"}, "fide"),
+        ({**OPEN, "Site": "Nibbler"}, "chesscom-rapid"),
+        ({**OPEN, "GameStartTime": "2026-01-01T10:00:00"}, "chesscom-rapid"),
         ({**OPEN, "Site": "Lucas Chess R 2.20"}, "chesscom-rapid"),
         ({**OPEN, "GameDuration": "00:01:02"}, "chesscom-rapid"),
         ({**OPEN, "WhiteType": "program"}, "chesscom-rapid"),
@@ -57,7 +60,7 @@ def test_engines_count_in_seconds(tags, base, game):
 @pytest.mark.parametrize(
     ("event", "speed"),
     [
-        *[(f"{town} Open", "standard") for town in ("Cedar Rapids", "Rapid City", "Rapidan")],
+        *[(f"{town} Open", "standard") for town in ("Cedar Rapids", "Rapid City", "Rapidan", "Blitzstein")],
         *[(event, "rapid") for event in ("Town Rapidplay", "Rapid City Rapid", "Open Rápido", "Schnellschach-Open")],
         *[(event, "blitz") for event in ("Cedar Rapids Blitz", "Blitzturnier", "Weihnachtsblitz")],
     ],

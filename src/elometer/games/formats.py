@@ -34,11 +34,9 @@ def raw_games(chunks: Iterable[bytes], split: Split) -> Iterator[RawGame]:
     if diagnosis.foreign_format(head):
         return
     whole = chain([head], iter(file.read1, b""))
-    text = head.decode(unicode_form(head), "replace").lstrip("\ufeff")
-    is_pgn = _PGN_TAG.search(text)
-    if not is_pgn and _JSON.match(text):
+    if is_json(head):
         records = _json_records(TextIOWrapper(as_file(whole), unicode_form(head), "replace"))
-    elif not is_pgn and (header := _header(decode_lines([head]))):
+    elif not _PGN_TAG.search(_text(head)) and (header := _header(decode_lines([head]))):
         records = _table_records(decode_lines(whole), *header)
     else:
         yield from split(decode_lines(whole))
@@ -48,6 +46,14 @@ def raw_games(chunks: Iterable[bytes], split: Split) -> Iterator[RawGame]:
             yield from _games_in(record, line, split)
         except NoGameError as error:
             yield RawGame(line, refusal=(line, Note("games.left-out", cause=error.note)), refused_as=error.reason)
+
+
+def is_json(head: bytes) -> bool:
+    return not _PGN_TAG.search(text := _text(head)) and bool(_JSON.match(text))
+
+
+def _text(head: bytes) -> str:
+    return head[:_HEAD].decode(unicode_form(head), "replace").lstrip("\ufeff")
 
 
 def _games_in(record: dict[str, Any] | NoGameError, line: int, split: Split) -> list[RawGame]:

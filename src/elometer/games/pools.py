@@ -29,7 +29,7 @@ _BOARD = (2700, DAY / 2)  # the durations at which a game from an unknown place 
 _TEN_MINUTES_RAPID, _OLD_RAPID = datetime.date(2020, 9, 10), 900
 _SPEED_WORD = re.compile(r"bullet|classical|correspondence|daily|let's play|titled tue")
 _FAST = re.compile(
-    r"(?P<bullet>\bbullet\b)|(?P<blitz>\bblitz(?!en\b)|blitz\b|блиц|\bsnelschaak|\bbłyskawiczn|\blampo\b|\brel[aá]mpago)"
+    r"(?P<bullet>\bbullet\b)|(?P<blitz>\bblitz(?!e[nr]\b|stein)|blitz\b|блиц|\bsnelschaak|\bbłyskawiczn|\blampo\b|\brel[aá]mpago)"
     r"|(?P<rapid>\br[aá]pid(?:e|[oa]s?|-?(?:play|chess|schaak|schach|turnier|toernooi))?\b(?! (?:city|river|valley))"
     r"|\bschnellschach|\bquickplay|\bsemilampo|рапид|\bбыстр)"
 )
@@ -38,7 +38,7 @@ _OTHER_SERVER = re.compile(r"https?:|www\.|\.(com|org|net)\b|\bint$|\b(fics|icc|
 _AGAINST_A_PROGRAM = re.compile(r"\b(computer|engine|bot|app|iphone|ipad|android|desktop|laptop|pc)\b")
 _PROGRAM = re.compile(
     r"lucas ?(chess|r\d|-elo)|\b(fritz ?\d|shredder|chessmaster|hiarcs|scid|droidfish|pychess|[xw](in)?board|chessbase"
-    r" ?\d|en croissant)"
+    r" ?\d|en croissant|nibbler|stockfish|lc0|tarrasch (gui|chess gui))"
 )
 _ENGINE_MATCH = re.compile(
     r"(fast|cute|c-)[ -]?chess\b|banksia|stockfishchess|\b(ccrl|cegt|tcec|sprt|engines? (match|tourn))"
@@ -61,8 +61,8 @@ def venue_of(tags: Mapping[str, str]) -> Venue:
     has_round = tags.get("round", "")[:1].isdigit()
     if "broadcastname" in tags or _RELAY.search(links):
         return "chesscom" if "chess.com" in site and not _is_only_relayed(tags, event) else "board"
-    if site == "chess.com" and has_round and "/game/" not in links and ":" in tags.get("timecontrol", ""):
-        return "board"  # the site's own games have one period
+    if site == "chess.com" and has_round and "/game/" not in links and _is_classical(tags):
+        return "board"
     if "lichess.org/study" in site:
         return "board" if has_round else "unknown"
     if "lichess" in site or re.fullmatch(r"(rated|casual) \w+ (game|tournament.*)", event):
@@ -87,9 +87,16 @@ def _is_only_relayed(tags: Mapping[str, str], event: str) -> bool:
     return fits_board and not _ONLINE_EVENT.search(f"{event} {tags.get('broadcastname', '').lower()}")
 
 
+def _is_classical(tags: Mapping[str, str]) -> bool:
+    """Chess.com's own games have one period, and its own events are fast or daily."""
+    control = parse_time_control(text := tags.get("timecontrol", ""), (), None)
+    return ":" in text or bool(control and not control.daily and control.base >= 3600 and control.increment >= 10)
+
+
 def _is_engine_match(tags: Mapping[str, str]) -> bool:
     where, control = f"{tags.get('event')} {tags.get('site')}".lower(), tags.get("timecontrol", "")
-    return "gameduration" in tags or bool(_ENGINE_MATCH.search(where) or _ENGINE_TIME.fullmatch(control))
+    is_timed = "gameduration" in tags or "gamestarttime" in tags
+    return is_timed or bool(_ENGINE_MATCH.search(where) or _ENGINE_TIME.fullmatch(control))
 
 
 def is_online(tags: Mapping[str, str], venue: Venue) -> bool | None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from elometer.games.site_records import NoGameError, tag_lines
+from elometer.io.splitting import written_out
 from elometer.notes import Note
 
 # Each tag, and the headings that give it, the best first.
@@ -76,7 +77,7 @@ def _text(value: Any) -> str:
         return " ".join(item for item in value if isinstance(item, str))
     if isinstance(value, dict):
         value = value.get("name") or value.get("username")
-    return "" if value is None else str(value).strip()
+    return "" if value is None else written_out(str(value).strip())
 
 
 def _result(cells: Mapping[str, str], tags: Mapping[str, str]) -> str:

@@ -3,6 +3,7 @@
 from itertools import chain, islice
 
 from elometer.errors import InputError
+from elometer.games import formats
 from elometer.games.pgn.tokens import TAG_LINE
 from elometer.io import diagnosis, workbooks
 from elometer.io.decoding import decode_lines
@@ -14,7 +15,7 @@ Table = tuple[str, list[tuple[int, str]]]  # a name, and numbered lines
 
 
 def tables_in(source: Source) -> list[Table]:
-    """The sheets of a workbook, or else the one text. It has no lines if it is PGN, which is streamed, or no text."""
+    """The sheets of a workbook, or else the one text. It has no lines if it is PGN or JSON, which are streamed."""
     if not workbooks.is_workbook(source):
         return [_text(source)]
     sheets = list(workbooks.sheets_of(source))
@@ -34,7 +35,7 @@ def _text(source: Source) -> Table:
         for name, chunks in streams(source):
             head = next(chunks, b"")
             lines = decode_lines(chain([head], chunks))
-            first = [] if diagnosis.foreign_format(head) else list(islice(lines, 50))
+            first = [] if diagnosis.foreign_format(head) or formats.is_json(head) else list(islice(lines, 50))
             if not first or any(TAG_LINE.match(line) for _, line in first):
                 return name, []
             first += islice(lines, MOST_TABLE_LINES)

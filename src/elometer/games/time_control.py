@@ -31,6 +31,30 @@ _FROM = re.compile(r"\b(?:from|start\w*|ab|vanaf|desde|partir\w*|depuis|des|dall
 _MOVE_WORD = re.compile(rf"\b(?:{_WORDS[_MOVES]})\s*$")
 _ADDED = re.compile(r"(?:\b(?:t?d|i|in[ck]\w*|delay|bonus|bronstein|fischer)|\+|\||\bplus|\bwith)[ ./:=]*$")
 _GAME_IN = re.compile(r"\b(?:g|game|sd)[ /-]*(?:in )?$")
+_NUMBERS = {
+    "one": 1,
+    "two": 2,
+    "three": 3,
+    "five": 5,
+    "ten": 10,
+    "fifteen": 15,
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "seventy": 70,
+    "ninety": 90,
+    "eine": 1,
+    "zwei": 2,
+    "twee": 2,
+    "deux": 2,
+    "dos": 2,
+}
+_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_NUMBERS)})(?:(?<=ty)[ -]five)?\b")
+_NO_TIME = re.compile(
+    r"\b(?:rounds?|runden?|rond[ea]s?) \d+(?: ?[-–] ?\d+)? ?:|\b\d+ (?:rounds|runden|rond[ea]s)\b|(?<=[a-z] )20\d\d ?:"
+)
 _AND = re.compile(r"[ .]*(?:and|und|en|et|[yeiи])? *")
 
 
@@ -107,7 +131,7 @@ def _readings(text: str, online: bool | None) -> tuple[TimeControl | None, TimeC
 
 def _tidied(text: str, online: bool | None) -> str:
     """In plain small letters, with the short forms spelt out."""
-    text = unicodedata.normalize("NFKD", text.lower().translate(_TIDY))
+    text = unicodedata.normalize("NFKD", _in_figures(text.lower()).translate(_TIDY))
     text = " ".join("".join(c for c in text if not unicodedata.combining(c)).replace("''", '"').split())
     text = re.sub(r"(?<![\d/])(\d),(\d\d?)(?![\d/])", r"\1.\2", text)
     text = re.sub(r"^(\D*)2 ?x ?(?=\d)", r"\1", text)  # for each of two players
@@ -121,6 +145,17 @@ def _tidied(text: str, online: bool | None) -> str:
     if online is False:
         text = re.sub(r"\b([2-5]\d|sd|g)/([12](?:\.5)?)(?=$|[,; ]+(?:[dgs+]|\d\d/))", r"\1/\2h", text)
     return re.sub(r"^(\d+) ?\+ ?(\d+) ?min\w*$", r"\1m+\2", text)
+
+
+def _in_figures(text: str) -> str:
+    """With figures for the numbers in words and the halves, and without the numbers of rounds or a year."""
+    text = _NUMBER_WORD.sub(lambda word: str(sum(_NUMBERS[part] for part in re.split("[ -]", word[0]))), text)
+    hours = rf" ?(?=(?:{_WORDS[3600]})\b)"
+    text = re.sub(rf"\b(?:an?|1) hour and a half|\b(?:anderhalf|anderthalb|eineinhalb){hours}\w+", "90 min", text)
+    text = re.sub(rf"(?<![\d/])(\d)(?: and a half| ?½| 1/2){hours}", r"\1.5 ", text)
+    text = re.sub(rf"(?<![\w/])(?:½|1/2|half an?|a half|half|halbe|demi)-?{hours}\w+", "30 min", text)
+    text = re.sub(r"\ban hour\b", "1 hour", text)
+    return _NO_TIME.sub("", text)
 
 
 def _in_sixties(text: str) -> int:

@@ -4,6 +4,8 @@ import csv
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import pairwise
 
 from elometer.errors import InputError
 from elometer.io.headings import canonical
@@ -14,6 +16,7 @@ Row = tuple[str, list[str]]  # with its file and line
 
 SEPARATORS, FIXED = ",;\t|", " "
 _WORD = re.compile(r"[^\s|]+")
+_SCIENTIFIC = re.compile(r"-?[0-9][.,]?([0-9]{0,20})[Ee]([-+][0-9]{2})")
 _KEPT_COMMA = "\0"  # decoded text has no zeros
 
 
@@ -28,14 +31,26 @@ def rows_under(file: str, header: str, lines: Lines, mark: str) -> list[Row]:
     if mark == FIXED:
         spans = _spans(header)
         return [(f"{file}:{number}", _by_position(line, spans)) for number, line in lines]
-    width, rows = len(headings_in(header, mark)), list(_separated(file, lines, mark))
-    if mark == "," and ", " not in header and any(len(cells) > width for _, cells in rows):  # `Lee, Ann`, not quoted
-        kept = [(number, re.sub(r"(?<=[^\s\d,\"]),(?= +[^\W\d])", _KEPT_COMMA, line)) for number, line in lines]
-        rows = list(_separated(file, kept, mark))
+    headings, rows = headings_in(header, mark), list(_separated(file, lines, mark))
+    width, headed = len(headings), max((at for at, heading in enumerate(headings, 1) if heading), default=0)
+    if mark == "," and any(len(cells) > width or any(cells[headed:]) for _, cells in rows):  # `Lee, Ann`, not quoted
+        if ", " not in header:
+            kept = [(number, re.sub(r"(?<=[^\s\d,\"]),(?= +[^\W\d])", _KEPT_COMMA, line)) for number, line in lines]
+            rows = list(_separated(file, kept, mark))
+        rows = [(place, _with_whole_name(cells, headings)) for place, cells in rows]
     for place, cells in rows:
         if any(cells[width:]) and any(cells[1:width]):
             raise InputError(Note("io.extra-cells", place=place, mark=mark))
     return [(place, (cells + [""] * width)[:width]) for place, cells in rows]
+
+
+def _with_whole_name(cells: list[str], headings: list[str]) -> list[str]:
+    """Where a row is a cell too long, and has a word between the name and its rating."""
+    roles = list(map(canonical, headings)) if len(cells) == len(headings) + 1 else []
+    for at in (at for at, pair in enumerate(pairwise(roles)) if pair == ("name", "rating")):
+        if cells[at + 1][:1].isalpha() and re.match(r"\d{3}|$", cells[at + 2]):
+            return [*cells[:at], f"{cells[at]}, {cells[at + 1]}", *cells[at + 2 :]]
+    return cells
 
 
 def _separated(file: str, lines: Lines, mark: str) -> Iterator[Row]:
@@ -51,9 +66,16 @@ def _separated(file: str, lines: Lines, mark: str) -> Iterator[Row]:
         raise InputError(Note("io.in-line", place=f"{file}:{lines[read][0]}", cause=str(error))) from None
 
 
+def written_out(cell: str) -> str:
+    """`2.5E+00` as `2.5`. One such as `2.21E+03` stays, as it may have lost digits."""
+    if (match := _SCIENTIFIC.fullmatch(cell)) and len(match[1]) >= int(match[2]):
+        return f"{Decimal(cell.replace(',', '.')).normalize():f}"
+    return cell
+
+
 def _tidy(cell: str) -> str:
     """Without what keeps a spreadsheet from reading it as a formula."""
-    cell = " ".join(cell.split())
+    cell = written_out(" ".join(cell.split()))
     if wrapped := re.fullmatch(r'="(.*)"', cell):
         return wrapped[1]
     return cell[1:] if cell.startswith("'") and not cell[1:2].isalpha() else cell
@@ -63,7 +85,8 @@ def _spans(header: str) -> list[tuple[int, int]]:
     """Where each heading stands. Two words are one heading if they mean something together, as `Rd 1` does."""
     spans: list[tuple[int, int]] = []
     for word in _WORD.finditer(header[:20_000]):
-        if spans and header[spans[-1][1] : word.start()] == " " and canonical(header[spans[-1][0] : word.end()]):
+        follows = spans and re.fullmatch(r"\D ", header[spans[-1][1] - 1 : word.start()])
+        if follows and canonical(header[spans[-1][0] : word.end()]):
             spans[-1] = spans[-1][0], word.end()
         else:
             spans.append(word.span())

@@ -109,7 +109,7 @@ def test_faults_name_their_place(write, old, new, kind, line, values):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("Bo", "Bo,B", "more cells than headings"), ("r1,r2,r3,points", "a,b,c,d", "needs the columns")],
+    [("Bo", "Bo,B,C", "more cells than headings"), ("r1,r2,r3,points", "a,b,c,d", "needs the columns")],
 )
 def test_a_table_of_the_wrong_shape_is_refused(write, old, new, message):
     with pytest.raises(ElometerError, match=message):

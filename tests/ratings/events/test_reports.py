@@ -175,3 +175,35 @@ def test_a_play_off_is_no_part_of_the_event(write, main, play_off):
     event = tournament(write(broadcast("1=", size=2, **main) + "".join(extra)), date=datetime.date(2026, 1, 1))
     assert [(p.name, p.score) for p in event.players] == [("Player 1", 1.5), ("Player 2", 0.5)]
     assert [game.reason for game in event.skipped] == ["other-kind"] * 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        report(NORM + " 1"),
+        report(NORM + "0 =", size=16),
+        broadcast(NORM + "1=", keep=lambda number, white, black: (number, white) != (10, 1), size=16),
+    ],
+    ids=range(3),
+)
+def test_a_norm_that_is_complete_does_not_wait_for_a_later_game(status, content):
+    assert status(content) == "achieved"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        broadcast(keep=lambda number, white, black: white == 1 and number not in (2, 5)),
+        broadcast(NORM[:7] + "*"),
+        broadcast(NORM[:7], EventRounds=9),
+        report(NORM[:7], "XXR 9", more={5: " " * 10 + BYE}),
+    ],
+    ids=range(4),
+)
+def test_our_own_table_proves_no_more_than_its_source(cli, write, tmp_path, content):
+    cli("tournament", source := write(content), "--csv", tmp_path / "out.csv")
+    first, second = (
+        [(p.name, p.rounds, p.norms[0].status) for p in tournament(path).players]
+        for path in (source, tmp_path / "out.csv")
+    )
+    assert first == second

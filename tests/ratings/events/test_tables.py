@@ -23,6 +23,13 @@ SPELLINGS = {
     "letter last": "3W 2D 4W|4W 1D 3F|1L bye 2X|2L 5W 1L|bye 4L bye½",
     "Papi": "+_3B =_2N +_4B|+_4N =_1B <_3N|-_1N EXE >_2B|-_2B +_5N -_1N|EXE -_4B =",
     "German": "3w1 2s½ 4w1|4s1 1w½ 3s0k|1s0 spielfrei 2w1k|2w0 5s1 1s0|Freilos 4w0 nicht_ausgelost",
+    "result first": "1w3 ½b2 1w4|1b4 ½w1 -b3|0b1 bye +w2|0w2 1b5 0b1|bye 0w4 ½",
+    "opponent in brackets": "1_(3) ½_(2) 1_(4)|1_(4) ½_(1) -_(3)|0_(1) bye +_(2)|0_(2) 1_(5) 0_(1)|bye 0_(4) ½",
+    "result in brackets": "3(1) 2(½) 4(1)|4(1) 1(½) 3(-)|1(0) bye 2(+)|2(0) 5(1) 1(0)|bye 4(0) ½",
+    "colour first": "w3+ b2= w4+|b4+ w1= b3-d|b1- bye+ w2+d|w2- b5+ b1-|bye+ w4- bye=",
+    "colour last": "+3W =2B +4W|+4B =1W -3F|-1B B---_(-) +2F|-2W +5B -1B|:W -4W ½-point_bye",
+    "Russian": "3б1 2ч½ 4б1|4ч1 1б½ 3ч-|1ч0 -1 2б+|2б0 5ч1 1ч0|-1 4б0 -½",
+    "unknown words": "3/w/1 2/b/½ 4/w/1|4/b/1 1/w/½ 3/b/-|1/b/0 vapaa 2/w/+|2/w/0 5/b/1 1/b/0|vapaa 4/w/0 poissa",
     "signs": "+3 =2 +4|+4 =1 F3|-1 +BYE X2|-2 +5 -1|+BYE -4 =BYE",
 }
 FIGURES = {
@@ -139,6 +146,27 @@ Bo.;No.;Name;Rtg;Pts.;Result;Pts.;Name;Rtg;No.
 }
 
 
+PAIRINGS = LAYOUTS["pairing lists"]
+LAYOUTS |= {
+    "unknown words for no opponent": PAIRINGS.replace("spielfrei", "vapaa").replace("not paired", "ei paria"),
+    "a forfeit in words": PAIRINGS.replace("+ - -", "1-0 (forfeit)"),
+    "tie-breaks that count on": table([[*r, 4.5, 7.25] for r in rows()], "No,Name,Rating,1,2,3,Pts,4,5"),
+    "FIDE beside Rating": table([[*r, 1500] for r in rows()], "No,Name,FIDE,R1,R2,R3,Pts,Rating"),
+    "international rating": table([[*r, 1500] for r in rows()], "No,Name,Int. Rtg,R1,R2,R3,Pts,Nat. Rtg"),
+    "ratings in the names": table([[r[0], f"{r[1]} ({r[2]})", *r[3:]] for r in rows()], "No,Name,1,2,3,Pts"),
+    "points out of three": table([[*r[:-1], f"{r[-1]}/3"] for r in rows()]),
+    "bare commas in names": table().replace('"', "").replace(", ", ","),
+    "a blank after every comma": table().replace('"', "").replace(", ", ",").replace(",", ", "),
+    "opponent and result apart": table(
+        [[*r[:3], *(c for cell in r[3:6] for c in (cell[:-1].strip("wb-"), cell[-1])), r[6]] for r in rows()],
+        "No,Name,Rating,Opp 1,Res 1,Opp 2,Res 2,Opp 3,Res 3,Pts",
+    ),
+    "a player called bye": table(
+        [*([c if c != "-1" else "6w+" for c in r] for r in rows()), [6, "spielfrei", "", "5b-", "3b-", "", 0]]
+    ),
+}
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout(figures, layout):
     assert figures(LAYOUTS[layout]) == FIGURES
@@ -201,6 +229,14 @@ GRIDS = [
     GRID.replace("Elo;1;2;3", "Elo;X;Y;Z"),
     GRID.replace("X;1", "X;+").replace(";0;", ";-;").replace("½", "="),
     GRID.replace("X;1", "X;3").replace("½", "1"),
+    GRID.replace("X", "♚").replace("½", ".5"),
+    GRID.replace("X", "0"),
+    GRID.replace("X;1", "X;1w").replace("½", "½b", 1),
+    "No;Name;Elo;A;B;C\nB;Birch, Bo;2105;0;X;1\nA;Ash, Al;2210;X;1;½\nC;Cedar, Cy;2040;½;0;X",
+    "Name;Elo;1;2;3\nAsh, Al;2210;1;½;X\nBirch, Bo;2105;X;1;0\nCedar, Cy;2040;0;X;½",
+    "Name;Elo;1;2;3;Pts\nAsh, Al;2210;X;1-0;½-½;1½\nBirch, Bo;2105;0-1;X;1-0;1\nCedar, Cy;2040;½-½;0-1;X;½",
+    "Name      Rtg   1 2 3\nAsh, Al   2210  * 1 =\nBirch, Bo 2105  0 * 1\nCedar, Cy 2040  = 0 *",
+    GRID.replace(";3\n", ";3;4\n") + "4;bye;;;;;X\n",
 ]
 
 

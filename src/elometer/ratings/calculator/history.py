@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 from statistics import median
-from typing import Any
 
 from elometer.games.outcomes import event_of
 from elometer.notes import Note
@@ -14,7 +13,7 @@ from elometer.players.player_games import PlayerGame
 from elometer.ratings.calculator.rated_games import RatedGames, result_of
 from elometer.ratings.rounding import half_up
 from elometer.ratings.systems import dispatch, fide
-from elometer.ratings.systems.changes import Change
+from elometer.ratings.systems.changes import Change, joined
 from elometer.ratings.systems.dispatch import EventResults, Rules
 
 Games = Sequence[PlayerGame]
@@ -55,7 +54,7 @@ def _events(games: Games) -> list[Games]:
     latest: dict[str, list[PlayerGame]] = {}
     for one in games:
         event, day = latest.get(event_of(one.game)), one.game.date
-        if event is None or (day and event[0].game.date and (day - event[0].game.date).days > 30):
+        if event is None or (day and event[0].game.date and day - event[0].game.date > fide.LONG_EVENT):
             events.append(event := [])
             latest[event_of(one.game)] = event
         event.append(one)
@@ -85,13 +84,12 @@ class _History:
             start = first.new_rating
         done = self._chain(periods, start, follows_tags)
         self._notes += [Note("calc.periods", periods=len(done))] * (len(done) > 1)
-        totals: dict[str, Any] = {name: sum(getattr(p, name) for p in done) for name in ("score", "expected", "change")}
-        steps, said = tuple(step for p in done for step in p.games), [note for p in done for note in p.notes]
+        whole = joined(done)
+        said = list(whole.notes)
         if len(bonuses := [note for note in said if note.kind == "ratings.uscf-bonus"]) > 1:
             total = Note("calc.bonuses", bonus=sum(note.values["bonus"] for note in bonuses), events=len(bonuses))
             said = [total if note.kind == "ratings.uscf-bonus" else note for note in said]
-        notes = (*self._notes, *said)
-        return replace(done[-1], rating=done[0].rating, **totals, games=steps, notes=notes)
+        return replace(whole, notes=(*self._notes, *said))
 
     def _period_of(self, event: Games) -> object:
         return f"{event[-1].game.date or self._rules.date:%Y-%m}" if self._is_fide else id(event)

@@ -4,9 +4,10 @@ import datetime
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import mode
 
 from elometer.notes import Note
-from elometer.ratings.events.model import Entrant, Event
+from elometer.ratings.events.model import Entrant, Event, Pairing
 from elometer.ratings.norms import checking, federations
 from elometer.ratings.norms.checking import Norm
 from elometer.ratings.norms.conditions import NO_FEDERATION, Attempt, Person, Round
@@ -22,6 +23,8 @@ _LONG_SWISS = 11  # the rounds that an unfinished Swiss of unknown length may ha
 
 def format_of(event: Event) -> str:
     """Enough rounds for everybody to meet everybody make a round-robin, even if some games are missing."""
+    if event.parts:
+        return mode(map(format_of, event.parts))
     others, rounds = len(event.entrants) - 1, max(event.total_rounds or 0, event.rounds_seen)
     met = [Counter(p.opponent for p in entrant.rounds.values() if p.opponent) for entrant in event.entrants.values()]
     meetings = sum(each.total() for each in met)
@@ -38,7 +41,21 @@ def _cycle(event: Event) -> int:
     return len(event.entrants) - 1 + len(event.entrants) % 2
 
 
-def norms_in(event: Event, day: datetime.date, format: str, exemption: str | None) -> dict[int, tuple[Norm, ...]]:
+def norms_in(
+    event: Event, day: datetime.date, dated_rules: bool, format: str | None, exemption: str | None
+) -> dict[int, tuple[Norm, ...]]:
+    """Of several events, each player's best for each title. With `dated_rules`, each has the rules of its day."""
+    best: dict[int, dict[str, Norm]] = {number: {} for number in event.entrants}
+    for part in event.apart():
+        found = _norms_in(part, (dated_rules and part.start) or day, format or format_of(part), exemption)
+        for number, norms in found.items():
+            for norm in (replace(norm, event=part.name) for norm in norms) if event.parts else norms:
+                rivals = (best[number].get(norm.title, norm), norm)
+                best[number][norm.title] = min(rivals, key=lambda rival: rival.distance)
+    return {number: tuple(norms.values()) for number, norms in best.items()}
+
+
+def _norms_in(event: Event, day: datetime.date, format: str, exemption: str | None) -> dict[int, tuple[Norm, ...]]:
     """A norm is `missed` only if it would be so even with a win in every round that the file may be leaving out."""
     last, partial = event.rounds_seen, _is_partial(event)
     goes_on = any(e.rounds[last].kind == "pending" for e in event.entrants.values() if last in e.rounds)
@@ -78,6 +95,13 @@ def national_exemption(federation: str | None, host: str | None) -> bool | None:
 def attempts(event: Event, day: datetime.date, format: str, exemption: str | None) -> Iterator[tuple[int, Attempt]]:
     entrants = event.entrants.values()
     people = {e.number: _person(e) for e in entrants}
+
+    def met_in(game: Pairing) -> Person | None:
+        """In a long event, at the rating of the day (1.1.4)."""
+        if (other := event.entrants.get(game.opponent or -1)) and other.other_ratings:
+            return replace(people[other.number], rating=other.rating_in(game.stage))
+        return people.get(game.opponent or -1)
+
     big_swiss = format == "swiss" and exemption != "none" and _is_international(event, people)
     if big_swiss is False and format == "swiss" and exemption != "none" and _is_partial(event):
         big_swiss = None
@@ -104,7 +128,7 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
         if exemption == "national" and not exempt:
             exempt = national_exemption(people[entrant.number].federation, event.host)
         rounds = tuple(
-            Round(n, "no-federation" if outside else p.kind, p.score, people.get(p.opponent or -1))
+            Round(n, "no-federation" if outside else p.kind, p.score, met_in(p), people.get(p.opponent or -1))
             for n, p in sorted(entrant.rounds.items())
             for outside in [p.opponent in outsiders and p.kind in ("played", "pending")]
         )
@@ -117,7 +141,9 @@ def attempts(event: Event, day: datetime.date, format: str, exemption: str | Non
 
 def _person(entrant: Entrant) -> Person:
     sex = entrant.sex or ("w" if entrant.title in _WOMEN else None)
-    return Person(entrant.name, entrant.rating, entrant.title, federations.code_of(entrant.federation or ""), sex)
+    stage = next((game.stage for game in reversed(entrant.rounds.values()) if game.opponent), None)
+    rating = entrant.rating_in(stage) if stage else entrant.rating  # the latest, for the rounds to come
+    return Person(entrant.name, rating, entrant.title, federations.code_of(entrant.federation or ""), sex)
 
 
 def _is_international(event: Event, people: dict[int, Person]) -> bool | None:

@@ -26,7 +26,7 @@ _SEXES = {
     **dict.fromkeys(("w", "f", "female", "woman"), "w"),
     **dict.fromkeys(("u", "x", "d", "n", "o", "0", "other"), None),
 }
-_PROVISIONAL = re.compile(r"(?<=\d) ?\(?[pP/] ?(\d{1,2})\)?$")
+_PROVISIONAL = re.compile(r"(?<=\d) ?(?:\(?[pP/]|\() ?(\d{1,2})\)?$")
 
 
 def title(text: str) -> str:
@@ -65,7 +65,8 @@ def whole(text: str) -> int:
 
 
 def points(text: str) -> Fraction:
-    value = number(text)
+    """Also as `2.5/3`, out of so many games."""
+    value = number(text) or number(re.sub(r" ?/ ?\d+$", "", text))
     if value is None or value < 0:
         raise InputError(Note("events.no-points", text=text[:30]))
     return exact(value)
@@ -95,8 +96,6 @@ def _birth_year(text: str) -> int | None:
 
 
 def fide_id(text: str) -> str | None:
-    if re.search(r"\de\+?\d", text, re.IGNORECASE):
-        raise InputError(Note("events.lost-digits", text=text[:30]))
     digits = re.sub(r"[.,]0{1,2}$|[\s,.']", "", text).lstrip("0")
     return digits if digits.isdecimal() else None  # programs write 0 or -1 for none
 
@@ -123,6 +122,8 @@ def is_blank(text: str) -> bool:
 def read(reader: Callable[[str], Fact], text: str, place: str, column: str) -> Fact:
     """Its error names the cell."""
     try:
+        if re.fullmatch(r"\d[.,]?\d*[Ee]\+?\d+", text.strip()):
+            raise InputError(Note("events.lost-digits", text=text[:30]))
         return reader(text.strip())
     except InputError as error:
         raise InputError(Note("events.in-cell", place=place, column=column, cause=error.note)) from None

@@ -42,21 +42,30 @@ def read_pgn_event(
     if not games:
         raise InputError(Note("events.no-names", file=sources[0].name))
     games, speed = _main_part(games, speed, log)
-    names = Counter(event_of(game) for game in games)
-    if len(names) > 1:
-        log.warnings.append(Note("events.several-events", "event", count=len(names), events=listing))
     empty = [game for game in games if not game.plies and not is_forfeit(game) and game.result != "*"]
     if 0 < len(empty) < len(games) / 2:
         log.warnings.append(Note("events.no-moves", count=len(empty), place=f"{empty[0].file}:{empty[0].line}"))
-    name = names.most_common(1)[0][0] or sources[0].name
-    event = build_event(name, list(map(_listed, games)), aliases, log.warnings.append)
+    event = build_event(sources[0].name, list(map(_listed, games)), aliases, log.warnings.append)
+    event.speed = speed
+    named: dict[str, list[Game]] = {}
+    for game in games:
+        named.setdefault(event_of(game) or sources[0].name, []).append(game)
+    for part in event.parts or [event]:
+        _describe(part, named[part.name] if event.parts else games)
+    if event.parts:
+        names = [part.name for part in event.parts]
+        log.warnings.append(Note("events.several-events", "event", count=len(names), events=names[:5]))
+    return event
+
+
+def _describe(event: Event, games: Sequence[Game]) -> None:
+    """From what the tags say of the whole event."""
     event.start = tags.date({"date": games[0].tags.get("eventdate", "")}) or event.start
-    event.speed, event.stated_format = speed, format_in(games[0].tags.get("eventtype", ""))
+    event.stated_format = format_in(games[0].tags.get("eventtype", ""))
     if times := [game.time_control.sixty_moves for game in games if game.time_control]:
         event.sixty_moves = mode(times)
     if (rounds := games[0].tags.get("eventrounds", "")).isdecimal() and len(rounds) < 3:
         event.total_rounds = int(rounds)
-    return event
 
 
 def _main_part(games: list[Game], speed: str | None, log: Log) -> tuple[list[Game], str]:
@@ -92,6 +101,8 @@ def _listed(game: Game) -> ListedGame:
         is_rating = rating is not None and RATINGS[0] <= rating <= RATINGS[1]
         sides.append({**side, "name": name or "", "rating": str(rating) * is_rating})
     results = results_of(score_of(game, True), is_forfeit(game))
-    listed = ListedGame(f"{game.file}:{game.line}", round_of(game.tags), game.date, tuple(sides), results)
+    listed = ListedGame(
+        f"{game.file}:{game.line}", round_of(game.tags), game.date, tuple(sides), results, event_of(game)
+    )
     white, black = (bye_named(side["name"]) is None for side in sides)
     return listed if white == black else without_opponent(listed, score_of(game, white))

@@ -1,25 +1,19 @@
 """Builds an event from a list of games, whether they come from PGN or from a sheet."""
 
 import datetime
-import difflib
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
-from statistics import median_low
+from statistics import mode
 
 from elometer.errors import InputError
 from elometer.notes import Note, Warn
 from elometer.players.roster import key_of
-from elometer.ratings.events import byes, facts
-from elometer.ratings.events.model import Entrant, Event, Pairing, check_players, check_rounds
+from elometer.ratings.events import byes, facts, like_names, schedule
+from elometer.ratings.events.model import Entrant, Event, Pairing, Stage, check_players, check_rounds
 from elometer.ratings.norms.conditions import Kind
-
-_LIKENESS = 0.85
-_MOST_COMPARED = 200_000  # pairs of names; with more, each is compared only with its neighbours in the alphabet
 
 
 @dataclass(frozen=True)
@@ -31,6 +25,10 @@ class ListedGame:
     date: datetime.date | None
     sides: tuple[Mapping[str, str], ...]
     results: tuple[tuple[Kind, Fraction], ...]
+    event: str = ""
+
+
+_Paired = tuple[ListedGame, list[Entrant]]
 
 
 def results_of(white: Fraction | None, forfeit: bool) -> tuple[tuple[Kind, Fraction], ...]:
@@ -53,36 +51,71 @@ def without_opponent(game: ListedGame, points: Fraction | None) -> ListedGame:
 
 
 def build_event(name: str, games: Sequence[ListedGame], aliases: Mapping[str, str], warn: Warn) -> Event:
-    """`aliases` maps the key of one spelling to the name that it stands for."""
+    """`aliases` maps the key of one spelling to the name that it stands for. `name` is for want of the games' own."""
     known = _Players(games, aliases, warn)
     paired = [(game, [known.entrant(side, game.place) for side in game.sides]) for game in games]
     for game, players in paired:
         if len(players) == 2 and players[0] is players[1]:
             raise InputError(Note("events.both-sides", place=game.place, name=players[0].name))
+    slots = [schedule.Slot(game.event, game.round, game.date, [p.number for p in players]) for game, players in paired]
+    ratings: dict[int, dict[Stage, list[int]]] = {}
+    parts = [_in_rounds(name, [paired[i] for i in part], ratings, warn) for part in schedule.events_in(slots)]
+    event = Event(parts[0].name, {entrant.number: entrant for entrant in known.entrants.values()}, parts[0].start)
+    for part in parts:  # after the earlier rounds of its players, so that sections stand side by side
+        before = max(max(event.entrants[number].rounds, default=0) for number in part.entrants)
+        check_rounds(before + part.rounds_seen, name)
+        for number, entrant in part.entrants.items():
+            event.entrants[number].rounds |= {before + n: pairing for n, pairing in entrant.rounds.items()}
+    if len(parts) > 1:
+        event.name, event.parts = name, parts
+    for each in (event, *event.parts):
+        last = each.rounds_seen
+        for entrant in each.entrants.values():
+            entrant.rounds = {number: entrant.rounds.get(number, Pairing("missing")) for number in range(1, last + 1)}
+    for number, stated in ratings.items():
+        _settle_ratings(event.entrants[number], stated, warn)
+    like_names.point_out(event, warn)
+    return event
+
+
+def _in_rounds(file: str, paired: list[_Paired], ratings: dict[int, dict[Stage, list[int]]], warn: Warn) -> Event:
+    """One event, with copies of its players. The ratings that its games state are added to `ratings`."""
     taken = Counter((game.round, player.number) for game, players in paired for player in players)
-    numbered = all(game.round for game in games) and max(taken.values()) == 1
-    if not numbered:
+    numbered = all(game.round for game, _ in paired) and max(taken.values()) == 1
+    if numbered:
+        paired.sort(key=lambda entry: entry[0].round or 0)
+    else:
         warn(Note("events.rounds-by-date"))
         paired.sort(key=lambda entry: (entry[0].date or datetime.date.min, entry[0].round or 0))
-    for game, players in paired:
+    entrants = {player.number: replace(player, rounds={}) for _, players in paired for player in players}
+    name, dates = mode(game.event for game, _ in paired) or file, [game.date for game, _ in paired]
+    rounds = max(Counter(number for _, number in taken.elements()).values())
+    event = Event(name, dict(sorted(entrants.items())), schedule.first_day(dates, rounds))
+    for (game, known), stage in zip(paired, schedule.stages(name, dates, event.start), strict=True):
+        players = [entrants[player.number] for player in known]
         number = game.round if numbered and game.round else 1 + max(max(p.rounds, default=0) for p in players)
         check_rounds(number, game.place)
         for side, (player, (kind, score)) in enumerate(zip(players, game.results, strict=True)):
             other = players[1 - side].number if len(players) == 2 else None
-            player.rounds[number] = Pairing(kind, score, other, "wb"[side] if other else None)
-
-    event = Event(name, {entrant.number: entrant for entrant in known.entrants.values()})
-    last = event.rounds_seen
-    for entrant in event.entrants.values():
-        entrant.rounds = {number: entrant.rounds.get(number, Pairing("missing")) for number in range(1, last + 1)}
-    if dates := sorted(game.date for game in games if game.date):
-        # A broadcast's first pairings are often dated when they were entered, well before the event.
-        middle, days = median_low(dates), len(set(dates))
-        event.start = next(
-            date for date in dates if (middle - date).days <= max(last, (dates[-1] - middle).days * 1.5, days)
-        )
-    _point_out_like_names(event, warn)
+            player.rounds[number] = Pairing(kind, score, other, "wb"[side] if other else None, stage)
+            stated = ratings.setdefault(player.number, {}).setdefault(stage, [])
+            if not facts.is_blank(text := game.sides[side].get("rating", "")) and (
+                rating := facts.rating(text.strip())
+            ):
+                stated.append(rating)
     return event
+
+
+def _settle_ratings(entrant: Entrant, stated: dict[Stage, list[int]], warn: Warn) -> None:
+    """A stage has the first rating that it states, or else that of the stage before."""
+    found: dict[Stage, int | None] = {}
+    now = None
+    for stage in sorted(stated, key=lambda stage: stage.start or datetime.date.max):
+        found[stage] = now = next(iter(stated[stage]), now)
+    entrant.rating = next(filter(None, found.values()), None)
+    entrant.other_ratings = {stage: rating for stage, rating in found.items() if rating != entrant.rating}
+    if several := next((ratings for ratings in stated.values() if len(set(ratings)) > 1), None):
+        warn(Note("events.several-ratings", name=entrant.name, rating=several[0]))
 
 
 class _Players:
@@ -122,8 +155,6 @@ class _Players:
         if len(ids) > 1:
             kind = "events.several-ids" if len(ids) <= 10 else "events.many-ids"
             self._say(Note(kind, name=seen.name, ids=sorted(islice(ids, 10)), count=len(ids)))
-        if known.rating and seen.rating and known.rating != seen.rating:
-            self._say(Note("events.several-ratings", name=known.name, rating=known.rating))
         for fact in facts.READERS:
             if getattr(known, fact) is None:
                 setattr(known, fact, getattr(seen, fact))
@@ -133,35 +164,3 @@ class _Players:
         if note not in self._said:
             self._said.add(note)
             self._warn(note)
-
-
-class _Name:
-    """A name without its accents, order and punctuation."""
-
-    def __init__(self, name: str) -> None:
-        plain = "".join(c for c in unicodedata.normalize("NFKD", name[:100].casefold()) if not unicodedata.combining(c))
-        self.words = sorted(re.findall(r"\w+", plain), key=lambda word: (-len(word), word))
-        self._text, self._size = " ".join(sorted(self.words)), len("".join(self.words))
-        self._letters, self._numbers = set(self._text), re.findall(r"\d+", " ".join(self.words))
-
-    def is_like(self, other: "_Name") -> bool:
-        shorter, longer = (self.words, other.words) if self._size <= other._size else (other.words, self.words)
-        if shorter and shorter[0] in longer and all(any(word.startswith(part) for word in longer) for part in shorter):
-            return True
-        may_differ = (1 - _LIKENESS) * (len(self._text) + len(other._text))  # letters; a cheap bound on the ratio
-        if self._numbers != other._numbers or len(self._letters ^ other._letters) > may_differ:
-            return False
-        matcher = difflib.SequenceMatcher(None, self._text, other._text)
-        return matcher.quick_ratio() >= _LIKENESS and matcher.ratio() >= _LIKENESS
-
-
-def _point_out_like_names(event: Event, warn: Warn) -> None:
-    """Two like names that never play in the same round."""
-    present = [(e, {n for n, p in e.rounds.items() if p.kind != "missing"}) for e in event.entrants.values()]
-    partial = [(e, _Name(e.name), rounds) for e, rounds in present if len(rounds) < len(e.rounds)]
-    order = sorted(range(len(partial)), key=lambda i: partial[i][1].words)
-    reach = _MOST_COMPARED // (len(partial) or 1)
-    for i, j in sorted((min(i, j), max(i, j)) for at, i in enumerate(order, 1) for j in order[at : at + reach]):
-        (a, a_name, a_rounds), (b, b_name, b_rounds) = partial[i], partial[j]
-        if not (a.fide_id and b.fide_id) and a_rounds.isdisjoint(b_rounds) and a_name.is_like(b_name):
-            warn(Note("events.like-names", name=a.name, other=b.name))

@@ -8,14 +8,13 @@ from typing import Any
 from elometer.errors import InputError
 from elometer.games.reader import Log
 from elometer.games.tables import Table, tables_in
-from elometer.io.headings import canonical
 from elometer.io.sheets import Sheet, read_sheet
 from elometer.io.sources import open_sources
 from elometer.io.workbooks import is_workbook
 from elometer.notes import Note, Warn
 from elometer.options.values import Number
 from elometer.players.roster import find_name, key_of
-from elometer.ratings.events import consistency, players_file, trf
+from elometer.ratings.events import byes, consistency, players_file, trf
 from elometer.ratings.events.from_pgn import read_pgn_event
 from elometer.ratings.events.model import Event
 from elometer.ratings.events.tables import columns
@@ -65,6 +64,7 @@ def load_event(
             raise InputError(Note("tournament.no-columns", file=name))
         else:
             found = read_pgn_event(sources, event, speed, aliases, log)
+    byes.remove_dummies(found)
     found.settle_titles()
     if facts:
         _name_unused(facts_file, facts, warn)
@@ -95,11 +95,10 @@ def _from_table(file: str, sheet: Sheet, aliases: Mapping[str, str], national: b
     else:
         event, sheet = read_crosstable(file, sheet, warn)
     _name_unused(file, sheet, warn)
-    used = (heading for heading, role in zip(sheet.headings, sheet.roles, strict=True) if role.endswith("rating"))
-    taken = [heading for heading in used if "national" in canonical(heading) or "uscf" in heading.lower()]
-    if taken and not national:
-        event.national_ratings = True
-        warn(Note("tournament.national-ratings", file=file, column=taken[0]))
+    column, event.us_chess = columns.national_source(sheet)
+    event.national_ratings = bool(column)
+    if column and not (national or event.us_chess):
+        warn(Note("tournament.national-ratings", file=file, column=column))
     return event
 
 

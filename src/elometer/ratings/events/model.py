@@ -2,8 +2,9 @@
 
 import datetime
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from elometer.errors import InputError
 from elometer.notes import Note
@@ -11,6 +12,14 @@ from elometer.ratings.norms.conditions import Kind
 
 MOST_ROUNDS = 200
 MOST_PLAYERS = 10_000
+
+
+class Stage(NamedTuple):
+    """Games that are rated together, at one rating for each player: an event, or a month of a long one."""
+
+    event: str = ""
+    start: datetime.date | None = None
+    end: datetime.date | None = None
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,7 @@ class Pairing:
     score: Fraction = Fraction()
     opponent: int | None = None
     colour: str | None = None
+    stage: Stage = field(default_factory=Stage)
 
 
 @dataclass
@@ -42,6 +52,10 @@ class Entrant:
     floor: int | None = None
     stated_points: Fraction | None = None
     rounds: dict[int, Pairing] = field(default_factory=dict)
+    other_ratings: dict[Stage, int | None] = field(default_factory=dict)  # where it is not the first, `rating`
+
+    def rating_in(self, stage: Stage) -> int | None:
+        return self.other_ratings.get(stage, self.rating)
 
     @property
     def points(self) -> Fraction:
@@ -64,8 +78,20 @@ class Event:
     results_known: bool = True
     rounds_known: bool = True
     national_ratings: bool = False  # in the place of FIDE's, which alone count for a norm
+    us_chess: bool = False  # those are US Chess's
     stated_format: str | None = None  # `swiss` or `round-robin`
     sixty_moves: int | None = None  # seconds for each player
+    parts: list["Event"] = field(default_factory=list)  # of a file of several events, each with its own rounds
+
+    def apart(self) -> list["Event"]:
+        """Each event of the file, with all that is known of its players by now."""
+
+        def entrants(part: Event) -> dict[int, Entrant]:
+            return {n: replace(self.entrants[n], rounds=entrant.rounds) for n, entrant in part.entrants.items()}
+
+        return [replace(part, entrants=entrants(part), host=self.host, speed=self.speed) for part in self.parts] or [
+            self
+        ]
 
     def settle_titles(self) -> None:
         """Where a file gives any title, a blank is no title; where it gives none, they are all unknown."""

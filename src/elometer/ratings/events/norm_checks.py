@@ -81,7 +81,7 @@ class NormCheck:
     @property
     def sheets(self) -> list[Norm]:
         """Each norm achieved, or else the nearest."""
-        nearest = min(self.to_earn, key=lambda norm: (norm.status == "missed", sum(not t.passed for t in norm.tests)))
+        nearest = min(self.to_earn, key=lambda norm: (norm.status == "missed", norm.distance[1]))
         return [norm for norm in self.to_earn if norm.status == "achieved"] or [nearest]
 
     def summary(self) -> dict[str, Any]:
@@ -139,7 +139,7 @@ def _check_event(request: NormRequest, warn: Warn) -> NormCheck:
         raise UsageError(Note("tournament.say-whose", "player"))
     if request.federation or request.sex:
         raise UsageError(Note("tournament.facts-with-file", "players"))
-    table = rate_event(request.as_a(TournamentRequest))
+    table = rate_event(request.as_a(TournamentRequest, system="fide"))
     for note in (*table.warnings, *(entry.message for entry in table.skipped if entry.reason != "other-event")):
         warn(note)
     key = find_name((standing.name for standing in table.players), request.player)

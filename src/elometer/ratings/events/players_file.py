@@ -28,7 +28,7 @@ def apply(sheet: Sheet, event: Event, warn: Warn) -> None:
         by_name.setdefault(key_of(entrant.name), []).append(entrant)
     lists_titles = sum(bool(row.get("title")) for _, row in sheet.rows) >= LISTED_TITLES
     filled: set[int] = set()
-    unknown = 0
+    unknown = rerated = 0
     for place, row in sheet.rows:
         if row.get("same_as") and key_of(row.get("name", "")) not in by_name:
             row = {**row, "name": row["same_as"]}
@@ -38,6 +38,8 @@ def apply(sheet: Sheet, event: Event, warn: Warn) -> None:
         facts.fill(listed, row, place)
         found = [by_id[listed.fide_id]] if listed.fide_id in by_id and listed.fide_id else by_name.get(key, [])
         if len(found) == 1:
+            if listed.rating and listed.rating != found[0].rating:
+                found[0].other_ratings, rerated = {}, rerated + 1
             facts.fill(found[0], {name: cell for name, cell in row.items() if name != "stated_points"}, place)
             found[0].title = found[0].title or ("" if lists_titles else found[0].title)
             if found[0].number in filled and not row.get("same_as"):
@@ -50,3 +52,5 @@ def apply(sheet: Sheet, event: Event, warn: Warn) -> None:
             guesses = difflib.get_close_matches(key[:100], by_name, 1) if unknown <= _MOST_GUESSES else []
             name, close = row.get("name") or listed.fide_id, by_name[guesses[0]][0].name if guesses else None
             warn(Note("events.row-misspelt" if close else "events.row-unknown", place=place, name=name, close=close))
+    if 2 * rerated > sum(bool(entrant.rating) for entrant in event.entrants.values()):
+        event.national_ratings = event.us_chess = False  # the table's own have been replaced

@@ -6,13 +6,11 @@ from fractions import Fraction
 
 from elometer.notes import Note
 from elometer.options.values import Number
-from elometer.ratings.events import tie_breaks
+from elometer.ratings.events import changes, tie_breaks
 from elometer.ratings.events.model import Entrant, Event, Pairing
 from elometer.ratings.norms import requirements
 from elometer.ratings.norms.checking import Norm
 from elometer.ratings.rounding import HALF
-from elometer.ratings.systems import fide, uscf
-from elometer.ratings.systems.changes import Change, Result
 from elometer.ratings.systems.dispatch import Rules
 from elometer.ratings.systems.performances import fide_performance
 
@@ -60,29 +58,31 @@ class Standing:
 
 
 def standings(
-    event: Event, rules: Rules, norms: dict[int, tuple[Norm, ...]], format: str, breaks: Sequence[str]
+    event: Event,
+    rules: Rules,
+    norms: dict[int, tuple[Norm, ...]],
+    format: str,
+    breaks: Sequence[str],
+    dated_rules: bool,
 ) -> tuple[Standing, ...]:
     """By points, and then by these tie-breaks. Those whom none parts share a rank."""
     entrants = event.entrants
-    played = {
-        number: [(entrants[p.opponent], p.score) for p in e.rounds.values() if p.kind == "played" and p.opponent]
-        for number, e in entrants.items()
-    }
-    rated = {n: [Result(other.rating, score) for other, score in games if other.rating] for n, games in played.items()}
+    played = {number: changes.played_by(event, entrant) for number, entrant in entrants.items()}
+    rated = {n: [result for stage in games for result in changes.rated_in(games, stage)] for n, games in played.items()}
     performance = {
         number: fide_performance([r.opponent for r in results], sum(r.score for r in results)) if results else None
         for number, results in rated.items()
     }
-    changes = _uscf_changes(event, played, rules) if rules.system == "uscf" else None
+    changed = changes.changes_in(event, played, rules, dated_rules)
     groups, values = tie_breaks.ranking(event, format, rules.date, breaks)
     ranks: dict[int, int] = {}
     for tied in groups:
         ranks |= dict.fromkeys(sorted(tied, key=lambda number: (-(performance[number] or 0), number)), len(ranks) + 1)
 
     def standing(entrant: Entrant) -> Standing:
-        games, results = played[entrant.number], rated[entrant.number]
+        games = [game for stage in played[entrant.number].values() for game in stage]
+        results, change = rated[entrant.number], changed[entrant.number]
         opponents = sorted(result.opponent for result in results)
-        change = changes[entrant.number] if changes else _fide_change(entrant, results, rules)
         return Standing(
             rank=ranks[entrant.number],
             number=entrant.number,
@@ -104,7 +104,7 @@ def standings(
             performance=performance[entrant.number],
             expected=change.expected if change else None,
             k=change.k if change else None,
-            k_guessed=bool(not changes and entrant.rating and entrant.k is None and rules.k is None),
+            k_guessed=bool(rules.system == "fide" and entrant.rating and entrant.k is None and rules.k is None),
             change=change.change if change else None,
             new_rating=change.new_rating if change and (change.published or entrant.rating) else None,
             **vars(values[entrant.number]),
@@ -112,7 +112,7 @@ def standings(
             aro_cut1=_mean(opponents[1:]),
             rounds=tuple(_cell(pairing) for _, pairing in sorted(entrant.rounds.items())) * event.rounds_known,
             norms=norms.get(entrant.number, ()),
-            notes=change.notes if change else (),
+            notes=tuple(dict.fromkeys(change.notes)) if change else (),
         )
 
     return tuple(standing(entrants[number]) for number in ranks)
@@ -120,28 +120,6 @@ def standings(
 
 def _mean(values: Sequence[Number]) -> int:
     return requirements.average(values) if values else 0
-
-
-def _fide_change(entrant: Entrant, results: Sequence[Result], rules: Rules) -> Change:
-    if entrant.rating is None:
-        return fide.first_rating([results], rules.date)
-    peak = entrant.peak or fide.peak_of(entrant.title)
-    guess, _ = fide.choose_k(entrant.rating, rules.date, entrant.games_played, peak, entrant.birth_year)
-    event = fide.RatedEvent(rules.date, entrant.rating, results)
-    return fide.period(entrant.rating, [event], entrant.k or rules.k or guess, rules.speed or "standard")
-
-
-def _uscf_changes(
-    event: Event, played: dict[int, list[tuple[Entrant, Fraction]]], rules: Rules
-) -> dict[int, Change | None]:
-    members = [
-        uscf.member(e.rating, rules.date, e.games_played, e.peak, e.floor, e.birth_year)
-        for e in event.entrants.values()
-    ]
-    place = {number: i for i, number in enumerate(event.entrants)}
-    games = [[(place[other.number], score) for other, score in played[number]] for number in event.entrants]
-    threshold = uscf.bonus_threshold(rules.date) if rules.bonus is None else rules.bonus
-    return dict(zip(event.entrants, uscf.rate_event(members, games, threshold), strict=True))
 
 
 def _cell(pairing: Pairing) -> str:

@@ -30,8 +30,12 @@ class TieBreaks:
 
 
 def order_for(event: Event, format: str, asked: Sequence[str]) -> tuple[str, ...]:
-    """Totals alone break no tie."""
-    return tuple(asked or (ROUND_ROBIN if "round-robin" in format else SWISS)) if event.results_known else ()
+    """Totals alone break no tie, nor do the games of several events."""
+    return tuple(asked or (ROUND_ROBIN if "round-robin" in format else SWISS)) if _has_breaks(event) else ()
+
+
+def _has_breaks(event: Event) -> bool:
+    return event.results_known and not event.parts
 
 
 def ranking(event: Event, format: str, day: date, order: Sequence[str]) -> tuple[Groups, dict[int, TieBreaks]]:
@@ -39,7 +43,7 @@ def ranking(event: Event, format: str, day: date, order: Sequence[str]) -> tuple
     entrants, is_swiss = event.entrants, "round-robin" not in format
     points = {number: entrant.points for number, entrant in entrants.items()}
     groups = _split(list(entrants), points.__getitem__)
-    if not event.results_known:
+    if not _has_breaks(event):
         return groups, dict.fromkeys(entrants, TieBreaks())
     if is_swiss:
         adjusted, most = {number: _adjusted(e) for number, e in entrants.items()}, HALF * event.rounds_seen

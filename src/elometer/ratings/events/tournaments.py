@@ -24,7 +24,7 @@ from elometer.ratings.systems import fide
 Federation = Annotated[str | None, Reader(lambda given: federations.spelt(str(given)), "FED")]
 _NORM_FIELDS = (
     *("title", "status", "reasons", "held", "games", "score"),
-    *("average_opponent", "performance", "needs", "notes"),
+    *("average_opponent", "performance", "needs", "notes", "event"),
 )
 
 
@@ -53,7 +53,9 @@ class TournamentRequest(EventRequest, WithBonus, WithK):
     """Everybody's change, performance and norms, as `elometer tournament`."""
 
     files: Files = option("Event", "TRF, PGN, or a table: CSV, text or a workbook.", REQUIRED)
-    system: Annotated[str, one_of("fide", "uscf")] = option("System", default="fide")
+    system: Annotated[str | None, one_of("fide", "uscf")] = option(
+        "System", "Otherwise FIDE's, or US Chess's for a table of its ratings."
+    )
     speed: Annotated[str | None, one_of(*fide.SPEEDS)] = option("Speed", "Otherwise from the time control.")
     tie_breaks: Annotated[Sequence[str], list_of(_tie_breaks, "NAME,...")] = option(
         "Tie-breaks", f"The event's own order, from: {', '.join(tie_breaks.SWISS)}.", ()
@@ -88,16 +90,21 @@ class Tournament:
 
 
 def rate_event(request: TournamentRequest) -> Tournament:
-    rules, log, is_fide = request.rules(), Log(), request.system == "fide"
-    event = load_event(request.files, log, request.players, request.event, request.speed, national=not is_fide)
-    if request.rounds is not None:
-        within(request.rounds, max(1, event.rounds_seen), MOST_ROUNDS, "rounds")
+    log = Log()
+    event = load_event(request.files, log, request.players, request.event, request.speed, request.system == "uscf")
+    asks_fide = any((request.k, request.speed, request.host, request.exemption))  # only FIDE's rules have these
+    system = request.system or ("uscf" if event.us_chess and not asks_fide else "fide")
+    rules, is_fide, dated_rules = request.rules(system=system), system == "fide", request.date is None
+    if is_fide and event.us_chess:
+        log.warnings.append(Note("tournament.us-chess-ratings"))
+    for part in (event.parts or [event]) if request.rounds is not None else ():
+        within(request.rounds or 0, max(1, part.rounds_seen), MOST_ROUNDS, "rounds")
+        part.total_rounds = request.rounds
     log.warnings += federations.warnings_about(request.host, "host")
     if is_fide:
         log.warnings += federations.doubts(entrant.federation for entrant in event.entrants.values())
     event = replace(
         event,
-        total_rounds=request.rounds or event.total_rounds,
         host=federations.code_of(request.host or "") or event.host,
         speed=request.speed or event.speed,
         sixty_moves=event.sixty_moves if request.speed in (None, event.speed) else None,
@@ -105,19 +112,24 @@ def rate_event(request: TournamentRequest) -> Tournament:
     rules = replace(rules, date=request.date or event.start or rules.date, speed=event.speed)
     if not (request.date or event.start):
         log.warnings.append(Note("tournament.no-date"))
-    if not event.total_rounds and event.rounds_seen < 9 and is_fide and attempts.format_of(event) == "swiss":
+    if (
+        not (event.total_rounds or request.rounds)
+        and event.rounds_seen < 9
+        and is_fide
+        and attempts.format_of(event) == "swiss"
+    ):
         log.warnings.append(Note("tournament.taken-as-ended", rounds=event.rounds_seen))
     if not any(entrant.rating for entrant in event.entrants.values()):
         log.warnings.append(Note("tournament.no-ratings"))
     format = request.format or attempts.format_of(event)
-    norms = attempts.norms_in(event, rules.date, format, request.exemption) if is_fide else {}
+    norms = attempts.norms_in(event, rules.date, dated_rules, request.format, request.exemption) if is_fide else {}
     breaks = tie_breaks.order_for(event, format, request.tie_breaks)
-    table = standings(event, rules, norms, format, breaks)
+    table = standings(event, rules, norms, format, breaks, dated_rules)
     total = max(event.total_rounds or 0, event.rounds_seen)
     title = os.path.basename(event.name) if os.path.isfile(event.name) else event.name
     return Tournament(
         title,
-        request.system,
+        system,
         rules.date,
         format,
         total,

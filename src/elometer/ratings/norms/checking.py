@@ -14,6 +14,7 @@ from elometer.ratings.norms.selection import Selection, TooManyWaysError
 from elometer.ratings.systems import fide_tables
 
 LONGEST_NORM = 13
+_STATUSES = ("achieved", "possible", "unknown", "missed")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,12 @@ class Norm:
     lines: tuple[Line, ...]
     needs: tuple[Need, ...]
     notes: tuple[Note, ...]
+    event: str | None = None  # where a file holds several
+
+    @property
+    def distance(self) -> tuple[int, int]:
+        """From being achieved."""
+        return _STATUSES.index(self.status), sum(not test.passed for test in self.tests)
 
 
 @dataclass(frozen=True)
@@ -125,7 +132,7 @@ def _bases(attempt: Attempt) -> Iterator[_Choice]:
 
 
 def _choices(attempt: Attempt, standard: Standard) -> Iterator[_Choice]:
-    """The whole event first. Then a choice that may pass, for all that is known; and then one that surely does."""
+    """The whole event first, and then with games dropped."""
     bases, is_swiss = list(_bases(attempt)), "round-robin" not in attempt.format
     yield from bases
     base = next(base for base in bases if base.note is None)
@@ -133,8 +140,18 @@ def _choices(attempt: Attempt, standard: Standard) -> Iterator[_Choice]:
         field = attempt.field or opponents_in(base.rounds)
         if any(test.passed is False for test in conditions.mix_tests(attempt, field, standard)):
             return
+    yield from _selected(attempt, standard, base, is_swiss)
+    if is_swiss and attempt.first_open:  # a norm that was complete before an open game does not wait for it
+        earlier = replace(base, rounds=tuple(game for game in base.rounds if game.number < attempt.first_open))
+        if base.least <= len(earlier.rounds) < len(base.rounds):
+            yield earlier
+            yield from _selected(attempt, standard, earlier, is_swiss)
+
+
+def _selected(attempt: Attempt, standard: Standard, base: _Choice, may_stop: bool) -> Iterator[_Choice]:
+    """A choice that may pass, for all that is known; and then one that surely does."""
     for hopeful in (True, False) if len(base.rounds) > base.least else ():
-        for kept, has_mix in Selection(attempt, standard, base.rounds, hopeful).choices(base.least, is_swiss):
+        for kept, has_mix in Selection(attempt, standard, base.rounds, hopeful).choices(base.least, may_stop):
             yield replace(base, rounds=tuple(base.rounds[place] for place in kept))
             if has_mix:
                 break

@@ -40,6 +40,7 @@ class Round:
     kind: Kind
     score: Fraction
     opponent: Person | None = None
+    listed: Person | None = None  # the opponent as the field has them, whatever their rating in this game
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,11 @@ def opponents_in(rounds: Sequence[Round]) -> list[Person]:
     return [game.opponent for game in rounds if game.opponent]
 
 
+def people_in(rounds: Sequence[Round]) -> list[Person]:
+    """The opponents, each the same in every game."""
+    return [game.listed or game.opponent for game in rounds if game.opponent]
+
+
 def run(attempt: Attempt, rounds: Sequence[Round], standard: Standard, least_games: int) -> list[Test]:
     games, opponents = len(rounds), opponents_in(rounds)
     tests = [_at_least("games", games, least_games)]
@@ -114,9 +120,9 @@ def run(attempt: Attempt, rounds: Sequence[Round], standard: Standard, least_gam
     if attempt.first_open and ("round-robin" in attempt.format or attempt.first_open < rounds[-1].number):
         tests.append(_OPEN_GAME)  # it may be a loss, which could not be dropped
     if attempt.format == "double-round-robin":
-        tests.append(_at_least("field", len(set(opponents)), 5))
+        tests.append(_at_least("field", len(set(people_in(rounds))), 5))
     score = sum((game.score for game in rounds), Fraction())
-    tests += mix_tests(attempt, opponents, standard)
+    tests += mix_tests(attempt, people_in(rounds), standard)
     tests.append(_at_least("score", score, Fraction(math.ceil(2 * LEAST_SHARE * games), 2)))
     if not attempt.ratings_known:
         return [*tests, Test("performance", None, Note("norms.no-ratings"))]

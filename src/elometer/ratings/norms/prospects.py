@@ -49,13 +49,13 @@ class Future:
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt
         pending = [game for game in attempt.rounds if game.kind == "pending"]
-        self.paired = [Round(game.number, "played", Fraction(1), game.opponent) for game in pending if game.opponent]
+        self.paired = [replace(game, kind="played", score=Fraction(1)) for game in pending if game.opponent]
         taken = {game.number for game in attempt.rounds if game.kind != "pending" or game.opponent}
         self.open = [number for number in range(1, attempt.total_rounds + 1) if number not in taken]
         self.pool: list[Person] = []
         if self.open:
             pool = Counter(attempt.field * (2 if attempt.format == "double-round-robin" else 1))
-            pool.subtract(opponents_in(attempt.rounds))
+            pool.subtract(conditions.people_in(attempt.rounds))
             self.pool = sorted(pool.elements(), key=lambda person: -(person.rating or 0))
         self.is_fixed = "round-robin" in attempt.format and bool(self.pool)
 

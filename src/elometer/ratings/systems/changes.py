@@ -1,9 +1,9 @@
 """What every rating system takes, and what it gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from elometer.notes import Note
 from elometer.options.values import Number
@@ -58,6 +58,15 @@ class Change:
         from statistics import pstdev
 
         return pstdev(float(step.change) for step in self.games) if self.games else None
+
+
+def joined(periods: Sequence[Change]) -> Change:
+    """Several periods as one, which ends as the last does."""
+    totals: dict[str, Any] = {
+        name: sum(getattr(period, name) or 0 for period in periods) for name in ("score", "expected", "change")
+    }
+    steps, notes = (step for p in periods for step in p.games), (note for p in periods for note in p.notes)
+    return replace(periods[-1], rating=periods[0].rating, **totals, games=tuple(steps), notes=tuple(notes))
 
 
 def running(start: Number, games: Sequence[tuple[Result, Number, Number]]) -> tuple[Step, ...]:

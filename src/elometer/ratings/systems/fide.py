@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from elometer.ratings.systems import fide_tables
 from elometer.ratings.systems.changes import Change, Result, running
 
 SPEEDS = ("standard", "rapid", "blitz")
+LONG_EVENT = timedelta(30)  # a longer one is rated month by month, at the ratings of the day
 CAP_400 = date(2009, 7, 1)
 K_30_FOR_NEWCOMERS = date(2011, 7, 1)
 FLOOR_1000 = date(2012, 7, 1)

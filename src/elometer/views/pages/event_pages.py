@@ -33,13 +33,15 @@ def norm_summary(player: Standing) -> str:
 
 def crosstable_csv(event: Tournament) -> bytes:
     """It reads back as an event. K has a heading of its own, so that a guess cannot return as a fact."""
-    rounds = [f"r{number}" for number in range(1, len(event.players[0].rounds) + 1)]
+    seen = len(event.players[0].rounds)
+    rounds = [f"r{number}" for number in range(1, event.rounds + 1 if seen else 0)]
     facts = ("birth_year", "sex", "peak", "games_played")
     values = (
         [
             *(getattr(p, name.removesuffix("_used")) for name in _CSV_COLUMNS),
             norm_summary(p),
-            *p.rounds,
+            *(cell or "?" for cell in p.rounds),  # a blank would be a bye
+            *[""] * (len(rounds) - seen),
             *event.grid.get(p.number, {}).values(),
             *(getattr(p, name) for name in facts),
         ]

@@ -43,7 +43,8 @@ def show_norms(found: NormCheck) -> None:
 
 def _show_norm(norm: Norm, in_full: bool) -> None:
     figures = f", average {norm.average_opponent}, performance {norm.performance}" if norm.performance else ""
-    heading(f"{norm.title} norm: {norm.status} ({points(norm.score)} from {norm.games}{figures})")
+    where = f" in {norm.event}" if norm.event else ""
+    heading(f"{norm.title} norm: {norm.status} ({points(norm.score)} from {norm.games}{figures}){where}")
     if in_full:
         rows = [
             (n.round, who.name, who.title, who.federation, who.rating, n.counted_rating, points(n.score), n.remark)

@@ -27,17 +27,20 @@ _OPPONENT, _COLOUR, _FLAG = r"(?P<opponent>\d{1,5})(?!\d)", "(?P<colour>[wbsn])"
 _FORMS = [
     re.compile(form)
     for form in (
-        rf"{_OPPONENT} ?(?:{_COLOUR}|-) ?(?P<mark>{_SCORE}|[-+=*wdlhuz]|){_FLAG}?",  # 12w1, 12-+, 12b0f
+        rf"{_OPPONENT}[ /]?(?:{_COLOUR}/?|-) ?(?P<mark>{_SCORE}|[-+=*wdlhuz]|){_FLAG}?",  # 12w1, 12-+, 12b0f
         rf"{_OPPONENT} ?[:/]? ?(?P<mark>{_SCORE}|[-+=wdlxf]|(?<=:))",  # 12:W, 12+, 0:
+        rf"{_OPPONENT} ?{_COLOUR}? ?\((?P<mark>{_SCORE}|[-+=wdl])\)",  # 12 (½)
         rf"(?P<mark>[-+=<>wdlxfbhuz]) ?(?:{_COLOUR}|{_FLAG})? ?{_OPPONENT}",  # W12, +B12, -F12
-        rf"(?P<mark>[-+=<>wdlxfbhuz]) ?{_OPPONENT} ?[(/]?{_COLOUR}\)?",  # W12 (b), + 12N
-        rf"{_COLOUR} ?{_OPPONENT} ?(?P<mark>{_SCORE}|[-+=])",  # b12=
-        r"-* ?(?P<mark>[xfbhuz]) ?-*",  # H, -H-, B---
+        rf"(?P<mark>[-+=<>wdlxfbhuz]) ?{_OPPONENT} ?[(/]?(?:{_COLOUR}|{_FLAG}|(?<=\()-)\)?",  # W12 (b), + 12N, -12F
+        rf"{_COLOUR} ?{_OPPONENT} ?(?P<mark>{_SCORE}|[-+=])(?P<flag>[fkd])?",  # b12=
+        r"-* ?(?P<mark>[xfbhuz]) ?-*(?: ?\(-?\))?",  # H, -H-, B---
+        r": ?(?P<mark>[-+=wdl]|)",  # :W
     )
 ]
+_RESULT_FIRST = re.compile(rf"(?P<mark>{_SCORE}|[-+=]) ?(?=[(wbs])\(?{_COLOUR}? ?{_OPPONENT}\)?")  # ½w12, ½ (12)
 _ALONE = re.compile(rf"(?:-[- ]*)?({_SCORE}|=|\+|)(r)?")
 _GRID = re.compile(rf"(?:{_SCORE}|[-+=wdl])[fk]?|[*.?]")
-_DIAGONAL = re.compile(r"[x×*#\\/.■█•·_ -]*")
+_DIAGONAL = re.compile(r"(?:[xх_]|[^\w+=?])*")
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,11 @@ class Dialect:
     w_wins: bool = False  # `12W` is a win; else it is a game with White that has no result yet
     signs_play: bool = False  # `12w+` is a win at the board; else it is a forfeit
     b_is_white: bool = False  # as in French and Spanish
+    result_first: bool = False  # `0w1` is a loss to number 1
 
 
 def plain(cell: str) -> str:
-    return re.sub("[–—−]", "-", cell.lower())
+    return re.sub(r"(?<=\d)[бч]", lambda colour: "wb"[colour[0] == "ч"], re.sub("[–—−]", "-", cell.lower()))
 
 
 def dialects(cells: Collection[str]) -> list[Dialect]:
@@ -59,20 +63,28 @@ def dialects(cells: Collection[str]) -> list[Dialect]:
         return any(re.fullmatch(pattern, cell) for cell in cells)
 
     w_wins, b_is_white = has(r"\d+ ?[dl]"), has(r"\W*\d+ ?n.{0,3}")
-    signs_play = not has(rf"[1-9]\d* ?[wbsn:/ -] ?(?:{_SCORE}|[wdl])u?|[wdl] ?\d.*") and not w_wins
+    signs_play = not has(rf"[1-9]\d*[wbsn:/( -]{{1,4}}(?:{_SCORE}|[wdl])[u)]?|[wdl] ?\d.*") and not w_wins
     choices = (False, True) if has(r"[-+=] ?\d+") else (False,)
-    return [Dialect(minus_loses, w_wins, signs_play, b_is_white) for minus_loses in choices]
+    result_first = any(_RESULT_FIRST.fullmatch(cell) and not any(f.fullmatch(cell) for f in _FORMS) for cell in cells)
+    return [
+        Dialect(minus_loses, w_wins, signs_play and not result_first, b_is_white, result_first)
+        for minus_loses in choices
+    ]
 
 
 def pairing_in(cell: str, dialect: Dialect) -> Pairing | None:
     """One round of a player, from its `plain` text. None if it is no such thing."""
     if dialect.minus_loses and (signed := re.fullmatch(r"(-?) ?([1-9]\d{0,4})", cell)):
         return Pairing("played", Fraction(not signed[1]), int(signed[2]))  # a spreadsheet drops the plus
+    if cell == "?":
+        return Pairing("missing")
     if bye := bye_named(cell):
         return bye
     if alone := _ALONE.fullmatch(cell):
         score = _result(alone[1] or "0")[1]
         return Pairing("pairing-bye" if score == 1 and not alone[2] else "bye", score) if score <= 1 else None
+    if dialect.result_first and (match := _RESULT_FIRST.fullmatch(cell)):
+        return _pairing(match.groupdict(), signs_forfeit=True, dialect=dialect)
     for index, form in enumerate(_FORMS):
         if (match := form.fullmatch(cell)) and not (index == 0 and not match["mark"] and _is_result(cell, dialect)):
             return _pairing(
@@ -88,7 +100,7 @@ def _is_result(cell: str, dialect: Dialect) -> bool:
 
 def _pairing(parts: dict[str, str], signs_forfeit: bool, dialect: Dialect) -> Pairing | None:
     mark, flag, opponent = parts["mark"], parts.get("flag"), int(parts.get("opponent") or 0) or None
-    kind, score = _result(mark, flag in ("f", "k") or (signs_forfeit and mark in ("+", "-")))
+    kind, score = _result(mark, flag in ("f", "k", "d") or (signs_forfeit and mark in ("+", "-")))
     if score > 1 or (opponent and kind in ("bye", "pairing-bye")):
         return None
     if not opponent:
@@ -108,11 +120,11 @@ def is_diagonal(cell: str) -> bool:
 
 def games_in(cell: str, signs_play: bool) -> list[Pairing] | None:
     """The games in a cell of a grid, one for each cycle, without their opponent."""
+    cell = re.sub(r"(?<=[\d½=]) ?\(?[wb]\)?", "", cell)  # a colour
     marks = _GRID.findall(cell)
     if _GRID.sub("", cell).strip(" /,;"):
         return None
     results = [
-        _result(mark.rstrip("fk").strip("."), mark[-1] in "fk" or (mark in ("+", "-") and not signs_play))
-        for mark in marks
+        _result(mark.rstrip("fk."), mark[-1] in "fk" or (mark in ("+", "-") and not signs_play)) for mark in marks
     ]
     return None if any(score > 1 for _, score in results) else [Pairing(*result) for result in results]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from elometer.errors import InputError
+from elometer.io.headings import canonical
 from elometer.io.sheets import Sheet
 from elometer.io.splitting import Row
 from elometer.notes import Note, Warn
@@ -15,13 +16,18 @@ from elometer.ratings.norms import federations
 _PLACES = ("number", "rank")
 _SUMS = frozenset({"total", "sum", "average"})
 _NAME = re.compile(r"[^\W\d]\D{3,}$")
+_WITH_RATING = re.compile(r"(.*\S) ?\((\d{3,4}(?:P\d+)?|[Uu]nr\w*\.?)\)")
+_US_CHESS = re.compile(r"(?i)uscf|us.?chess")
+_PROVISIONAL = re.compile(r"\d{3,4} ?\(?P\d")
 _RATING_BELOW = re.compile(r"(?:\b[A-Z]{1,2}: *|/ *|^)((?:\d{3,4}|[Uu]nr[a-z.]*)(?: ?P\d+)? *->.*)")
 
 
 def with_roles(sheet: Sheet, national: bool) -> Sheet:
     """`national` prefers a national rating to FIDE's. A column without a known heading gets the role that it shows."""
-    sheet = _with_whole_names(sheet)
+    sheet = _with_ratings_apart(_with_whole_names(sheet))
     roles = list(sheet.roles)
+    if "rating" in roles and any(_SHOWN["rating"](h.lower(), _filled(sheet, i)) for i, h in enumerate(sheet.headings)):
+        roles[roles.index("rating")] = "national_rating" * ("national_rating" not in roles)  # beside a column `FIDE`
     for side in ("white.", "black.") if "white.name" in roles else ("",):
         free = [i for i, role in enumerate(roles) if not role and _is_of(side, i, roles)]
         for role, fits in _SHOWN.items():
@@ -35,6 +41,21 @@ def with_roles(sheet: Sheet, national: bool) -> Sheet:
     return replace(sheet, roles=roles)
 
 
+def national_source(sheet: Sheet) -> tuple[str | None, bool]:
+    """The heading of the ratings, if they are not FIDE's; and whether they are US Chess's.
+
+    Under a plain heading, US Chess's show by a provisional `1437P4` or by a column of its ids.
+    """
+    for index in (index for index, role in enumerate(sheet.roles) if role.endswith("rating")):
+        heading = sheet.headings[index]
+        is_plain = not re.search("(?i)fide|rtg.?i|elo|int|^[if]", heading) and "national" not in canonical(heading)
+        hints = [*filter(_US_CHESS.search, sheet.headings), *filter(_PROVISIONAL.match, sheet.column(index))]
+        us_chess = bool(_US_CHESS.search(heading) or (is_plain and hints))
+        if us_chess or "national" in canonical(heading):
+            return heading, us_chess
+    return None, False
+
+
 def _with_whole_names(sheet: Sheet) -> Sheet:
     """Joins a column of surnames and one of first names. Beside a full name they are not needed."""
     roles = ["name" if role == "surname" and "name" not in sheet.roles else role for role in sheet.roles]
@@ -43,6 +64,21 @@ def _with_whole_names(sheet: Sheet) -> Sheet:
         rows = [(place, [*c[:last], f"{c[last]}, {c[first]}".strip(", "), *c[last + 1 :]]) for place, c in sheet.cells]
         return replace(sheet, roles=roles, cells=rows)
     return replace(sheet, roles=["" if role in ("surname", "first_name") else role for role in roles])
+
+
+def _with_ratings_apart(sheet: Sheet) -> Sheet:
+    """`Ann Lee (2210)`, in a table without a column of ratings."""
+    for index, role in enumerate(sheet.roles):
+        side = role.removesuffix("name")
+        if side in ("", "white.", "black.") and role and side + "rating" not in sheet.roles:
+            found = [_WITH_RATING.fullmatch(cell[:200]) for cell in sheet.column(index)]
+            if 2 * sum(map(bool, found)) > len(found):
+                rows = [
+                    (place, [*row[:index], match[1], *row[index + 1 :], match[2]] if match else [*row, ""])
+                    for (place, row), match in zip(sheet.cells, found, strict=True)
+                ]
+                sheet = Sheet([*sheet.headings, "Rating"], [*sheet.roles, side + "rating"], rows, sheet.above)
+    return sheet
 
 
 def _is_of(side: str, index: int, roles: list[str]) -> bool:

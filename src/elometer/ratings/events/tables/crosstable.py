@@ -14,6 +14,7 @@ from elometer.ratings.events.tables import cells, columns, readings
 from elometer.ratings.events.tables.readings import Column, Reading
 
 _MOST_BLOCKS = 3
+_PART = re.compile(r"(?i)|(r\w* ?\d+\W*)?(res|result|col|colou?r|farbe|erg|ergebnis)\W*\d*")
 _WITH_OPPONENT = re.compile(r"\d ?[wbs:]|[wdlb] ?\d")
 
 
@@ -27,7 +28,7 @@ class _Block:
 
 def read_crosstable(file: str, sheet: Sheet, warn: Warn) -> tuple[Event, Sheet]:
     """The sheet comes back with a role for each column that was used."""
-    sheet = _with_whole_cells(columns.players_only(sheet, warn))
+    sheet = _with_whole_cells(_without_letters(columns.players_only(sheet, warn)))
     if not sheet.cells:
         raise InputError(Note("events.no-rows", file=file))
     players, numberings = list(columns.entrants_in(sheet)), columns.numberings(sheet)
@@ -60,10 +61,22 @@ def read_crosstable(file: str, sheet: Sheet, warn: Warn) -> tuple[Event, Sheet]:
     return event, replace(sheet, roles=roles)
 
 
+def _without_letters(sheet: Sheet) -> Sheet:
+    """A grid may letter its players, and not number them."""
+    at = sheet.roles.index("number") if "number" in sheet.roles else 0
+    letters = sheet.column(at)
+    if not all(re.fullmatch("[A-Z]", letter) and letter in sheet.headings for letter in letters):
+        return sheet
+    numbers = {letter: str(ord(letter) - ord("A") + 1) for letter in letters}
+    roles = [f"#{numbers[h]}" if h in numbers else role for h, role in zip(sheet.headings, sheet.roles, strict=True)]
+    rows = [(place, [*row[:at], numbers[row[at]], *row[at + 1 :]]) for place, row in sheet.cells]
+    return replace(sheet, roles=roles, cells=rows)
+
+
 def _with_whole_cells(sheet: Sheet) -> Sheet:
-    """A workbook may give opponent, colour and result a column each, under one heading."""
+    """A workbook may give opponent, colour and result a column each, under one heading or three."""
     starts = [i for i, role in enumerate(sheet.roles) if role.startswith("#")]
-    spare = min((len(list(takewhile(lambda text: not text, sheet.headings[i + 1 : i + 3]))) for i in starts), default=0)
+    spare = min((len(list(takewhile(_PART.fullmatch, sheet.headings[i + 1 : i + 3]))) for i in starts), default=0)
     if not spare or any(any(sheet.roles[i + 1 : i + 1 + spare]) for i in starts):
         return sheet
     rows = [(place, list(row)) for place, row in sheet.cells]
@@ -74,14 +87,14 @@ def _with_whole_cells(sheet: Sheet) -> Sheet:
 
 
 def _numbered(sheet: Sheet) -> list[_Block]:
-    """Tie-breaks may be numbered too. Headings such as `R1` name the rounds; bare numbers count up to a repeat."""
+    """Tie-breaks may be numbered too. `R1` names a round; bare numbers count up to a repeat or the total."""
     worded: dict[int, int] = {}
     bare: list[dict[int, int]] = []
     for index, role in ((index, role) for index, role in enumerate(sheet.roles) if role.startswith("#")):
         number = int(role[1:])
         if not sheet.headings[index].strip(".").isdecimal():
             worded[number] = index
-        elif bare and number not in bare[-1]:
+        elif bare and number not in bare[-1] and "stated_points" not in sheet.roles[max(bare[-1].values()) : index]:
             bare[-1][number] = index
         else:
             bare.append({number: index})
@@ -128,12 +141,12 @@ def _readings(
     texts = set[str]().union(*found.values())
     dialects = cells.dialects(texts)
     is_grid = False
-    for numbers in numberings:
+    for numbers in (*numberings, *([] if block.by_name else _by_diagonal(found, numberings))):
         keys = range(len(players)) if block.by_name else numbers
         if all(key in found for key in keys) and len(players) > 1:
             grid = [found[key] for key in keys]
             spare = (cell for key in found.keys() - set(keys) for cell in found[key])
-            diagonal = sum(cells.is_diagonal(column[row]) for row, column in enumerate(grid))
+            diagonal = len(readings.blank_diagonal(grid))
             if block.by_name or (all(map(cells.is_diagonal, spare)) and 2 * diagonal > len(grid)):
                 is_grid = True
                 for spelling in readings.spellings(grid):
@@ -142,6 +155,16 @@ def _readings(
         for numbers in numberings:
             for dialect in dialects:
                 yield readings.by_rounds(Reading.of(file, players, numbers), found, dialect)
+
+
+def _by_diagonal(columns: dict[int, list[str]], known: Sequence[list[int]]) -> list[list[int]]:
+    """The numbers of a sorted grid that has lost them, if each row has its own column marked."""
+    marked = [
+        [key for key, cell in zip(columns, row, strict=True) if cell and cells.is_diagonal(cell)]
+        for row in zip(*columns.values(), strict=True)
+    ]
+    numbers = [keys[0] for keys in marked if len(keys) == 1]
+    return [numbers] if len(set(numbers)) == len(marked) == len(columns) and numbers not in known else []
 
 
 def _faults(reading: Reading) -> list[Note]:
@@ -161,5 +184,6 @@ def _check_alike(one: Event, other: Event) -> None:
     for first, second in zip(one.entrants.values(), other.entrants.values(), strict=True):
         a, b = games(one, first), games(other, second)
         if differ := [number for number in sorted({*a, *b}) if a.get(number) != b.get(number)]:
-            cell = consistency.cell_of(one, first, differ[0] if differ[0] in a else min(a))
+            with_game = (n for n in (*differ, *a) if n in a and first.rounds[n].opponent)
+            cell = consistency.cell_of(one, first, next(with_game, min(a)))
             raise InputError(Note("events.two-readings", place=first.place, cell=cell))

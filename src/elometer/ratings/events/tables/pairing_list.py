@@ -15,6 +15,7 @@ from elometer.ratings.events.model import Event
 from elometer.ratings.rounding import HALF
 
 _ROUND_TITLE = re.compile(r"(?i)\W*(?:(?:round|rd|runde|rond[ea])\W*(\d{1,3})\b|(\d{1,3})\W*(?:round|runde|rond[ea]))")
+_FORFEIT = re.compile(r"(?<=[01])\(?(?:forfeit|forfait|def(?:ault)?|kampflos|kl|w[./]?o|regl?)\.?\)?$")
 _SCORES = {"1-0": Fraction(1), "0-1": Fraction(0), "1/2-1/2": HALF}
 
 
@@ -22,6 +23,8 @@ def read_pairing_list(file: str, sheet: Sheet, aliases: Mapping[str, str], warn:
     """A line such as `Round 2` gives the round of the games under it, and so does an earlier cell to a blank one."""
     games: dict[object, ListedGame] = {}
     number = next(filter(None, map(_round_in, reversed(sheet.above))), None)
+    results = [row["result"] for _, row in sheet.rows if row["result"]]
+    in_pairs = 2 * sum(_alone(result) is None for result in results) > len(results)
     for (place, cells), (_, row) in zip(sheet.cells, sheet.rows, strict=True):
         is_game = bool(row["result"] or (row["white.name"] and row["black.name"]))
         if not is_game and (titled := _round_in(" ".join(cells))):
@@ -31,7 +34,7 @@ def read_pairing_list(file: str, sheet: Sheet, aliases: Mapping[str, str], warn:
         else:
             if written := re.sub(r"(?i)^r\w*?\s*(?=\d)|\.\d+$", "", row.get("round", "")):
                 number = facts.read(facts.whole, written, place, "round")
-            game = _listed(place, number, row)
+            game = _listed(place, number, row, in_pairs)
             if (first := games.setdefault((number, *row.values()) if number else place, game)) is not game:
                 warn(Note("events.repeated-game", place=place, other_file=first.place))
     if not games:
@@ -44,16 +47,25 @@ def _round_in(line: str) -> int | None:
     return int(match[1] or match[2]) if match else None
 
 
-def _listed(place: str, number: int | None, row: dict[str, str]) -> ListedGame:
+def _alone(result: str) -> values.Number | None:
+    """The points, if only one side's are written."""
+    return {"+": Fraction(1), "=": HALF}.get(result, values.number(result))
+
+
+def _listed(place: str, number: int | None, row: dict[str, str], in_pairs: bool) -> ListedGame:
+    """Where results come `in_pairs`, one number beside an opponent without facts is a bye, whatever its word."""
     sides = tuple(  # a side's points are those before the round
         {role[6:]: cell for role, cell in row.items() if role.startswith(colour) and role[6:] != "stated_points"}
         for colour in ("white.", "black.")
     )
-    text = row["result"].lower().replace("–", "-").replace(" ", "")
+    text = _FORFEIT.sub("f", row["result"].lower().replace("–", "-").replace(" ", ""))
     forfeit = bool(re.search(r"[+fk]|^-[/:]?-+$|^0[-:]0$", text)) and bool(re.fullmatch(r"[-+/:fk01()]+", text))
-    alone = {"+": Fraction(1), "=": HALF}.get(text, values.number(text))
+    alone = _alone(text)
     score = Fraction(alone or 0) if alone in (0, HALF, 1) else _SCORES.get(tags.result(text.replace("k", "f")) or "")
     date = tags.date({"date": row.get("date", "")})
+    bare = [side for side in sides if not any(cell.strip("0-") for role, cell in side.items() if role != "name")]
+    if in_pairs and alone is not None and len(bare) == 1 and all(is_player(side["name"]) for side in sides):
+        bare[0]["name"] = "bye"
     present = [is_player(side["name"]) for side in sides]
     if not any(present) or any(not side["name"] and side.get("rating", "").strip("0-") for side in sides):
         raise InputError(Note("events.no-player", place=place))

@@ -12,10 +12,14 @@ from elometer.ratings.events import consistency
 from elometer.ratings.events.byes import bye_named
 from elometer.ratings.events.model import MOST_ROUNDS, Entrant, Event, Pairing, check_rounds
 from elometer.ratings.events.tables import cells
+from elometer.ratings.norms.requirements import LEAST_GAMES
 from elometer.ratings.rounding import HALF
 
 Column = Sequence[str]  # `plain` cells, one for each player
 
+# With a total to give its points, any word but a result's is a round without a game.
+_WORD = re.compile(r"(?!w[io]n|los[st]|dr[ae]w)[^\W\d½][^\d½]{2,40}")
+_BOTH_SCORES = re.compile(r"(1/2|[01½]|0?[.,]5) ?[-:] ?(1/2|[01½]|0?[.,]5)")
 MOST_FAULTS = 1000  # are counted, to tell which reading came nearest
 
 # A cell of a grid as one number: the sum of two games, or a game under 2-1-0 or 3-1-0.
@@ -40,7 +44,6 @@ class Reading:
 
 def by_rounds(blank: Reading, columns: Mapping[int, Column], dialect: cells.Dialect) -> Reading:
     event = blank.event
-    event.total_rounds = min(max(columns), MOST_ROUNDS)
     filled = {number: column for number, column in sorted(columns.items()) if any(column)}
     check_rounds(max(filled, default=0), event.name)
     known = {cell: cells.pairing_in(cell, dialect) for cell in set().union(*filled.values())}
@@ -49,15 +52,19 @@ def by_rounds(blank: Reading, columns: Mapping[int, Column], dialect: cells.Dial
         open_byes: dict[str, list[int]] = {}
         entrant.rounds = dict.fromkeys(range(1, max(filled, default=0) + 1), Pairing("bye"))
         for number, column in filled.items():
-            if pairing := known[cell := column[row]]:
+            cell = column[row]
+            is_word = entrant.stated_points is not None and not known[cell] and _WORD.fullmatch(cell)
+            if pairing := Pairing("pairing-bye", Fraction(1)) if is_word else known[cell]:
                 entrant.rounds[number] = pairing
             elif len(blank.faults) < MOST_FAULTS:
                 blank.faults.append(Note("events.no-pairing", place=entrant.place, round=number, text=cell[:30]))
-            if cell in words:
+            if is_word or cell in words:
                 open_byes.setdefault(cell, []).append(number)
         consistency.fit_byes(entrant, list(open_byes.values()))
     if not blank.faults and not any(pairing and pairing.opponent for pairing in known.values()):
         raise InputError(Note("events.no-opponents", file=event.name))
+    goes_on = any((game := known.get(cell)) and game.kind == "pending" for cell in columns[max(columns)])
+    event.total_rounds = None if goes_on and max(columns) < LEAST_GAMES else min(max(columns), MOST_ROUNDS)
     event.leave_open_rounds_to_come()
     return blank
 
@@ -67,11 +74,22 @@ def spellings(columns: Sequence[Column]) -> list[dict[str, list[Pairing] | None]
     texts = set[str]().union(*columns)
     signs_play = not any(re.search(r"[\d½wdl]", text) for text in texts)
     found = [{text: cells.games_in(text, signs_play) for text in texts}]
+    if pairs := {text: match for text in texts if (match := _BOTH_SCORES.fullmatch(text))}:  # of one game, or two
+        found = [
+            found[0] | {text: cells.games_in(match.expand(form), False) for text, match in pairs.items()}
+            for form in (r"\1", r"\1 \2")
+        ]
     values = {text: number_in(text) for text in texts}
     for sums in _SUMS if any(value and value > 1 for value in values.values()) else ():
         games = {text: [Pairing("played", Fraction(s)) for s in sums[v]] for text, v in values.items() if v in sums}
         found.append({**found[0], **dict.fromkeys(t for t, v in values.items() if v is not None), **games})
     return found
+
+
+def blank_diagonal(columns: Sequence[Column]) -> list[int]:
+    """The rows that have no result where the player would meet themselves. A spreadsheet may put 0 in all of them."""
+    zeros = all(number_in(column[row]) == 0 for row, column in enumerate(columns))
+    return [row for row, column in enumerate(columns) if zeros or cells.is_diagonal(column[row])]
 
 
 def as_grid(blank: Reading, columns: Sequence[Column], spelling: dict[str, list[Pairing] | None]) -> Reading:
@@ -86,7 +104,7 @@ def as_grid(blank: Reading, columns: Sequence[Column], spelling: dict[str, list[
     def fault(kind: str, a: int, b: int) -> None:
         blank.faults.append(Note(kind, place=players[a].place, column=players[b].number, text=columns[b][a][:30]))
 
-    for a in (a for a, column in enumerate(columns) if not cells.is_diagonal(column[a])):
+    for a in sorted(set(range(len(columns))).difference(blank_diagonal(columns))):
         fault("events.on-diagonal", a, a)
     for number, a, b in _all_play_all(len(players), cycles):
         games, cycle = spelling[columns[b][a]], (number - 1) // a_cycle
