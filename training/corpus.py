@@ -16,14 +16,13 @@ from elometer.games.pgn.grammar import RawGame
 from elometer.games.reader import scan
 from elometer.games.validation import validate
 from elometer.io.sources import open_sources
-from elometer.scales.scale import POOLS, Scale, compress_fide
+from elometer.scales.scale import FIDE_COMPRESSION, POOLS, Scale, compress_fide
 from training import store
 from training.store import Arrays
 
 GAMES_A_SHARD = 10_000
 LEAST_PLIES = 10
 LICHESS_MODERN = datetime.date(2017, 12, 1)  # when Lichess made today's pools
-FIDE_COMPRESSION = datetime.date(2024, 3, 1)
 
 Chosen = tuple[RawGame, str, int]  # with its file and its place there
 

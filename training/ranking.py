@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize, nnls
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
 from elometer.games.model import Game
 from elometer.games.outcomes import score_of
@@ -31,7 +32,7 @@ from training.dataset import HELD_OUT_PERCENT, LEAST_EVENT_GAMES
 from training.store import Array
 
 LEAST_GAMES = 60  # of an event
-START = Settings(1.0, 30, 1.0, 200, 6, 70, 60, 0.2, 0.8, 1.0, 0.5, -0.3, [80.0] * 3, [40.0] * 3)
+START = Settings(1.0, 30, 1.0, 200, 6, 70, 60, 0.2, 0.8, 1.0, 0.5, -0.3, [80.0] * 3, [0.1] * 3, 150)
 TUNED = ("slope", "spread", "known", "unseen", "shared", "style", "noise", "won", "expected")
 
 
@@ -76,14 +77,20 @@ def whole_events(games: Iterable[RatedGame]) -> list[list[RatedGame]]:
     for game in games:
         events.setdefault(game.event, []).append(game)
     sizes = {name: len({account for game in some for account in game.accounts}) for name, some in events.items()}
-    whole = [some for name, some in events.items() if len(some) >= max(LEAST_GAMES, LEAST_EVENT_GAMES * sizes[name] / 2)]
+    whole = [
+        some for name, some in events.items() if len(some) >= max(LEAST_GAMES, LEAST_EVENT_GAMES * sizes[name] / 2)
+    ]
     return whole or [[game for some in events.values() for game in some]]
 
 
 def side_by_side(events: Sequence[Sequence[RatedGame]], method: Method) -> Events:
     games, numbers = [game for event in events for game in event], dict[tuple[int, int], int]()
     players = np.array(
-        [[numbers.setdefault((at, a), len(numbers)) for a in g.accounts] for at, some in enumerate(events) for g in some]
+        [
+            [numbers.setdefault((at, a), len(numbers)) for a in g.accounts]
+            for at, some in enumerate(events)
+            for g in some
+        ]
     )
     sides: list[list[JudgedSide]] = [[] for _ in numbers]
     for place, game in enumerate(games):
@@ -122,7 +129,12 @@ def misses(facts: Facts, scored: Array, ratings: Array, settings: Settings) -> t
 def checks(events: Events, settings: Settings) -> dict[str, dict[str, float]]:
     found = {name: misses(*trial, events.ratings, settings) for name, trial in trials(events).items()}
     return {
-        name: {"players": len(miss), "error": abs(miss).mean(), "bias": miss.mean(), "held": (abs(miss) < Z90 * sd).mean()}
+        name: {
+            "players": len(miss),
+            "error": abs(miss).mean(),
+            "bias": miss.mean(),
+            "held": (abs(miss) < Z90 * sd).mean(),
+        }
         for name, (miss, sd) in found.items()
     }
 
@@ -149,8 +161,8 @@ def white_edge(games: Sequence[RatedGame]) -> float:
     return float(400 * np.log10(mean / (1 - mean)))
 
 
-def drift(games: Sequence[RatedGame]) -> dict[str, list[float]]:
-    """From one event of a person to their next, the rating's change has a variance of walk² t + trend² t²."""
+def drift(games: Sequence[RatedGame]) -> dict[str, Any]:
+    """From one event of a person to their next, the rating's change has a variance of walk² t, and growth² t² more for some."""
     seen: dict[int, dict[str, tuple[int, float]]] = {}
     for game in games:
         for account, rating in zip(game.accounts, game.ratings, strict=True):
@@ -158,19 +170,28 @@ def drift(games: Sequence[RatedGame]) -> dict[str, list[float]]:
     pairs = (pair for events in seen.values() for pair in pairwise(sorted(events.values())))
     rows = np.array([((b[0] - a[0]) / YEAR, (a[1] + b[1]) / 2, b[1] - a[1]) for a, b in pairs]).reshape(-1, 3)
     years, rating, change = rows[(rows[:, 0] > 0.25) & (rows[:, 0] < model.LONGEST_GAP)].T
-    band, sizes = np.abs(rating[:, None] - DRIFT_RATINGS).argmin(axis=1), []
-    for number, usual in enumerate(zip(START.walk, START.trend, strict=True)):
-        span, squares = years[band == number], change[band == number] ** 2
-        fit = nnls(np.column_stack([span**0, span]), squares / span)[0] ** 0.5 if len(span) >= 100 else usual
-        sizes.append(np.maximum(fit, 10))
-    return dict(zip(("walk", "trend"), np.transpose(sizes).tolist(), strict=True))
+    usual = np.array([*np.log(START.walk), *logit(START.growing), np.log(START.growth)])
+
+    def loss(values: Array) -> float:
+        walk, chance = (np.interp(rating, DRIFT_RATINGS, some) for some in (np.exp(values[:3]), expit(values[3:6])))
+        steady = walk**2 * years
+        parts = ((1 - chance, steady), (chance, steady + (np.exp(values[6]) * years) ** 2))
+        logs = [np.log(share) - (change**2 / variance + np.log(variance)) / 2 for share, variance in parts]
+        return float(np.sum((values - usual) ** 2) - np.logaddexp(*logs).sum())
+
+    found = minimize(loss, usual, method="L-BFGS-B").x
+    return {
+        "walk": np.exp(found[:3]).tolist(),
+        "growing": expit(found[3:6]).tolist(),
+        "growth": float(np.exp(found[6])),
+    }
 
 
 def fit(games: Sequence[RatedGame], method: Method, steps: int = 80) -> tuple[Settings, dict[str, Any]]:
     """With the checks on a third of the events, which are left out."""
     if not games:
         return START, {}
-    events, start = whole_events(games), START._replace(edge=white_edge(games), **drift(games))  # type: ignore[arg-type]
+    events, start = whole_events(games), START._replace(edge=white_edge(games), **drift(games))
     settings = tune(side_by_side([event for at, event in enumerate(events) if at % 3 < 2], method), start, steps)
     return settings, checks(side_by_side(events[2::3], method), settings) if events[2:] else {}
 

@@ -31,6 +31,7 @@ COMMANDS = {
     "performance": "What a score against some opponents is worth.",
     "norm": "The table of title norms, or whether a player has one.",
     "tournament": "A crosstable with everybody's change, performance and norms.",
+    "rank": "One rating list for a club, from its results and its moves.",
     "match": "A team match, board by board.",
     "plan": "What an event, a goal or a choice of opponents may bring.",
     "serve": "Start the web app, and open it in the browser.",

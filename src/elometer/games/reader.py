@@ -20,7 +20,7 @@ from elometer.notes import Note
 
 _TIME_TAGS = ("date", "utcdate", "time", "utctime", "starttime", "endtime", "timecontrol")
 _IDENTIFYING_TAGS = ("white", "black", "fen", "event", "site", "round", "link", *_TIME_TAGS)
-_MANY_GAMES = 500_000  # bytes
+MANY_GAMES = 500_000  # bytes
 _PLACE = struct.Struct("<II")
 
 
@@ -71,7 +71,7 @@ def read_as_written(
     sources: Sequence[Source], log: Log, split: Split = split_games, replay: bool = True
 ) -> Iterator[tuple[Game, RawGame]]:
     """The games of `read`, each beside what `split` made of its text."""
-    if replay and sum(source.size for source in sources) > _MANY_GAMES:
+    if replay and sum(source.size for source in sources) > MANY_GAMES:
         notation.expect_many_games()
     repeats = Repeats()
     for file, index, raw in scan(sources, log.skipped.append, split):

@@ -29,6 +29,8 @@ _HEADINGS = {
     "games_played": "gamesplayed pregames ratedgames earliergames",
     "floor": "floor",
     "stated_points": "points pts pkt punkte puntos punti punten очки totalpts totalpoints | score scr | total tot",
+    "uncertainty": "uncertainty deviation ratingdeviation",
+    "scale": "scale",
     "same_as": "sameas",
     "round": "round rd rnd runde ronde ronda",
     "result": "result ergebnis resultado resultat uitslag | res",

@@ -97,9 +97,14 @@ def _expand(name: str) -> list[Source]:
     return [Source(match, Path(match)) for match in matches if os.path.isfile(match)]
 
 
+def files_in(folder: str | os.PathLike[str]) -> list[Path]:
+    """At any depth and by name, without the hidden ones."""
+    files = [path for path in sorted(Path(folder).rglob("*")) if path.is_file()]
+    return [path for path in files if not _hidden(path.relative_to(folder).parts)]
+
+
 def _folder(folder: Path) -> list[Source]:
-    files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
-    visible = [path for path in files if not _hidden(path.relative_to(folder).parts)]
+    visible = files_in(folder)
     found = [path for path in visible if _named_pgn(path.name) or path.suffix.lower() in (".ndjson", ".zip", *PACKED)]
     for endings in ((".json", ".jsonl", ".txt"), (".csv", ".tsv")):
         found = found or [path for path in visible if path.suffix.lower() in endings]

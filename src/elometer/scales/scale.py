@@ -1,5 +1,6 @@
 """The rating scales, and the curve that they share."""
 
+import datetime
 import math
 from enum import StrEnum
 
@@ -8,6 +9,7 @@ from elometer.notes import Note
 from elometer.options.values import Number
 
 RATINGS = (100, 4000)  # what any rating lies within
+FIDE_COMPRESSION = datetime.date(2024, 3, 1)
 
 
 class Scale(StrEnum):

@@ -40,9 +40,10 @@ def evaluation_in_text(chances: Sequence[float], moves: tuple[int, int], blocks:
     return [*lines, f"{'move':>12} {moves[0]:<3}{moves[1]:>{max(0, width - 3)}}"]
 
 
-def ranges_in_text(ranges: Sequence[tuple[float, float, float]], now: float, width: int = 31) -> list[str]:
-    """A bar for each low, likely and high value, on one axis that marks the rating now."""
-    least, most = min(now, *(low for low, _, _ in ranges)), max(now, *(high for _, _, high in ranges))
+def ranges_in_text(ranges: Sequence[tuple[float, float, float]], now: float | None, width: int = 31) -> list[str]:
+    """A bar for each low, likely and high value, on one axis that marks the rating `now`."""
+    ends = [end for low, _, high in ranges for end in (low, high, now or low)]
+    least, most = min(ends), max(ends)
 
     def column(value: float) -> int:
         return round((value - least) / ((most - least) or 1) * (width - 1))
@@ -50,7 +51,7 @@ def ranges_in_text(ranges: Sequence[tuple[float, float, float]], now: float, wid
     bars = []
     for low, likely, high in ranges:
         cells = ["-" if column(low) <= at <= column(high) else " " for at in range(width)]
-        cells[column(now)], cells[column(likely)] = "|", "o"
+        cells[column(now or likely)], cells[column(likely)] = "|", "o"
         bars.append("".join(cells))
     return bars
 

@@ -35,7 +35,8 @@ class Settings(NamedTuple):
     won: float  # levels that the moves read higher for each point scored a game,
     expected: float  # and for each point expected
     walk: list[float]  # the drift in a year's time, at each of `DRIFT_RATINGS`
-    trend: list[float]  # the deviation of a player's steady gain a year, likewise
+    growing: list[float]  # the share of players who also gain steadily, likewise,
+    growth: float  # and the deviation of their gain a year
 
     @classmethod
     def shipped(cls) -> "Settings":

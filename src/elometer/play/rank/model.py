@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from elometer.play.rank.facts import CURVE_RATINGS, CURVE_STEP, DRIFT_RATINGS, Facts, Places, Settings
+from elometer.play.rank.growth import CHILDREN_GROWING, gain_deviation
 from elometer.play.rank.periods import Periods, periods_of
 from elometer.play.rank.solving import Matrix, System, Term, picks
 from elometer.ratings.systems.odds import DRAW_RATES, DRAW_RATINGS
@@ -22,9 +23,9 @@ from elometer.strength.drift import YEAR
 from elometer.strength.levels import Floats
 
 RELATIVE_MEAN = 1500
-CHILD = 2.0  # how many times as fast a child's strength drifts: a judgement, as the corpus has no ages
 BETWEEN_GROUPS = 250  # the deviation of the levels of groups that never met: a judgement
 LONGEST_GAP = 3  # years; a mistyped year must not cut a game off from all the others
+_PRIOR_GROUPS, _LEAST_APART = 0.5, 80  # the prior counts for so many groups; and these differ by so much at least
 _PER_POINT = math.log(10) / 400
 _KNOWN_TAIL = 4  # degrees of freedom: now and then a known rating is far off
 _REACH = 100  # points each way, over which a curve's slope is taken
@@ -84,7 +85,7 @@ class _Model:
         self.periods = periods = periods_of(len(facts.is_child), facts.games, facts.split)
         self.group, moves = _groups(facts), facts.moves
         self.later = np.flatnonzero(np.diff(periods.player) == 0) + 1
-        judged = periods.player[periods.of_side[moves.side]]
+        self.judged = judged = periods.player[periods.of_side[moves.side]]
         self.is_anchored = np.isin(np.arange(self.group.max() + 1), self.group[np.append(judged, facts.known.player)])
 
         self._groups_of: list[Places] = []
@@ -95,13 +96,18 @@ class _Model:
         styled, first_side, style_of = np.unique(judged, return_index=True, return_inverse=True)
         self.styles, self.style_deviation = self._unknowns(self.group[styled]), moves.style[first_side] * settings.style
         sharing, self.error_of = np.unique([self.group[judged], moves.kind], axis=1, return_inverse=True)
-        self.errors, self.error_deviation = self._unknowns(sharing[0]), np.hypot(settings.shared, moves.shared[sharing[1]])
+        self.errors, self.error_deviation = (
+            self._unknowns(sharing[0]),
+            np.hypot(settings.shared, moves.shared[sharing[1]]),
+        )
         self.groups = np.concatenate(self._groups_of)
         self.size = len(self.groups)
 
         self.gaps = self._picks(periods.of_side[::2]) - self._picks(periods.of_side[1::2])
         self.years = _years(np.maximum(1, periods.day[self.later] - periods.day[self.later - 1]))
-        self.walks = self._picks(self.later) - self._picks(self.later - 1) - self._picks(self.trends[trend_of], self.years)
+        self.walks = (
+            self._picks(self.later) - self._picks(self.later - 1) - self._picks(self.trends[trend_of], self.years)
+        )
         self.own_levels = self._picks(periods.first) - self._picks(self.levels[self.group])
         self.known_in = periods.on(facts.known.player, facts.known.day)
         # The sides of one period and one curve are taken together.
@@ -114,8 +120,11 @@ class _Model:
 
         self.values = np.zeros(self.size)
         start = np.median(facts.known.rating) if len(facts.known.rating) else facts.prior[0]
-        self.values[: len(periods.player)] = self.values[self.levels] = start if self.is_anchored.any() else RELATIVE_MEAN
+        self.values[: len(periods.player)] = self.values[self.levels] = (
+            start if self.is_anchored.any() else RELATIVE_MEAN
+        )
         self.spread = np.full(len(self.levels), settings.spread, float)
+        self.walk, self.gain = np.zeros((2, len(self.group)))
         self._shown = np.zeros(len(self.group))  # the precision of what each player's own facts say
 
     def _unknowns(self, groups: Places) -> Places:
@@ -130,22 +139,23 @@ class _Model:
         return Term(slopes, value - slopes @ self.values, deviation, is_path)
 
     def terms(self) -> Iterator[Term]:
-        expected = expected_score(self.gaps @ self.values + self.settings.edge * self.facts.games.has_colours, self.settings)
+        expected = expected_score(
+            self.gaps @ self.values + self.settings.edge * self.facts.games.has_colours, self.settings
+        )
         expected = expected.clip(1e-4, 1 - 1e-4)
         rise = self.settings.slope * _PER_POINT * expected * (1 - expected)
         below, at, above = (self._curves_at(self.read_as @ self.values + by) for by in (-_REACH, 0, _REACH))
         climb = (above - below) / (2 * _REACH)
         results, known, moves = self._results(expected, rise), self._known(), self._moves(expected, rise, at, climb)
-        self._note_precision(results, known, moves)
+        self._learn(results, known, moves)
         yield from (results, known, moves)
-        walk, trend = self._drift()
-        yield self._near(self.walks, 0, walk[self.periods.player[self.later]] * np.sqrt(self.years), is_path=True)
-        yield self._near(self._picks(self.trends), 0, trend[self.trending])
+        yield self._near(self.walks, 0, self.walk[self.periods.player[self.later]] * np.sqrt(self.years), is_path=True)
+        yield self._near(self._picks(self.trends), 0, self.gain[self.trending])
         yield self._near(self._picks(self.styles), 0, self.style_deviation)
         mean_climb = np.bincount(self.error_of, climb) / np.bincount(self.error_of)
         yield self._near(self._picks(self.errors), 0, self.error_deviation / mean_climb)
         yield self._near(self.own_levels, 0, self.spread[self.group])
-        yield self._near(self._picks(self.levels), self._usual_levels(), self.facts.prior[1])
+        yield self._near(self._picks(self.levels), *self._usual_levels())
 
     def _results(self, expected: Floats, rise: Floats) -> Term:
         """Draws take from a result's variance, and so a result says more where they are common."""
@@ -178,30 +188,34 @@ class _Model:
         first, second = moves.curves[moves.curve, left], moves.curves[moves.curve, left + 1]
         return np.asarray(first + (place - left) * (second - first))
 
-    def _drift(self) -> tuple[Floats, Floats]:
-        ratings, faster = self.values[self.periods.first], np.where(self.facts.is_child, CHILD, 1)
-        walk, trend = (np.interp(ratings, DRIFT_RATINGS, sizes) for sizes in (self.settings.walk, self.settings.trend))
-        return walk * faster, trend * faster
-
     def _drifted(self, years: Floats, players: Places) -> Floats:
-        walk, trend = self._drift()
-        return np.asarray(walk[players] ** 2 * years + (trend[players] * years) ** 2)
+        return np.asarray(self.walk[players] ** 2 * years + (self.gain[players] * years) ** 2)
 
-    def _usual_levels(self) -> Floats:
-        """A group is expected near the file's other groups, as far as those are anchored."""
-        levels = self.values[self.levels] * self.is_anchored
-        mean = self.facts.prior[0] if self.is_anchored.any() else RELATIVE_MEAN
-        return np.asarray((mean / 2 + levels.sum() - levels) / (0.5 + self.is_anchored.sum() - self.is_anchored))
+    def _usual_levels(self) -> tuple[Floats, Floats]:
+        """A group is expected near the file's other groups, as far as those are anchored and agree."""
+        mean, deviation = self.facts.prior if self.is_anchored.any() else (RELATIVE_MEAN, self.facts.prior[1])
+        above, others = (self.values[self.levels] - mean) * self.is_anchored, self.is_anchored.sum() - self.is_anchored
+        centre = (above.sum() - above) / (others + _PRIOR_GROUPS)
+        squares = (above @ above - above**2 - others * centre**2).clip(0) + others * _LEAST_APART**2
+        return mean + centre, np.sqrt((squares + _PRIOR_GROUPS * deviation**2) / (others + _PRIOR_GROUPS))
 
-    def _note_precision(self, results: Term, known: Term, moves: Term) -> None:
-        count, players = len(self.periods.player), len(self.group)
-        plain, by_moves = (
-            np.bincount(self.periods.player, sum(term.deviation**-2 @ term.slopes.power(2) for term in some)[:count])  # type: ignore[index]
-            for some in ((results, known), (moves,))
+    def _learn(self, *terms: Term) -> None:
+        """How much each player's own facts say, and so how fast their strength may move. The last term is the moves'."""
+        periods, moves, settings, count = self.periods, self.facts.moves, self.settings, len(self.periods.player)
+        *plain, by_moves = ((term.deviation**-2 @ term.slopes.power(2))[:count] for term in terms)
+        precision = sum(plain) + by_moves
+        pull = sum(term.miss / term.deviation**2 @ term.slopes for term in terms)[:count]  # type: ignore[index]
+        styled = np.bincount(self.judged, moves.precision * moves.style**2, len(self.group))
+        by_moves = by_moves / (1 + styled[periods.player] * (settings.style / settings.noise) ** 2)
+        self._shown = np.bincount(periods.player, sum(plain) + by_moves)
+        self.walk, chance = (
+            np.interp(self.values[periods.first], DRIFT_RATINGS, sizes) for sizes in (settings.walk, settings.growing)
         )
-        side_players = self.periods.player[self.periods.of_side[self.facts.moves.side]]
-        precision = np.bincount(side_players, self.facts.moves.precision * self.facts.moves.style**2, players)
-        self._shown = plain + by_moves / (1 + precision * (self.settings.style / self.settings.noise) ** 2)
+        chance, shown = (
+            np.where(self.facts.is_child, CHILDREN_GROWING, chance),
+            self.values[:count] + pull / (precision + 1e-9),
+        )
+        self.gain = gain_deviation(periods, shown, precision, self.walk, chance, settings.growth)
 
     def advance(self, step: Floats) -> float:
         """Also learns how far each group's players lie apart. Returns the largest move, in points."""
@@ -226,7 +240,9 @@ class _Model:
         variance, idle = variance[: len(path)], self._drifted(_years(periods.end.max() - periods.end[last]), everyone)
         if not is_relative:
             variance += self.settings.unseen**2 * ~np.isin(periods.player, facts.known.player)
-        spans_split = (before < last) & (periods.end[before] < (facts.split or 0)) & (periods.end[last] >= (facts.split or 0))
+        spans_split = (
+            (before < last) & (periods.end[before] < (facts.split or 0)) & (periods.end[last] >= (facts.split or 0))
+        )
         return Fit(
             periods=periods,
             path=path,

@@ -29,7 +29,12 @@ def move_evidence(players: Iterable[Sequence[JudgedSide]], method: Method, scale
         counts.update(caveat.note.kind for caveat in found)
         for group in groups:
             kinds.setdefault((group.pools, group.games[0].setting), []).append((group, own, common))
-    rows, curves, shared, said = [], dict[object, int](), [], [notes[kind] for kind in notes if 2 * counts[kind] > judged]
+    rows, curves, shared, said = (
+        [],
+        dict[object, int](),
+        [],
+        [notes[kind] for kind in notes if 2 * counts[kind] > judged],
+    )
     for kind, members in enumerate(kinds.values()):
         choice, doubt = _pool([group for group, _, _ in members], scale)
         shared.append(math.hypot(doubt, float(np.mean([common for _, _, common in members]))))
@@ -49,7 +54,7 @@ def move_evidence(players: Iterable[Sequence[JudgedSide]], method: Method, scale
 
 
 def _pool(groups: Sequence[PoolGames], scale: Scale) -> tuple[int, float]:
-    """The place of the likeliest pool for all of them, and how many levels that choice and its translation may be off."""
+    """The place of the likeliest pool for all of them, and by how many levels that and its translation may err."""
     pools, chances = groups[0].pools, np.mean([group.chances for group in groups], axis=0)
     means, choice = np.mean([group.ratings for group in groups], axis=0), int(chances.argmax())
     pool = pools[choice]

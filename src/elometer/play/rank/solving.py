@@ -69,7 +69,10 @@ class System:
             span, start = slice(start, start + len(members)), start + len(members)
             covariance = np.linalg.inv(whole[span, span].toarray()) - np.outer(shared[members], shared[members])
             a, b = np.searchsorted(members, pairs[chosen]).T
-            rest[members], apart[chosen] = covariance.diagonal(), covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
+            rest[members], apart[chosen] = (
+                covariance.diagonal(),
+                covariance[a, a] + covariance[b, b] - 2 * covariance[a, b],
+            )
         rest, apart = rest.clip(0), apart.clip(0) + np.diff(shared[pairs])[:, 0] ** 2
         return rest + shared**2, rest + (shared - of_mean) ** 2, apart
 

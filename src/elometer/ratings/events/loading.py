@@ -25,10 +25,10 @@ IsHeader = Callable[[set[str]], bool]
 
 _RATINGS = frozenset({"rating", "national_rating"})
 _PLAYERS = frozenset({"name", "surname", *_RATINGS})
-_PAIRING_LIST = frozenset({"white.name", "black.name", "result"})
+PAIRING_LIST = frozenset({"white.name", "black.name", "result"})
 # What the header of an event may be, the surest first. A grid may be headed by nothing but the players' names.
-_EVENT_HEADERS: Sequence[IsHeader] = (
-    lambda roles: roles >= _PAIRING_LIST or ("#1" in roles and bool(_PLAYERS & roles)),
+EVENT_HEADERS: Sequence[IsHeader] = (
+    lambda roles: roles >= PAIRING_LIST or ("#1" in roles and bool(_PLAYERS & roles)),
     lambda roles: "stated_points" in roles and bool(_PLAYERS & roles),
     lambda roles: bool(_PLAYERS & roles) and len(roles) > 1,
 )
@@ -43,24 +43,21 @@ def load_event(
     national: bool = False,
 ) -> Event:
     """`event` and `speed` choose a part of the file. `national` prefers a table's national ratings to FIDE's."""
-    facts_file, facts = ("", None) if players is None else _players_sheet(players, national)
+    facts_file, facts = ("", None) if players is None else players_sheet(players, national)
     aliases, warn = players_file.aliases_in(facts) if facts else {}, log.warnings.append
     with open_sources(paths) as sources:
         tables = _chosen(tables_in(sources[0]), event)
         name, lines = tables[0]
-        sheets = [] if trf.is_trf(lines) else _sheets(tables, *_EVENT_HEADERS)
+        sheets = [] if trf.is_trf(lines) else sheets_in(tables, *EVENT_HEADERS)
         if len(sources) > 1 and (trf.is_trf(lines) or sheets):
             raise InputError(Note("tournament.whole-event", file=name))
         if trf.is_trf(lines):
-            found = trf.read_trf(name, lines)
-            if fault := next(consistency.disagreements(found), None):
-                raise InputError(fault)
-            log.warnings += [*consistency.short_games(found), *consistency.wrong_totals(found)]
+            found = checked_trf(name, lines, warn)
         elif sheets:
             if others := [other for other, _ in sheets[1:]]:
                 warn(Note("tournament.other-sheets", "event", file=sheets[0][0], others=others))
-            found = _from_table(*sheets[0], aliases, national, warn)
-        elif _sheets(tables, lambda roles: len(roles - {""}) > 1) or is_workbook(sources[0]):
+            found = from_table(*sheets[0], aliases, national, warn)
+        elif sheets_in(tables, lambda roles: len(roles - {""}) > 1) or is_workbook(sources[0]):
             raise InputError(Note("tournament.no-columns", file=name))
         else:
             found = read_pgn_event(sources, event, speed, aliases, log)
@@ -72,6 +69,15 @@ def load_event(
     return found
 
 
+def checked_trf(file: str, lines: list[tuple[int, str]], warn: Warn) -> Event:
+    event = trf.read_trf(file, lines)
+    if fault := next(consistency.disagreements(event), None):
+        raise InputError(fault)
+    for note in (*consistency.short_games(event), *consistency.wrong_totals(event)):
+        warn(note)
+    return event
+
+
 def _chosen(tables: list[Table], event: str | None) -> list[Table]:
     if not event or len(tables) == 1:
         return tables
@@ -80,7 +86,7 @@ def _chosen(tables: list[Table], event: str | None) -> list[Table]:
     raise InputError(Note("tournament.no-such-sheet", "event", event=event, sheets=[name for name, _ in tables]))
 
 
-def _sheets(tables: Sequence[Table], *headers: IsHeader) -> list[tuple[str, Sheet]]:
+def sheets_in(tables: Sequence[Table], *headers: IsHeader) -> list[tuple[str, Sheet]]:
     """The tables that have the first of these headers that any has."""
     for is_header in headers:
         if found := [(name, sheet) for name, lines in tables if (sheet := read_sheet(name, lines, is_header))]:
@@ -88,9 +94,9 @@ def _sheets(tables: Sequence[Table], *headers: IsHeader) -> list[tuple[str, Shee
     return []
 
 
-def _from_table(file: str, sheet: Sheet, aliases: Mapping[str, str], national: bool, warn: Warn) -> Event:
+def from_table(file: str, sheet: Sheet, aliases: Mapping[str, str], national: bool, warn: Warn) -> Event:
     sheet = columns.with_roles(sheet, national)
-    if _PAIRING_LIST.issubset(sheet.roles):
+    if PAIRING_LIST.issubset(sheet.roles):
         event = read_pairing_list(file, sheet, aliases, warn)
     else:
         event, sheet = read_crosstable(file, sheet, warn)
@@ -107,14 +113,18 @@ def _name_unused(file: str, sheet: Sheet, warn: Warn) -> None:
         warn(Note("tournament.unused-columns", file=file, columns=sheet.unused))
 
 
-def _players_sheet(path: Any, national: bool) -> tuple[str, Sheet]:
+def players_sheet(path: Any, national: bool) -> tuple[str, Sheet]:
     with open_sources([path]) as sources:
         tables = tables_in(sources[0])
-    if not (sheets := _sheets(tables, players_file.is_players_header)):
+    if not (sheets := sheets_in(tables, players_file.is_players_header)):
         raise InputError(Note("tournament.no-players-header", "players", file=tables[0][0]))
     name, sheet = min(sheets, key=lambda found: "#1" in found[1].roles)  # rather a list than a crosstable
+    return name, as_players(sheet, national)
+
+
+def as_players(sheet: Sheet, national: bool) -> Sheet:
     roles = ["" if role == "national_rating" and not national else role for role in sheet.roles]
-    return name, columns.with_roles(replace(sheet, roles=roles), national)
+    return columns.with_roles(replace(sheet, roles=roles), national)
 
 
 def field_ratings(path: Any, without: str | None) -> tuple[str, list[Number], int]:
@@ -122,9 +132,9 @@ def field_ratings(path: Any, without: str | None) -> tuple[str, list[Number], in
     with open_sources([path]) as sources:
         tables = tables_in(sources[0])
         name, lines = tables[0]
-        sheets = [] if trf.is_trf(lines) else _sheets(tables, lambda roles: bool(_RATINGS & roles), _EVENT_HEADERS[-1])
+        sheets = [] if trf.is_trf(lines) else sheets_in(tables, lambda roles: bool(_RATINGS & roles), EVENT_HEADERS[-1])
         words = [word for _, line in lines for word in line.replace(",", " ").replace(";", " ").split()]
-        if sheets and not _PAIRING_LIST.issubset(sheets[0][1].roles):
+        if sheets and not PAIRING_LIST.issubset(sheets[0][1].roles):
             name, sheet = sheets[0][0], columns.with_roles(sheets[0][1], national=False)
             if "#1" in sheet.roles:
                 sheet = columns.players_only(sheet, lambda _: None)

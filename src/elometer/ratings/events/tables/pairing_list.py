@@ -20,6 +20,10 @@ _SCORES = {"1-0": Fraction(1), "0-1": Fraction(0), "1/2-1/2": HALF}
 
 
 def read_pairing_list(file: str, sheet: Sheet, aliases: Mapping[str, str], warn: Warn) -> Event:
+    return build_event(file, listed_games(file, sheet, warn), aliases, warn)
+
+
+def listed_games(file: str, sheet: Sheet, warn: Warn) -> list[ListedGame]:
     """A line such as `Round 2` gives the round of the games under it, and so does an earlier cell to a blank one."""
     games: dict[object, ListedGame] = {}
     number = next(filter(None, map(_round_in, reversed(sheet.above))), None)
@@ -39,7 +43,7 @@ def read_pairing_list(file: str, sheet: Sheet, aliases: Mapping[str, str], warn:
                 warn(Note("events.repeated-game", place=place, other_file=first.place))
     if not games:
         raise InputError(Note("events.no-rows", file=file))
-    return build_event(file, list(games.values()), aliases, warn)
+    return list(games.values())
 
 
 def _round_in(line: str) -> int | None:
