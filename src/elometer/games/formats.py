@@ -36,7 +36,7 @@ def raw_games(chunks: Iterable[bytes], split: Split) -> Iterator[RawGame]:
     whole = chain([head], iter(file.read1, b""))
     if is_json(head):
         records = _json_records(TextIOWrapper(as_file(whole), unicode_form(head), "replace"))
-    elif not _PGN_TAG.search(_text(head)) and (header := _header(decode_lines([head]))):
+    elif not _PGN_TAG.search(_text(head)) and (header := table_header(decode_lines([head]))):
         records = _table_records(decode_lines(whole), *header)
     else:
         yield from split(decode_lines(whole))
@@ -104,7 +104,7 @@ def _json_record(text: str, at: int) -> tuple[dict[str, Any] | NoGameError, int]
     return NoGameError(Note("games.bad-json", limit=limits.RECORD)), following.end() if following else len(text)
 
 
-def _header(lines: Iterator[tuple[int, str]]) -> tuple[int, str, list[str]] | None:
+def table_header(lines: Iterator[tuple[int, str]]) -> tuple[int, str, list[str]] | None:
     """The line, the separator and the headings, if an early line heads a table of games."""
     for number, line in islice(lines, _HEADER_WITHIN):
         for mark in ",;\t|":

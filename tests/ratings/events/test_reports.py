@@ -6,7 +6,7 @@ import pytest
 from conftest import pgn
 
 from elometer import tournament
-from elometer.ratings.events import dates
+from elometer.ratings.events import dates, facts
 from elometer.ratings.norms import federations
 
 CODES = ("ENG", "FRA", "GER", "ESP")
@@ -77,6 +77,9 @@ BYE, NOTHING = "  0000 - H", "  0000 - Z"
         (report(federation=one_foreigner("EGN")), "unknown"),
         (report(federation=lambda n: "NON" if n == 2 else CODES[n % 4]), "missed"),
         (report(header="122 90 min"), "missed"),
+        (report(header="122 Rapid"), "missed"),
+        (report(header="012 Grand Rapids Open"), "achieved"),
+        (report(NORM[:7], more={5: BYE}), "unknown"),
         (report(header="122 90 min/40 moves + 30 min"), "achieved"),
         (broadcast(), "achieved"),
         (broadcast(TimeControl="3600+30"), "missed"),
@@ -91,7 +94,7 @@ BYE, NOTHING = "  0000 - H", "  0000 - Z"
         (broadcast("11=====1=0", size=12, EventType="swiss", EventRounds=10), "achieved"),
         (broadcast("11=====1=00", size=12), "missed"),
     ],
-    ids=range(25),
+    ids=range(28),
 )
 def test_a_norm_is_achieved_or_missed_only_if_the_file_proves_it(status, content, wanted):
     assert status(content) == wanted
@@ -140,6 +143,9 @@ def test_names_padded_by_letters_or_by_bytes(write, name, padding):
         ("06/07/2021", "", ["21/06/07", "21/06/08"], "2021-06-07"),
         ("06/07/2021", "10/07/2021", [], "2021-07-06"),
         ("", "", ["21/06/14", "21/06/15"], "2021-06-14"),
+        ("05/01/21", "13/01/21", [], "2021-01-05"),
+        ("21/06/14", "2021/06/16", [], "2021-06-14"),
+        ("2021/06/14 - 2021/06/16", "", [], "2021-06-14"),
         ("06/07/2021", "", [], "None"),
         ("21/06/14", "", [], "None"),
     ],
@@ -152,6 +158,7 @@ def test_birth_dates_with_two_digits():
     assert dates.birth_dates(["12/03/09", "25/11/68", ""], year_first=True) == ["2009", "1968", ""]
     assert dates.birth_dates(["12/03/09", "68/00/00"]) == ["2012", "1968"]
     assert dates.birth_dates(["12/03/09"]) == ["12/03/09"]
+    assert set(map(facts.READERS["birth_year"], ("19770113", "13-Jan-77", "77/  /", "77"))) == {1977}
 
 
 @pytest.mark.parametrize("placeholder", ["-1", "0", "99999999"])

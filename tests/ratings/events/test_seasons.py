@@ -116,6 +116,11 @@ def test_json_of_any_length(write):
     assert by_name(tournament(write(json.dumps([record], indent=0))))["Ann"].score == 1
 
 
+def test_a_table_of_moves_is_an_event(write):
+    table = "white_id,white_rating,black_id,black_rating,winner,moves\nann,1800,bo,1800,black,e4 e5"
+    assert [(p.name, p.change) for p in tournament(write(table)).players] == [("bo", 10), ("ann", -10)]
+
+
 def test_numbers_in_a_spreadsheets_exponents(write):
     table = "Name;Rating;K;R1;Pts\nAnn;{};2.00E+01;2w=;5,00E-01\nBo;2.00000E+03;2.0E+01;1b=;5.0E-01"
     ann = by_name(tournament(write(table.format("2.214E+03")), date=datetime.date(2026, 1, 1)))["Ann"]

@@ -59,7 +59,8 @@ def _norms_in(event: Event, day: datetime.date, format: str, exemption: str | No
     """A norm is `missed` only if it would be so even with a win in every round that the file may be leaving out."""
     last, partial = event.rounds_seen, _is_partial(event)
     goes_on = any(e.rounds[last].kind == "pending" for e in event.entrants.values() if last in e.rounds)
-    longest = max(_LONG_SWISS, last + 1) if goes_on and format == "swiss" and not event.total_rounds else 0
+    is_open = event.may_be_longer or (goes_on and not event.total_rounds)
+    longest = max(_LONG_SWISS, last + 1) if is_open and format == "swiss" else 0
     found = {}
     for number, attempt in attempts(event, day, format, exemption):
         norms = checking.check_all(attempt)

@@ -34,6 +34,7 @@ def birth_dates(texts: Sequence[str], year_first: bool | None = None) -> list[st
 
 def first_day(start: str, end: str, rounds: Sequence[str]) -> datetime.date | None:
     """Read in the order that makes the event shortest. The dates of the rounds should have the year first."""
+    start = re.split(r"(?<=\d\d) (?:[-–]|to|bis) (?=\d+[/.-])", start[:100])[0]
     if plain := tags.date({"date": start}):
         return plain
     if not (written := _NUMBERS.fullmatch(start)):
@@ -42,7 +43,8 @@ def first_day(start: str, end: str, rounds: Sequence[str]) -> datetime.date | No
     for order in _ORDERS:
         if day := _read(start, order):
             for round_order in (order, _ORDERS[0]):
-                days = [_read(end, order) or day, *(_read(text, round_order) or datetime.date.max for text in rounds)]
+                last = _read(end, order) or tags.date({"date": end}) or (None if _NUMBERS.fullmatch(end) else day)
+                days = [found or datetime.date.max for found in (last, *(_read(text, round_order) for text in rounds))]
                 spans[day] = min(spans.get(day, 10**7), max(abs(other - day).days for other in days))
     best = [day for day, span in spans.items() if span == min(spans.values())]
     if len(best) > 1:

@@ -17,7 +17,7 @@ from elometer.ratings.rounding import exact
 from elometer.scales.scale import RATINGS
 
 Fact = TypeVar("Fact")
-_BLANK = frozenset({"", "-", "--", "–", "?", "n/a", "na", "none", "null", "unknown", "#n/a"})
+_BLANK = frozenset({"", "-", "--", "–", "?", "n/a", "na", "none", "null", "nan", "unknown", "#n/a"})
 _OLD_TITLES = {"g": "GM", "m": "IM", "i": "I", "f": "FM", "c": "CM"}
 _ROMANCE_TITLES = {"MI": "IM", "MF": "FM", "MC": "CM", "GMF": "WGM", "MIF": "WIM", "MFF": "WFM", "MCF": "WCM"}
 TITLES = (*TITLE_HOLDERS, "CM", "WCM")
@@ -88,8 +88,10 @@ def _sex(text: str) -> str | None:
 def _birth_year(text: str) -> int | None:
     if year := re.search(r"\b(?:18|19|20)\d\d\b", re.sub(r"^(\d)[.,\s](\d{3})$", r"\1\2", text)):
         return int(year[0])
-    if re.fullmatch(r"\d\d", text) and int(text):
-        return dates.full_year(int(text))
+    if re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text):
+        return int(text[:4])
+    if (short := re.fullmatch(r"(?:\d\d?\W?[^\W\d]{3,}\W{0,2})?(\d\d)[ /]*", text)) and text != "00":  # 13-Jan-77
+        return dates.full_year(int(short[1]))
     if re.search("[1-9]", text):
         raise InputError(Note("events.no-year", text=text[:30]))
     return None

@@ -20,7 +20,10 @@ from elometer.ratings.events.model import Event, format_in
 from elometer.scales.scale import RATINGS
 
 _FACT_TAGS = {"title": ("title",), "fide_id": ("fideid",), "federation": ("fed", "federation", "country")}
-_PLAY_OFF = re.compile(r"play.?off|tie.?break|armageddon|stichkampf|desempate|\btb ?\d*\b", re.IGNORECASE)
+_PLAY_OFF = re.compile(
+    r"play.?off|tie.?break|armageddon|stichkampf|stechen|barrage|spareggio|départage|desempate|\btb ?\d*\b",
+    re.IGNORECASE,
+)
 
 
 def read_pgn_event(

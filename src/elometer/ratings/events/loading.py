@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any
 
 from elometer.errors import InputError
+from elometer.games.formats import table_header
 from elometer.games.reader import Log
 from elometer.games.tables import Table, tables_in
 from elometer.io.sheets import Sheet, read_sheet
@@ -60,7 +61,7 @@ def load_event(
             if others := [other for other, _ in sheets[1:]]:
                 warn(Note("tournament.other-sheets", "event", file=sheets[0][0], others=others))
             found = _from_table(*sheets[0], aliases, national, warn)
-        elif _sheets(tables, lambda roles: len(roles - {""}) > 1) or is_workbook(sources[0]):
+        elif is_workbook(sources[0]) or (_sheets(tables, _is_any_header) and not table_header(iter(lines))):
             raise InputError(Note("tournament.no-columns", file=name))
         else:
             found = read_pgn_event(sources, event, speed, aliases, log)
@@ -70,6 +71,10 @@ def load_event(
         _name_unused(facts_file, facts, warn)
         players_file.apply(facts, found, warn)
     return found
+
+
+def _is_any_header(roles: set[str]) -> bool:
+    return len(roles - {""}) > 1
 
 
 def _chosen(tables: list[Table], event: str | None) -> list[Table]:

@@ -81,6 +81,7 @@ class Event:
     us_chess: bool = False  # those are US Chess's
     stated_format: str | None = None  # `swiss` or `round-robin`
     sixty_moves: int | None = None  # seconds for each player
+    may_be_longer: bool = False  # than `total_rounds`, which only the byes entered ahead show
     parts: list["Event"] = field(default_factory=list)  # of a file of several events, each with its own rounds
 
     def apart(self) -> list["Event"]:
@@ -103,7 +104,8 @@ class Event:
         """A round after the last pairing is still to be played, even if somebody has a bye entered for it."""
         entered = [(n, p) for entrant in self.entrants.values() for n, p in entrant.rounds.items()]
         paired = max((n for n, pairing in entered if pairing.opponent), default=0)
-        self.total_rounds = self.total_rounds or (self.rounds_seen if self.rounds_seen > paired else None)
+        if not self.total_rounds and self.rounds_seen > paired:
+            self.total_rounds, self.may_be_longer = self.rounds_seen, True
         last = max((n for n, pairing in entered if pairing.score and n <= (self.total_rounds or 0)), default=0)
         for entrant in self.entrants.values():
             rounds = {n: entrant.rounds.get(n, Pairing("bye")) for n in range(1, max(paired, last) + 1)}

@@ -36,7 +36,7 @@ def events_in(slots: Sequence[Slot]) -> list[list[int]]:
             all(slots[i].round for i in games) or all(_is_one_round(slots, named[name]) for name in names)
         )
         events += [games] if is_one else [named[name] for name in names]
-    if all(_is_one_round(slots, games) for games in events):  # each board or match has its own name
+    if _is_one_round(slots, range(len(slots))):  # in which each board or match may have its own name
         events = [list(range(len(slots)))]
     return sorted(events, key=lambda games: (min(slots[i].date or datetime.date.max for i in games), games[0]))
 

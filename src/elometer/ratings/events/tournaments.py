@@ -99,7 +99,7 @@ def rate_event(request: TournamentRequest) -> Tournament:
         log.warnings.append(Note("tournament.us-chess-ratings"))
     for part in (event.parts or [event]) if request.rounds is not None else ():
         within(request.rounds or 0, max(1, part.rounds_seen), MOST_ROUNDS, "rounds")
-        part.total_rounds = request.rounds
+        part.total_rounds, part.may_be_longer = request.rounds, False
     log.warnings += federations.warnings_about(request.host, "host")
     if is_fide:
         log.warnings += federations.doubts(entrant.federation for entrant in event.entrants.values())

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from elometer.errors import InputError
+from elometer.games.pools import named_speed
 from elometer.games.time_control import fide_speed, parse_time_control
 from elometer.io.decoding import OVERLONG, OVERLONG_CAUSE
 from elometer.notes import Note
@@ -65,6 +66,8 @@ def read_trf(file: str, lines: Sequence[tuple[int, str]]) -> Event:
     _score_byes(event, header)
     if control := parse_time_control(header.get("222") or header.get("122", ""), (), online=False):
         event.speed, event.sixty_moves = fide_speed(control), control.sixty_moves
+    elif named := named_speed(header.get("122", "")) or named_speed(header.get("012", "")):
+        event.speed = "rapid" if named == "rapid" else "blitz"
     event.stated_format = format_in(f"{header.get('092')} {header.get('192')}")
     return event
 
