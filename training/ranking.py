@@ -162,7 +162,7 @@ def white_edge(games: Sequence[RatedGame]) -> float:
 
 
 def drift(games: Sequence[RatedGame]) -> dict[str, Any]:
-    """From one event of a person to their next, the rating's change has a variance of walk² t, and growth² t² more for some."""
+    """From one event to the next, a rating's change has a variance of walk² t, and growth² t² more for some."""
     seen: dict[int, dict[str, tuple[int, float]]] = {}
     for game in games:
         for account, rating in zip(game.accounts, game.ratings, strict=True):

@@ -200,7 +200,7 @@ class _Model:
         return mean + centre, np.sqrt((squares + _PRIOR_GROUPS * deviation**2) / (others + _PRIOR_GROUPS))
 
     def _learn(self, *terms: Term) -> None:
-        """How much each player's own facts say, and so how fast their strength may move. The last term is the moves'."""
+        """How much each player's own facts say, and so how fast their strength may move. The moves come last."""
         periods, moves, settings, count = self.periods, self.facts.moves, self.settings, len(self.periods.player)
         *plain, by_moves = ((term.deviation**-2 @ term.slopes.power(2))[:count] for term in terms)
         precision = sum(plain) + by_moves
