@@ -39,6 +39,7 @@ from training import (
     network,
     peers,
     policy,
+    ranking,
     samples,
     searches,
     store,
@@ -67,12 +68,13 @@ class Size:
     depths: tuple[int, ...] = (2, 4, 6, 8, 10)
     peer_sides: int = peers.SIDES
     label_depth: int = LABEL_DEPTH
+    ranking_steps: int = ranking.STEPS
 
 
 SIZES = {
     "full": Size(),
     "large": Size(searched_sides=100_000, policy_sides=3_000_000, networks=4, network=Settings(sides=8_000_000)),
-    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,), 30, 7),
+    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,), 30, 7, 2),
 }
 
 
@@ -150,6 +152,13 @@ def rebuild(
 
     request = SearchRequest(engine=paths[0], depth=size.label_depth, jobs=jobs)
     tables["peers"] = peers.fit(games, request, size.peer_sides, seed, size.games)
+
+    def without_engine(sides: Sequence[Side], losses: Sequence[None]) -> list[Evidence]:
+        return list(map(gather, sides, losses, reader.read_each(sides, losses, Factors())))
+
+    rated = list(ranking.judged_games(games, without_engine, seed, size.games))
+    settings, checks["rank"] = ranking.fit(rated, learned_method("instant", fits["instant"]), size.ranking_steps)
+    tables["rank"] = settings._asdict()
 
     for name, table in tables.items():
         store.save_json(out / f"{name}.json", {"format": fitted.FORMAT, **table})

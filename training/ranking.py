@@ -32,7 +32,8 @@ from training.dataset import HELD_OUT_PERCENT, LEAST_EVENT_GAMES
 from training.store import Array
 
 LEAST_GAMES = 60  # of an event
-START = Settings(1.0, 30, 1.0, 200, 6, 70, 60, 0.2, 0.8, 1.0, 0.5, -0.3, [80.0] * 3, [0.1] * 3, 150)
+STEPS, MOST_EVENTS = 60, 240  # each step fits them all twice
+START = Settings(1.0, 30, 250, 6, 70, 55, 0.15, 0.8, 0.9, 0.5, -0.3, [50.0] * 3, [0.2] * 3, 120)
 TUNED = ("slope", "spread", "known", "unseen", "shared", "style", "noise", "won", "expected")
 
 
@@ -62,7 +63,7 @@ def judged_games(
     notation.expect_many_games()
     checked = (validate(*chosen, lambda _: None) for chosen in islice(corpus.choose(paths), most_games))
     board = (g for g in checked if isinstance(g, Game) and g.pool is Scale.FIDE and g.date and g.result != "*")
-    for games in batched(board, 1000):
+    for games in batched(board, 25):
         evidence = judge([game.side(white) for game in games for white in (True, False)], [None] * 2 * len(games))
         for at, game in enumerate(games):
             ratings = [corpus.rating_today(game, rating) for rating in (game.white_elo, game.black_elo)]
@@ -187,12 +188,14 @@ def drift(games: Sequence[RatedGame]) -> dict[str, Any]:
     }
 
 
-def fit(games: Sequence[RatedGame], method: Method, steps: int = 80) -> tuple[Settings, dict[str, Any]]:
+def fit(games: Sequence[RatedGame], method: Method, steps: int = STEPS) -> tuple[Settings, dict[str, Any]]:
     """With the checks on a third of the events, which are left out."""
     if not games:
         return START, {}
     events, start = whole_events(games), START._replace(edge=white_edge(games), **drift(games))
-    settings = tune(side_by_side([event for at, event in enumerate(events) if at % 3 < 2], method), start, steps)
+    settings = tune(
+        side_by_side([event for at, event in enumerate(events) if at % 3 < 2][:MOST_EVENTS], method), start, steps
+    )
     return settings, checks(side_by_side(events[2::3], method), settings) if events[2:] else {}
 
 

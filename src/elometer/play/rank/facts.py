@@ -24,7 +24,6 @@ class Settings(NamedTuple):
 
     slope: float  # how much faster than on Elo's curve the expected score grows with the gap
     edge: float  # White's
-    luck: float  # the variance of results, against that which their chances give
     spread: float  # the usual deviation of a group's players,
     spread_weight: float  # which counts for so many of them
     known: float  # between a known rating and the strength

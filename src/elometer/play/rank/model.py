@@ -33,7 +33,7 @@ _MOST_STEPS, _LONGEST_STEP, _SETTLED = 40, 300, 0.5
 
 
 class Fit(NamedTuple):
-    """`path` and `path_deviation` are by period, and the rest by player, as of the last day.
+    """`path` and `path_deviation` are by period, and the rest by player, as of their group's last game.
 
     `within` is the deviation against the mean of the player's group. `change` is NaN for a player who has not played
     both before the split and since. A list that `is_relative` has no level of its own.
@@ -160,7 +160,7 @@ class _Model:
     def _results(self, expected: Floats, rise: Floats) -> Term:
         """Draws take from a result's variance, and so a result says more where they are common."""
         score, level = self.facts.games.score, abs(self.gaps) @ self.values / 2
-        variance = expected * (1 - expected) * (1 - np.interp(level, DRAW_RATINGS, DRAW_RATES)) * self.settings.luck
+        variance = expected * (1 - expected) * (1 - np.interp(level, DRAW_RATINGS, DRAW_RATES))
         slopes = sparse.diags_array(rise * ~np.isnan(score)) @ self.gaps
         return Term(slopes, np.nan_to_num(score - expected), np.sqrt(variance))
 
@@ -237,7 +237,9 @@ class _Model:
         if is_relative := not self.is_anchored.any():
             path = path + (RELATIVE_MEAN - np.bincount(self.groups, mean * self.values))[self.group[periods.player]]
             variance = within + (BETWEEN_GROUPS**2 * (1 - 2 * shares + shares @ shares))[self.groups]
-        variance, idle = variance[: len(path)], self._drifted(_years(periods.end.max() - periods.end[last]), everyone)
+        latest = np.zeros(len(shares), int)
+        np.maximum.at(latest, self.group[periods.player], periods.end * (periods.games > 0))
+        variance, idle = variance[: len(path)], self._drifted(_years(latest[self.group] - periods.end[last]), everyone)
         if not is_relative:
             variance += self.settings.unseen**2 * ~np.isin(periods.player, facts.known.player)
         spans_split = (
