@@ -1,7 +1,7 @@
 import csv
 
 import pytest
-from play.rank.clubs import by_name, season, table
+from clubs import by_name, season, table
 
 NAMES = ["Ann", "<b>Bo</b>", "=Cy", "Di"]
 STRENGTH = dict(zip(NAMES, (2000, 1700, 1500, 1200), strict=True))

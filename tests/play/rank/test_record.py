@@ -2,8 +2,8 @@ import zipfile
 
 import openpyxl
 import pytest
+from clubs import by_name
 from conftest import BLUNDER, pgn
-from play.rank.clubs import by_name
 
 HEADER = "no,name,rating,r1,r2,r3\n"
 TWO_ROUNDS = "no,name,rating,r1,r2\n1,Ann,1810,2w1,3b=\n2,Bo,1620,1b0,4w1\n3,Cy,,4w1,1w=\n4,Di,1450,3b0,2b0\n"

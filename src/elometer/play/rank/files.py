@@ -35,8 +35,7 @@ from elometer.ratings.events.tables.pairing_list import listed_games
 from elometer.scales.scale import RATINGS, Scale, parse_pool, parse_scale
 
 MOST_LINES = 400_000  # of a table
-LIST_HEADINGS = ("rank", "name", "rating", "low", "high")  # how our own list begins
-_OWN_LIST = re.compile(r"\W+".join(("", *LIST_HEADINGS)).replace("+", "*", 1).encode())
+_OWN_LIST = re.compile((r"\W*" + r"\W+".join(players_file.RATING_LIST)).encode())
 _ENDINGS = (
     ".pgn",
     ".trf",

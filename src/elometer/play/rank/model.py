@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from elometer.play.rank.facts import CURVE_RATINGS, CURVE_STEP, DRIFT_RATINGS, Facts, Places, Settings
-from elometer.play.rank.growth import CHILDREN_GROWING, gain_deviation
+from elometer.play.rank.growth import gain_deviation, kinds_of
 from elometer.play.rank.periods import Periods, periods_of
 from elometer.play.rank.solving import Matrix, System, Term, picks
 from elometer.ratings.systems.odds import DRAW_RATES, DRAW_RATINGS
@@ -27,7 +27,7 @@ BETWEEN_GROUPS = 250  # the deviation of the levels of groups that never met: a 
 LONGEST_GAP = 3  # years; a mistyped year must not cut a game off from all the others
 _PRIOR_GROUPS, _LEAST_APART = 0.5, 80  # the prior counts for so many groups; and these differ by so much at least
 _PER_POINT = math.log(10) / 400
-_KNOWN_TAIL = 4  # degrees of freedom: now and then a known rating is far off
+_TAIL = 4  # degrees of freedom: now and then a known rating, or the reading of a whole group's moves, is far off
 _REACH = 100  # points each way, over which a curve's slope is taken
 _MOST_STEPS, _LONGEST_STEP, _SETTLED = 40, 300, 0.5
 
@@ -73,6 +73,11 @@ def _groups(facts: Facts) -> Places:
     group[~has_played] = np.bincount(group, has_played).argmax()
     _, group, sizes = np.unique(group, return_inverse=True, return_counts=True)
     return np.asarray(np.argsort(np.argsort(-sizes, kind="stable"))[group])
+
+
+def _with_tail(variance: Floats, miss: Floats) -> Floats:
+    """The deviation under Student's t, which gives way where all else says otherwise."""
+    return np.asarray(np.sqrt((_TAIL * variance + miss**2) / (_TAIL + 1)))
 
 
 def _years(days: Floats) -> Floats:
@@ -153,7 +158,9 @@ class _Model:
         yield self._near(self._picks(self.trends), 0, self.gain[self.trending])
         yield self._near(self._picks(self.styles), 0, self.style_deviation)
         mean_climb = np.bincount(self.error_of, climb) / np.bincount(self.error_of)
-        yield self._near(self._picks(self.errors), 0, self.error_deviation / mean_climb)
+        yield self._near(
+            self._picks(self.errors), 0, _with_tail((self.error_deviation / mean_climb) ** 2, self.values[self.errors])
+        )
         yield self._near(self.own_levels, 0, self.spread[self.group])
         yield self._near(self._picks(self.levels), *self._usual_levels())
 
@@ -169,7 +176,8 @@ class _Model:
         years = _years(known.day - known.day.clip(periods.start[self.known_in], periods.end[self.known_in]))
         variance = np.nan_to_num(known.deviation, nan=self.settings.known) ** 2 + self._drifted(years, known.player)
         miss = known.rating - self.values[self.known_in]
-        return Term(self._picks(self.known_in), miss, np.sqrt((_KNOWN_TAIL * variance + miss**2) / (_KNOWN_TAIL + 1)))
+        deviation = np.where(np.isnan(known.deviation), _with_tail(variance, miss), np.sqrt(variance))
+        return Term(self._picks(self.known_in), miss, deviation)
 
     def _moves(self, expected: Floats, rise: Floats, at: Floats, climb: Floats) -> Term:
         """Won games read higher, and the results have been counted already. So only what is left is evidence."""
@@ -211,11 +219,11 @@ class _Model:
         self.walk, chance = (
             np.interp(self.values[periods.first], DRIFT_RATINGS, sizes) for sizes in (settings.walk, settings.growing)
         )
-        chance, shown = (
-            np.where(self.facts.is_child, CHILDREN_GROWING, chance),
+        shown, kinds = (
             self.values[:count] + pull / (precision + 1e-9),
+            kinds_of(chance, settings.growth, self.facts.is_child),
         )
-        self.gain = gain_deviation(periods, shown, precision, self.walk, chance, settings.growth)
+        self.gain = gain_deviation(periods, shown, precision, self.walk, kinds)
 
     def advance(self, step: Floats) -> float:
         """Also learns how far each group's players lie apart. Returns the largest move, in points."""

@@ -114,7 +114,7 @@ def from_table(file: str, sheet: Sheet, aliases: Mapping[str, str], national: bo
 
 
 def _name_unused(file: str, sheet: Sheet, warn: Warn) -> None:
-    if sheet.unused:
+    if sheet.unused and tuple(sheet.headings[: len(players_file.RATING_LIST)]) != players_file.RATING_LIST:
         warn(Note("tournament.unused-columns", file=file, columns=sheet.unused))
 
 

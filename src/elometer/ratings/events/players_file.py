@@ -8,6 +8,7 @@ from elometer.players.roster import key_of
 from elometer.ratings.events import facts
 from elometer.ratings.events.model import Entrant, Event
 
+RATING_LIST = ("rank", "name", "rating", "low", "high")  # how the headings of a list from `rank` begin
 LISTED_TITLES = 3  # with so many titles filled in, a blank one is taken as no title
 _MOST_GUESSES = 30  # each compares a name with every player's
 

@@ -1,8 +1,8 @@
 """A rating list for a spreadsheet. It reads back as a players' file."""
 
 from elometer.io.sheets import write_sheet
-from elometer.play.rank.files import LIST_HEADINGS
 from elometer.play.rank.results import RankedPlayer, Ranking
+from elometer.ratings.events.players_file import RATING_LIST
 from elometer.scales.conversion import Z90
 
 _MORE = ("scale", "status", "uncertainty", "date", "games", "score", "known_rating", "birth_year", "group")
@@ -20,4 +20,4 @@ def ranking_csv(found: Ranking) -> bytes:
         )
         return ["" if cell is None else cell for cell in cells]
 
-    return write_sheet([(*LIST_HEADINGS, *_MORE, *changes), *map(row, found.players)])
+    return write_sheet([(*RATING_LIST, *_MORE, *changes), *map(row, found.players)])

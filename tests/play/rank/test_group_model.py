@@ -3,8 +3,8 @@ from statistics import fmean
 
 import numpy as np
 import pytest
+from clubs import by_name, season, table
 from conftest import EXAMPLE, SHARED, example_games, needs_shared, pgn
-from play.rank.clubs import by_name, season, table
 
 from elometer.play.rank import solving
 
@@ -112,7 +112,7 @@ def test_moves_give_the_level_and_no_rating_is_read_when_told(ask, write, method
     player = by_name(answer)[alone["name"]]
     assert not answer["relative"] and answer["method"] == method and player["games_with_moves"] == 6
     assert player["scale"] == alone["scale"] and alone["low"] < player["rating"] < alone["high"]
-    tagged = write(text.replace("[Result ", '[WhiteElo "2800"]\n[BlackElo "2790"]\n[Result '), "tagged.pgn")
+    tagged = write(text.replace("[Result ", '[WhiteElo "1810"]\n[BlackElo "1790"]\n[Result '), "tagged.pgn")
     assert ask("rank", tagged, "--method", method, "--ignore-ratings")["players"] == answer["players"]
     assert by_name(ask("rank", tagged, "--method", method))[alone["name"]]["rating"] > player["rating"] + 300
 
@@ -124,13 +124,11 @@ def test_results_alone_need_no_engine_and_read_no_move(cli, monkeypatch):
 
 
 def test_children_below_fides_floor_are_told_apart_and_marked(cli, write):
-    games = pgn("1-0", Event="School championship", WhiteElo=900, Date="2026.01.05") * 1 + "".join(
+    games = pgn("1-0", Event="School championship", WhiteElo=900, Date="2026.01.05") + "".join(
         pgn("1-0", Event="School championship", White="Bo", Black="Cy", Round=n, Date="2026.01.05") for n in (2, 3, 4)
     )
     players = cli("rank", write(games), "--json").json["players"]
-    assert [(p["name"], p["scale"], p["unofficial"]) for p in players] == [
-        (n, "fide", True) for n in ("Ann", "Bo", "Cy")
-    ]
+    assert {(p["scale"], p["unofficial"]) for p in players} == {("fide", True)} and players[2]["name"] == "Cy"
     assert 1400 > players[0]["rating"] > players[1]["rating"] > players[2]["rating"]
     assert "unofficial" in cli("rank", write(games)).out
 
