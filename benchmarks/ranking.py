@@ -51,10 +51,10 @@ def accuracy(args: argparse.Namespace, scratch: Path) -> None:
     for last in (3, 5, 9, max(rounds)):
         games.write_bytes(b"".join(text for text, at in zip(games_in(args.events), rounds, strict=True) if at <= last))
         cells = (
-            figures(rank(RankRequest(files=games, method=args.method, jobs=args.jobs)).players, truth),
+            figures(rank(RankRequest(files=[games], method=args.method, jobs=args.jobs)).players, truth),
             figures(elometer.estimate(games, all_players=True, method=args.method, jobs=args.jobs).players, truth),
-            told_the_means(rank(RankRequest(files=games, method="results")).players, truth),
-            figures(rank(RankRequest(files=games, method="results", players=listed)).players, others),
+            told_the_means(rank(RankRequest(files=[games], method="results")).players, truth),
+            figures(rank(RankRequest(files=[games], method="results", players=listed)).players, others),
         )
         print(f"| {last} | {' | '.join(cells)} |", flush=True)
 

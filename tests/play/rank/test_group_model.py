@@ -148,3 +148,11 @@ def test_on_a_real_open_moves_and_results_find_the_ratings(cli):
     found = cli("rank", event, "--method", "instant", "--ignore-ratings", "--json").json["players"]
     pairs = [(p, rating) for p in found if p["games"] >= 5 and (rating := truth[p["name"]]["known_rating"])]
     assert len(pairs) > 100 and fmean(abs(p["rating"] - rating) for p, rating in pairs) < 110
+
+
+def test_ranges_allow_for_children_who_all_gain_alike(ask, write):
+    names = list(RATINGS)[:16]
+    games = write(table(season(lambda name, years: RATINGS[name] + 200 * years, names, 52, 2)), "a.csv")
+    known = write(table([(name, round(RATINGS[name]), 2015) for name in names], "name,rating,born"), "players.csv")
+    found = ask("rank", games, "--players", known)["players"]
+    assert sum(p["low"] < RATINGS[p["name"]] + 196 < p["high"] for p in found) >= 14

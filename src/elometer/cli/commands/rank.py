@@ -7,12 +7,12 @@ from elometer.io.outputs import STDOUT
 from elometer.notes import plural
 from elometer.options.request import Switch, Text, option
 from elometer.play.rank import ranking
-from elometer.play.rank.files import club_files
+from elometer.play.rank.folders import club_files
 from elometer.play.rank.request import RankRequest
 from elometer.views.pages.rank_page import ranking_html
 from elometer.views.tables.rank_table import ranking_csv
 from elometer.views.text.ranking import show_ranking
-from elometer.views.text.screen import list_skipped, say
+from elometer.views.text.screen import footnotes, list_skipped, say
 
 
 class RankCall(Writing, RankRequest):
@@ -45,5 +45,5 @@ def rank(call: RankCall) -> None:
         terminal.warn([*found.notes, *(skipped.message for skipped in found.skipped)])
     else:
         say(f"Wrote {', '.join(names)}: {plural(len(found.players), 'player')}.")
-        terminal.warn(found.notes)
         list_skipped(found.skipped)
+        footnotes(found.notes)

@@ -80,7 +80,8 @@ class Moves(NamedTuple):
     shared: Floats
 
 
-NO_MOVES = Moves(*(np.zeros(0, kind) for kind in (int, float, float, float, int, int)), np.zeros((0, 2)), np.zeros(0))  # type: ignore[arg-type,call-arg]
+_NO_PLACES, _NO_VALUES = np.zeros(0, int), np.zeros(0)
+NO_MOVES = Moves(_NO_PLACES, _NO_VALUES, _NO_VALUES, _NO_VALUES, _NO_PLACES, _NO_PLACES, np.zeros((0, 2)), _NO_VALUES)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from elometer.strength.levels import Floats
 # The deviation of a learner's gain a year, and the share of learners among children and among others. They are
 # judgements: the corpus has no ages, and its ratings lag behind those who learn fast.
 LEARNING, CHILDREN_LEARNING, OTHERS_LEARNING = 250, 0.8, 0.03
+# A club's children also gain together, which no result among them shows. Others have a share in that.
+TOGETHER, OTHERS_TOGETHER = 150, 0.2
 _LEAST = 5.0  # points a year
 
 

@@ -39,7 +39,7 @@ def ranked_players(
         PathPoint(days[start], days[end], played, *_bounds(rating, deviation, own, scale))
         for start, end, played, rating, deviation in zip(*(column.tolist() for column in columns), strict=True)
     ]
-    order = sorted((at for at in range(count) if members[at].name), key=lambda at: -round(fit.rating[at], 1))
+    order = sorted((at for at in range(count) if members[at].name), key=lambda at: -round(float(fit.rating[at]), 1))
 
     def row(rank: int, at: int) -> RankedPlayer:
         rating, low, high = _bounds(now := float(fit.rating[at]), float(fit.deviation[at]), own, scale)
@@ -100,3 +100,5 @@ def list_notes(
         yield Note("rank.converted", scale=own.label)
     if split:
         yield Note("rank.change" if any(player.change for player in players) else "rank.no-change", date=split)
+        if not any(player.games_with_moves for player in players):
+            yield Note("rank.change-by-results")

@@ -77,7 +77,7 @@ class _Names:
 
 def members_of(record: Record, warn: Warn) -> list[Member]:
     """By name, with their known ratings. Each result is told its players' places."""
-    names, spellings = _Names(record), dict[object, Counter[str]]()
+    names, spellings = _Names(record), dict[tuple[str, str, int], Counter[str]]()
     mentions = Counter(m for result in record.results for m in result.mentions) + Counter(
         r.mention for r in record.present
     )

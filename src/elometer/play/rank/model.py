@@ -1,7 +1,7 @@
 """One model of a group's results, moves and known ratings, and its most likely ratings with their variances.
 
 The unknowns are each player's strength in each of their periods, their steady gain and their style; and for each
-group of players who have met, its level and the error in reading its moves. Newton's method finds them all at once.
+group of players who have met, its level, its common gain and the error in reading its moves. Newton's method finds them all at once.
 """
 
 import math
@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from elometer.play.rank.facts import CURVE_RATINGS, CURVE_STEP, DRIFT_RATINGS, Facts, Places, Settings
-from elometer.play.rank.growth import gain_deviation, kinds_of
+from elometer.play.rank.growth import OTHERS_TOGETHER, TOGETHER, gain_deviation, kinds_of
 from elometer.play.rank.periods import Periods, periods_of
 from elometer.play.rank.solving import Matrix, System, Term, picks
 from elometer.ratings.systems.odds import DRAW_RATES, DRAW_RATINGS
@@ -97,7 +97,7 @@ class _Model:
         self._unknowns(self.group[periods.player])
         self.trending, trend_of = np.unique(periods.player[self.later], return_inverse=True)
         self.trends = self._unknowns(self.group[self.trending])
-        self.levels = self._unknowns(np.arange(len(self.is_anchored)))
+        self.levels, self.common_gains = (self._unknowns(np.arange(len(self.is_anchored))) for _ in range(2))
         styled, first_side, style_of = np.unique(judged, return_index=True, return_inverse=True)
         self.styles, self.style_deviation = self._unknowns(self.group[styled]), moves.style[first_side] * settings.style
         sharing, self.error_of = np.unique([self.group[judged], moves.kind], axis=1, return_inverse=True)
@@ -113,6 +113,8 @@ class _Model:
         self.walks = (
             self._picks(self.later) - self._picks(self.later - 1) - self._picks(self.trends[trend_of], self.years)
         )
+        share = np.where(facts.is_child, 1, OTHERS_TOGETHER)[self.trending] * self.is_anchored.any()
+        self.own_gains = self._picks(self.trends) - self._picks(self.common_gains[self.group[self.trending]], share)
         self.own_levels = self._picks(periods.first) - self._picks(self.levels[self.group])
         self.known_in = periods.on(facts.known.player, facts.known.day)
         # The sides of one period and one curve are taken together.
@@ -155,7 +157,8 @@ class _Model:
         self._learn(results, known, moves)
         yield from (results, known, moves)
         yield self._near(self.walks, 0, self.walk[self.periods.player[self.later]] * np.sqrt(self.years), is_path=True)
-        yield self._near(self._picks(self.trends), 0, self.gain[self.trending])
+        yield self._near(self.own_gains, 0, self.gain[self.trending])
+        yield self._near(self._picks(self.common_gains), 0, TOGETHER)
         yield self._near(self._picks(self.styles), 0, self.style_deviation)
         mean_climb = np.bincount(self.error_of, climb) / np.bincount(self.error_of)
         yield self._near(
@@ -215,7 +218,7 @@ class _Model:
         pull = sum(term.miss / term.deviation**2 @ term.slopes for term in terms)[:count]  # type: ignore[index]
         styled = np.bincount(self.judged, moves.precision * moves.style**2, len(self.group))
         by_moves = by_moves / (1 + styled[periods.player] * (settings.style / settings.noise) ** 2)
-        self._shown = np.bincount(periods.player, sum(plain) + by_moves)
+        self._shown[:] = np.bincount(periods.player, sum(plain) + by_moves)
         self.walk, chance = (
             np.interp(self.values[periods.first], DRIFT_RATINGS, sizes) for sizes in (settings.walk, settings.growing)
         )
@@ -239,7 +242,7 @@ class _Model:
     def conclude(self, system: System) -> Fit:
         periods, facts, everyone = self.periods, self.facts, np.arange(len(self.group))
         last, path, shares = periods.last, self.values[: len(periods.player)], np.bincount(self.group) / len(self.group)
-        mean = np.bincount(last, 1 / np.bincount(self.group)[self.group], self.size)
+        mean = np.bincount(last, 1 / np.bincount(self.group)[self.group], self.size).astype(float)
         before = last if facts.split is None else periods.on(everyone, np.full(len(everyone), facts.split - 1))
         variance, within, change = system.variances(self.groups, mean, np.column_stack([before, last]))
         if is_relative := not self.is_anchored.any():

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -31,7 +31,7 @@ def move_evidence(players: Iterable[Sequence[JudgedSide]], method: Method, scale
             kinds.setdefault((group.pools, group.games[0].setting), []).append((group, own, common))
     rows, curves, shared, said = (
         [],
-        dict[object, int](),
+        dict[tuple[Callable[[Floats], Floats], Scale], int](),
         [],
         [notes[kind] for kind in notes if 2 * counts[kind] > judged],
     )
@@ -49,7 +49,7 @@ def move_evidence(players: Iterable[Sequence[JudgedSide]], method: Method, scale
             ]
     if not rows:
         return NO_MOVES, []
-    table = np.array([expected(_ratings_in(pool, scale)) for expected, pool in curves])  # type: ignore[has-type]
+    table = np.array([expected(_ratings_in(pool, scale)) for expected, pool in curves])
     return Moves(*map(np.array, zip(*rows, strict=True)), table, np.array(shared)), said  # type: ignore[call-arg]
 
 

@@ -16,10 +16,11 @@ from elometer.play.judge import Judge
 from elometer.play.pipeline import Progress, open_pipeline
 from elometer.play.rank import model
 from elometer.play.rank.facts import NO_MOVES, Facts, Games, Known, Moves, Settings, prior_of
-from elometer.play.rank.files import club_files, read_record
+from elometer.play.rank.folders import club_files
 from elometer.play.rank.listing import list_notes, ranked_players
 from elometer.play.rank.members import Member, likely_pairs, members_of
 from elometer.play.rank.move_evidence import move_evidence
+from elometer.play.rank.reading import read_record
 from elometer.play.rank.record import Result
 from elometer.play.rank.repeats import once_each
 from elometer.play.rank.request import RankRequest

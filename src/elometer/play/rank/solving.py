@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg, splu
 
+from elometer.play.rank.facts import Places
 from elometer.strength.levels import Floats
 
-Places = NDArray[np.intp]
 Matrix = Any  # a sparse array
 
 MOST_EXACT = 1500  # unknowns of one group; the variances of a larger one come from samples

@@ -1,5 +1,7 @@
 """A group's rating list."""
 
+from collections.abc import Sequence
+
 from elometer.play.rank.results import Ranking
 from elometer.views.charts import ranges_in_text
 from elometer.views.formats import points
@@ -10,12 +12,12 @@ from elometer.views.text.screen import footnotes, heading, list_skipped, say, ta
 def show_ranking(found: Ranking, paths: bool) -> None:
     say(summary(found), "bold")
     players = found.players
-    optional = {
+    optional: dict[str, Sequence[object]] = {
         ">Known": [p.known_rating for p in players],
         ">Change": [change_words(p.change) for p in players],
         ">Group": [p.group for p in players] if any(p.group > 1 for p in players) else [],
     }
-    columns = {
+    columns: dict[str, Sequence[object]] = {
         ">Rank": [p.rank for p in players],
         "Name": [p.name for p in players],
         ">Rating": [f"{p.rating}{'*' if p.unofficial else ' '}" for p in players],
@@ -25,7 +27,7 @@ def show_ranking(found: Ranking, paths: bool) -> None:
         ">Score": [points(p.score) for p in players],
         **{name: cells for name, cells in optional.items() if any(cells)},
     }
-    table(list(columns), zip(*columns.values(), strict=True))  # type: ignore[call-overload]
+    table(list(columns), zip(*columns.values(), strict=True))
     for player in players if paths else ():
         heading(player.name)
         rows = [(at.start, at.end, at.games, at.rating, f"{at.low}-{at.high}") for at in player.path]

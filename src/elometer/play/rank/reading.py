@@ -1,14 +1,10 @@
 """Reads a club's files, of any kinds, into its record."""
 
 import datetime
-import os
-import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import PurePath
 from typing import Any
 
 from elometer.errors import InputError, UsageError
@@ -21,9 +17,10 @@ from elometer.games.reader import MANY_GAMES, Log, scan
 from elometer.games.tables import Table, tables_in
 from elometer.games.validation import validate
 from elometer.io.sheets import Sheet
-from elometer.io.sources import PACKED, Source, files_in
+from elometer.io.sources import Source
 from elometer.io.workbooks import is_workbook
 from elometer.notes import Note
+from elometer.play.rank.folders import date_in
 from elometer.play.rank.record import Listed, Mention, Record, Result
 from elometer.play.rank.request import RankRequest
 from elometer.players.roster import key_of
@@ -35,45 +32,7 @@ from elometer.ratings.events.tables.pairing_list import listed_games
 from elometer.scales.scale import RATINGS, Scale, parse_pool, parse_scale
 
 MOST_LINES = 400_000  # of a table
-_OWN_LIST = re.compile((r"\W*" + r"\W+".join(players_file.RATING_LIST)).encode())
-_ENDINGS = (
-    ".pgn",
-    ".trf",
-    ".trfx",
-    ".txt",
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
-    ".json",
-    ".jsonl",
-    ".ndjson",
-)
-_DATE = re.compile(r"(?<!\d)(?:(?:19|20)\d\d([-._ ]?)\d\d\1\d\d|\d\d?[-._]\d\d?[-._](?:19|20)\d\d)(?!\d)")
 _PROVISIONAL_GAMES = 5  # behind a tag with a question mark: a judgement
-
-
-def club_files(paths: Sequence[Any]) -> list[Any]:
-    """With each folder's games and tables in its place. A list of ours that was saved there is no evidence."""
-    found = []
-    for path in paths:
-        if isinstance(path, Source) or not os.path.isdir(path):
-            found.append(path)
-        elif files := [str(file) for file in files_in(path) if _is_of_record(file)]:
-            found += files
-        else:
-            raise InputError(Note("rank.empty-folder", path=path))
-    return found
-
-
-def _is_of_record(file: PurePath) -> bool:
-    if file.name.startswith("~$") or file.suffix.lower() not in (*_ENDINGS, ".zip", *PACKED):  # Office's lock
-        return False
-    with suppress(OSError), open(file, "rb") as stream:
-        return not _OWN_LIST.match(stream.read(100))
-    return True
 
 
 def read_record(sources: Sequence[Source], request: RankRequest, log: Log) -> Record:
@@ -91,13 +50,6 @@ def read_record(sources: Sequence[Source], request: RankRequest, log: Log) -> Re
     if request.players is not None:
         reader.players(*loading.players_sheet(request.players, reader.national))
     return reader.record
-
-
-@lru_cache(1024)
-def _date_in(file: str) -> datetime.date | None:
-    """In the name of the sheet or file, or else of the nearest folder."""
-    dates = (tags.date({"date": match[0]}) for match in reversed(list(_DATE.finditer(file))))
-    return next(filter(None, dates), None)
 
 
 def _mention(entrant: Entrant, namesake: int = 0) -> Mention:
@@ -140,7 +92,7 @@ class _Reader:
 
     def _event(self, file: str, event: Event) -> None:
         byes.remove_dummies(event)
-        near, scale, seen, mentions = event.start or _date_in(file), self._scale(event.us_chess), Counter[str](), {}
+        near, scale, seen, mentions = event.start or date_in(file), self._scale(event.us_chess), Counter[str](), {}
         for number, entrant in sorted(event.entrants.items()):
             mentions[number] = _mention(entrant, seen[key := key_of(entrant.name)])
             seen[key] += 1
@@ -167,7 +119,7 @@ class _Reader:
         scale = self._scale(columns.national_source(sheet)[1])
         for index, game in enumerate(listed_games(file, sheet, self._warn), 1):
             first, *others = (self._in_cells(side, game.place) for side in game.sides)
-            (kind, score), near = game.results[0], _date_in(file)
+            (kind, score), near = game.results[0], date_in(file)
             if others:
                 where = file, index, _line(game.place), game.event, game.round, game.date, near
                 self._add(Result(*where, (first, others[0]), None if kind == "pending" else float(score), scale), kind)
@@ -202,7 +154,7 @@ class _Reader:
             self._in_tags(game, "black", game.black, game.black_elo),
         )
         score, scale = score_of(game, True), self._request.played_in or (None if game.venue == "unknown" else game.pool)
-        near = None if game.date else tags.date({"date": game.tags.get("eventdate", "")}) or _date_in(game.file)
+        near = None if game.date else tags.date({"date": game.tags.get("eventdate", "")}) or date_in(game.file)
         where = game.file, game.index, game.line, event_of(game), round_of(game.tags), game.date, near
         result = Result(*where, mentions, None if score is None else float(score), scale)
         result.sides = (game.side(True), game.side(False)) if game.moves else None
