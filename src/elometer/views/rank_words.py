@@ -6,7 +6,7 @@ from elometer.views.formats import chance
 
 RANGE = (
     "Nine times in ten, a player's true rating lies within their range. "
-    "Where two ranges overlap much, either player may be the stronger."
+    "Of two players with close ratings, either may be the stronger."
 )
 
 

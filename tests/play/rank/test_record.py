@@ -168,3 +168,17 @@ def test_a_span_of_dates_chooses_the_games(cli, write):
 def test_bad_input_is_named(cli, write, text, words):
     reply = cli("rank", write(text, "a.csv"))
     assert reply.status == 1 and words in reply.err and not reply.out
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        ("03/02/2026", "10/02/2026"),
+        ("2/3/26", "2/10/26"),
+        ("03.02.26", "10.02.26"),
+        ("27/01/2026 19:30", "10/02/2026 19:30"),
+    ],
+)
+def test_a_column_of_dates_is_read_in_one_order(ask, write, days):
+    answer = ask("rank", write("date,white,black,result\n" + "".join(f"{day},Ann,Bo,1-0\n" for day in days), "a.csv"))
+    assert answer["date"] == "2026-02-10" and not answer["warnings"]

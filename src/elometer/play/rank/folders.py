@@ -10,10 +10,10 @@ from pathlib import PurePath
 from typing import Any
 
 from elometer.errors import InputError
-from elometer.games import tags
 from elometer.io.sources import PACKED, Source, files_in
 from elometer.notes import Note
 from elometer.ratings.events import players_file
+from elometer.ratings.events.dates import days_in
 
 _OWN_LIST = re.compile((r"\W*" + r"\W+".join(players_file.RATING_LIST)).encode())
 _ENDINGS = (
@@ -58,5 +58,5 @@ def _is_of_record(file: PurePath) -> bool:
 @lru_cache(1024)
 def date_in(file: str) -> datetime.date | None:
     """In the name of the sheet or file, or else of the nearest folder."""
-    dates = (tags.date({"date": match[0]}) for match in reversed(list(_DATE.finditer(file))))
-    return next(filter(None, dates), None)
+    texts = [match[0] for match in _DATE.finditer(file)]
+    return next((day for text in reversed(texts) if (day := days_in([text]).get(text))), None)

@@ -1,7 +1,8 @@
 """One model of a group's results, moves and known ratings, and its most likely ratings with their variances.
 
 The unknowns are each player's strength in each of their periods, their steady gain and their style; and for each
-group of players who have met, its level, its common gain and the error in reading its moves. Newton's method finds them all at once.
+group of players who have met, its level, its common gain and the error in reading its moves. Newton's method finds
+them all at once.
 """
 
 import math

@@ -4,7 +4,7 @@ import datetime
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from elometer.errors import InputError, UsageError
@@ -24,7 +24,7 @@ from elometer.play.rank.folders import date_in
 from elometer.play.rank.record import Listed, Mention, Record, Result
 from elometer.play.rank.request import RankRequest
 from elometer.players.roster import key_of
-from elometer.ratings.events import byes, facts, loading, players_file, trf
+from elometer.ratings.events import byes, dates, facts, loading, players_file, trf
 from elometer.ratings.events.game_list import is_player
 from elometer.ratings.events.model import Entrant, Event
 from elometer.ratings.events.tables import columns
@@ -184,13 +184,14 @@ class _Reader:
 
     def players(self, file: str, sheet: Sheet) -> None:
         us_chess = columns.national_source(sheet)[1]
+        read_day = partial(_day, dates.days_in(row.get("date", "") for _, row in sheet.rows))
         for (place, row), entrant in zip(sheet.rows, columns.entrants_in(sheet), strict=True):
             if not (row.get("name") or entrant.fide_id):
                 continue
             cells = {role: cell for role, cell in row.items() if not facts.is_blank(cell)}
             day, scale, uncertainty = (
                 facts.read(read, cells[role], place, role) if role in cells else None
-                for role, read in (("date", _day), ("scale", _named_scale), ("uncertainty", facts.whole))
+                for role, read in (("date", read_day), ("scale", _named_scale), ("uncertainty", facts.whole))
             )
             mention = _mention(replace(entrant, name=entrant.name if row.get("name") else ""))
             scale = scale or (Scale.USCF if us_chess else None)
@@ -201,8 +202,8 @@ _UNPLAYED = {"bye": ("bye", Note("rank.bye")), "pending": ("no-result", Note("ra
 _is_player = lru_cache(1 << 16)(is_player)
 
 
-def _day(text: str) -> datetime.date:
-    if day := tags.date({"date": text}):
+def _day(days: dict[str, datetime.date], text: str) -> datetime.date:
+    if day := days.get(text):
         return day
     raise InputError(Note("rank.no-date", text=text[:30]))
 

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from elometer.games import tags
@@ -51,6 +51,21 @@ def first_day(start: str, end: str, rounds: Sequence[str]) -> datetime.date | No
         best = [day for day in best if day <= datetime.date.today()]
     usual = _read(start, _ORDERS[1]) if written[2] == "." else _read(start, _ORDERS[0]) if rounds else None
     return best[0] if len(best) == 1 else usual if usual in best else None
+
+
+def days_in(column: Iterable[str]) -> dict[str, datetime.date]:
+    """The days of a column's cells, all read in the one order that suits most of them and keeps them closest."""
+    texts = {text: re.sub(r"[T ]\d\d?:\d\d.*", "", text[:60]) for text in set(column)}
+    readings = [{text: day for text, bare in texts.items() if (day := _read(bare, order))} for order in _ORDERS]
+
+    def fit(days: dict[str, datetime.date]) -> tuple[int, int]:
+        return len(days), (min(days.values()) - max(days.values())).days if days else 0
+
+    best = [days for days in readings if fit(days) == max(map(fit, readings))]
+    if readings[1] in best and all("." in text for text in readings[1]):
+        best = [readings[1]]
+    plain = {text: day for text in texts if (day := tags.date({"date": text}))}
+    return best[0] | plain if all(days == best[0] for days in best) else plain
 
 
 def _read(text: str, order: str) -> datetime.date | None:

@@ -1,5 +1,6 @@
 """An event from a table with a row for each game."""
 
+import datetime
 import re
 from collections.abc import Mapping
 from fractions import Fraction
@@ -9,7 +10,7 @@ from elometer.games import tags
 from elometer.io.sheets import Sheet
 from elometer.notes import Note, Warn
 from elometer.options import values
-from elometer.ratings.events import facts
+from elometer.ratings.events import dates, facts
 from elometer.ratings.events.game_list import ListedGame, build_event, is_player, results_of, without_opponent
 from elometer.ratings.events.model import Event
 from elometer.ratings.rounding import HALF
@@ -28,6 +29,7 @@ def listed_games(file: str, sheet: Sheet, warn: Warn) -> list[ListedGame]:
     games: dict[object, ListedGame] = {}
     number = next(filter(None, map(_round_in, reversed(sheet.above))), None)
     results = [row["result"] for _, row in sheet.rows if row["result"]]
+    days = dates.days_in(row.get("date", "") for _, row in sheet.rows)
     in_pairs = 2 * sum(_alone(result) is None for result in results) > len(results)
     for (place, cells), (_, row) in zip(sheet.cells, sheet.rows, strict=True):
         is_game = bool(row["result"] or (row["white.name"] and row["black.name"]))
@@ -38,7 +40,7 @@ def listed_games(file: str, sheet: Sheet, warn: Warn) -> list[ListedGame]:
         else:
             if written := re.sub(r"(?i)^r\w*?\s*(?=\d)|\.\d+$", "", row.get("round", "")):
                 number = facts.read(facts.whole, written, place, "round")
-            game = _listed(place, number, row, in_pairs)
+            game = _listed(place, number, row, in_pairs, days.get(row.get("date", "")))
             if (first := games.setdefault((number, *row.values()) if number else place, game)) is not game:
                 warn(Note("events.repeated-game", place=place, other_file=first.place))
     if not games:
@@ -56,7 +58,9 @@ def _alone(result: str) -> values.Number | None:
     return {"+": Fraction(1), "=": HALF}.get(result, values.number(result))
 
 
-def _listed(place: str, number: int | None, row: dict[str, str], in_pairs: bool) -> ListedGame:
+def _listed(
+    place: str, number: int | None, row: dict[str, str], in_pairs: bool, date: datetime.date | None
+) -> ListedGame:
     """Where results come `in_pairs`, one number beside an opponent without facts is a bye, whatever its word."""
     sides = tuple(  # a side's points are those before the round
         {role[6:]: cell for role, cell in row.items() if role.startswith(colour) and role[6:] != "stated_points"}
@@ -66,7 +70,6 @@ def _listed(place: str, number: int | None, row: dict[str, str], in_pairs: bool)
     forfeit = bool(re.search(r"[+fk]|^-[/:]?-+$|^0[-:]0$", text)) and bool(re.fullmatch(r"[-+/:fk01()]+", text))
     alone = _alone(text)
     score = Fraction(alone or 0) if alone in (0, HALF, 1) else _SCORES.get(tags.result(text.replace("k", "f")) or "")
-    date = tags.date({"date": row.get("date", "")})
     bare = [side for side in sides if not any(cell.strip("0-") for role, cell in side.items() if role != "name")]
     if in_pairs and alone is not None and len(bare) == 1 and all(is_player(side["name"]) for side in sides):
         bare[0]["name"] = "bye"
