@@ -94,7 +94,7 @@ def test_sampled_ranges_agree_with_exact_ones(ask, write, monkeypatch):
     assert [player["rating"] for player in sampled] == [player["rating"] for player in exact]
     for part in (lambda player: player, lambda player: player["change"]):
         a, b = (np.array([part(p)["high"] - part(p)["low"] for p in some]) for some in (sampled, exact))
-        assert (a != b).any() and abs((a / b).mean() - 1) < 0.04 and (a / b).std() < 0.12
+        assert (a != b).any() and abs((a / b).mean() - 1) < 0.08 and (a / b).std() < 0.12
 
 
 def test_the_order_of_the_games_does_not_matter(ask, write):

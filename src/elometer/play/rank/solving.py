@@ -81,7 +81,7 @@ class System:
         for _ in range(SAMPLES):
             push = self._rows.T @ dice.choice((-1.0, 1.0), len(self._misses))
             push -= mean * np.bincount(groups, shared * push)[groups]
-            draw = self._solve(push, 0.005)
+            draw = self._solve(push, 0.02)
             draw -= shared * np.bincount(groups, mean * draw)[groups]
             rest += (draw - push / self.diagonal) ** 2 / SAMPLES
             apart += np.diff(draw[pairs])[:, 0] ** 2 / SAMPLES
