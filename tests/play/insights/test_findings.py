@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from histories import NO_GAUGE, PLACES, claims, finds, history
+from histories import NO_STRENGTH, PLACES, claims, finds, history
 
 from elometer.play.insights import breakdowns, chance
 from elometer.play.insights.findings import findings
@@ -50,7 +50,7 @@ def test_lasting_volatility_asks_for_consistency_but_a_new_account_does_not():
     games = history(4, 200)
     assert topics([replace(each, change=5 * each.change) for each in games]) == ["consistency"]
     provisional = [replace(each, change=each.change * (30 if each.number < 5 else 1)) for each in games]
-    assert rating_path(provisional, NO_GAUGE).volatility > 20 and not topics(provisional)
+    assert rating_path(provisional, NO_STRENGTH).volatility > 20 and not topics(provisional)
 
 
 def test_losing_on_time_more_than_winning_on_time_asks_for_clock_habits():
@@ -91,7 +91,7 @@ def test_there_are_at_most_five_findings():
 
 def test_too_few_games_are_said_to_be_too_few():
     games = [replace(each, score=0) for each in history(9, 19)]
-    found, looked_at, note = findings(games, NO_GAUGE, breakdowns.skills(games))
+    found, looked_at, note = findings(games, NO_STRENGTH, breakdowns.skills(games))
     assert (found, looked_at, note.kind, note.values["games"]) == ((), 0, "insights.too-few-games", 19)
 
 
