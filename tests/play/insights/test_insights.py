@@ -271,7 +271,7 @@ def test_a_coach_gets_one_table_a_report_each_and_a_before_and_after(cli, write,
     assert sorted(path.name for path in folder.iterdir()) == ["ann-report.html", "bo-report.html"]
     assert [row["games"] for row in csv.DictReader(table.open(encoding="utf-8-sig"))] == ["20", "19", "0"]
     shown = cli("insights", games, *flags).out
-    assert "Before and after" in shown and "Too few games for a finding, which takes 20: ../Bo" in shown
+    assert "Before and after" in shown and "What to work on" in shown and "Di: " in shown
 
 
 @pytest.mark.parametrize(

@@ -40,13 +40,13 @@ def fork(ply, cost=30):
 
 
 def test_a_repeated_trap_and_early_resignations_head_the_plan(write, stockfish):
-    text = many(TRAP, 4) + many(f"{LEVEL} 0-1", 3, Termination="Normal") + many(f"{LEVEL} 5. Bg3 1-0", 4)
+    text = many(TRAP, 7) + many(f"{LEVEL} 0-1", 5, Termination="Normal") + many(f"{LEVEL} 5. Bg3 1-0", 2)
     found = insights(write(text))
     trap, resigned = found.plan.items
-    assert (trap.cause, resigned.cause, resigned.times) == ("opening", "resigned-early", 3)
-    assert resigned.cost == pytest.approx(100 * 3 * 0.5 / 11, rel=0.1) and resigned.more_than_usual
+    assert (trap.cause, resigned.cause, resigned.times) == ("opening", "resigned-early", 5)
+    assert resigned.cost == pytest.approx(100 * 5 * 0.5 / 14, rel=0.1) and resigned.more_than_usual
     assert {found.games[example.game - 1].score for example in trap.examples + resigned.examples} == {0}
-    assert "4.Nxe5" in {error.line.split()[-1] for error in found.opening_errors if len(error.games) == 4}
+    assert "4.Nxe5" in {error.line.split()[-1] for error in found.opening_errors if len(error.games) == 7}
 
 
 def test_an_error_repeated_only_in_older_games_is_still_found(write, stockfish):

@@ -30,11 +30,11 @@ def choices(games: Sequence[JudgedGame]) -> dict[Choice, list[Played]]:
 
 
 def suspects(repeated: Mapping[Choice, Sequence[Played]]) -> list[Played]:
-    """Those that look wrong and that no reviewed game has, the costliest first."""
+    """Those that no reviewed game has, and that look wrong or keep losing. The costliest come first."""
     costs = {}
     for choice, each in repeated.items():
         if all(game.review is None for game, _ in each):
-            costs[choice] = sum(_fall(game, ply) for game, ply in each)
+            costs[choice] = sum(_fall(game, ply) + _SUSPECT * (game.score == 0) for game, ply in each)
     doubtful = [choice for choice, cost in costs.items() if cost >= _SUSPECT * len(repeated[choice])]
     return [repeated[choice][-1] for choice in sorted(doubtful, key=lambda choice: -costs[choice])[:MOST_SUSPECTS]]
 

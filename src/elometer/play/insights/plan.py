@@ -131,5 +131,5 @@ def _done_well(
             {loss.game for name in ("hanging-piece", "material") for loss in by_cause.get(name, ())}
         ):
             yield Note("plan.keeps-pieces", clean=kept, games=len(games))
-    elif clean := sum(all(move.label != "blunder" for move in game.review or ()) for game in games):
+    elif (clean := sum(all(move.label != "blunder" for move in game.review or ()) for game in games)) >= len(games) / 4:
         yield Note("plan.no-blunder", clean=clean, games=len(games))
