@@ -46,12 +46,12 @@ def test_a_repeated_trap_and_early_resignations_head_the_plan(write, stockfish):
     assert (trap.cause, resigned.cause, resigned.times) == ("opening", "resigned-early", 5)
     assert resigned.cost == pytest.approx(100 * 5 * 0.5 / 14, rel=0.1) and resigned.more_than_usual
     assert {found.games[example.game - 1].score for example in trap.examples + resigned.examples} == {0}
-    assert "4.Nxe5" in {error.line.split()[-1] for error in found.opening_errors if len(error.games) == 7}
+    assert "5.Nxf7" in {error.line.split()[-1] for error in found.opening_errors if len(error.games) == 7}
 
 
 def test_an_error_repeated_only_in_older_games_is_still_found(write, stockfish):
     found = insights(write(many(TRAP, 3) + pgn(f"{LEVEL} 1-0", Date="2026.02.01")), review=1)
-    assert found.skills.reviewed == 1 and {"Nxe5", "Nxf7"} <= {error.played for error in found.opening_errors}
+    assert found.skills.reviewed == 1 and "Nxf7" in {error.played for error in found.opening_errors}
     assert not found.plan.items and found.plan.note.kind == "plan.too-few"
 
 

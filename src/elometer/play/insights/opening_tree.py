@@ -33,7 +33,7 @@ def suspects(repeated: Mapping[Choice, Sequence[Played]]) -> list[Played]:
     """Those that no reviewed game has, and that look wrong or keep losing. The costliest come first."""
     costs = {}
     for choice, each in repeated.items():
-        if all(game.review is None for game, _ in each):
+        if all(game.analysis and game.review is None for game, _ in each):
             costs[choice] = sum(_fall(game, ply) + _SUSPECT * (game.score == 0) for game, ply in each)
     doubtful = [choice for choice, cost in costs.items() if cost >= _SUSPECT * len(repeated[choice])]
     return [repeated[choice][-1] for choice in sorted(doubtful, key=lambda choice: -costs[choice])[:MOST_SUSPECTS]]
