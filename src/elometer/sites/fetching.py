@@ -148,6 +148,16 @@ def fetch(
         return Fetched(str(account), player, str(file), games, store.added, stored, older, complete)
 
 
+def forget(account: Account) -> None:
+    """Remove the account's stored games, and the copies that were made of them."""
+    from elometer.sites.store import site_lock
+
+    folder, stem = games_folder(), _store_file(account).stem
+    with site_lock(folder / f"{account.site}.lock", lambda: None):
+        for file in (*folder.glob(f"{stem}.sqlite*"), *folder.glob(f"pgn/{stem}.*.pgn")):
+            file.unlink(missing_ok=True)
+
+
 def games_folder() -> Path:
     return home() / "games"
 
