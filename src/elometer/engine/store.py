@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,9 +53,12 @@ class Key(NamedTuple):
     @classmethod
     def of(cls, kind: str, side: Side, depth: int, engine: str) -> "Key":
         """Names and clocks are no part of it: the engine sees neither."""
-        game = f"{side.fen or ''}/{side.chess960:d}/{' '.join(side.moves)}"
-        digest = hashlib.blake2b(game.encode(), digest_size=16).digest()
-        return cls(digest, side.white, engine, depth, kind, METHOD_VERSION)
+        return cls(_digest(side), side.white, engine, depth, kind, METHOD_VERSION)
+
+
+def _digest(side: Side) -> bytes:
+    game = f"{side.fen or ''}/{side.chess960:d}/{' '.join(side.moves)}"
+    return hashlib.blake2b(game.encode(), digest_size=16).digest()
 
 
 class _UnusableError(ElometerError):
@@ -107,6 +110,12 @@ class Store:
         rows = [_fields(move) + (_lines(move) if move.depth else ()) for move in moves]
         packed = zlib.compress(json.dumps(rows, separators=(",", ":")).encode())
         self._run("INSERT OR IGNORE INTO searches VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, packed), writes=True)
+
+    def forget(self, sides: Iterable[Side]) -> None:
+        """Every search of these sides' games."""
+        self._run("PRAGMA secure_delete = ON", ())
+        for side in sides:
+            self._run("DELETE FROM searches WHERE game = ?", (_digest(side),), writes=True)
 
     def engine(self, build: str) -> Identity | None:
         """How this program once greeted us. Starting it to ask again costs as much as searching several games."""

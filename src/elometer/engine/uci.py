@@ -117,7 +117,7 @@ class Engine:
         self._ask("ucinewgame\nisready", b"readyok")
 
     def search(self, position: str, depth: int, only: str | None = None) -> Search:
-        """Search a position, given as UCI's `position` takes it, freely or for one move only."""
+        """Search a position, given as UCI's `position` takes it, freely or among `only` some moves."""
         self._timeout = timeout(depth)
         restriction = f" searchmoves {only}" if only else ""
         lines = self._ask(f"position {position}\ngo depth {depth}{restriction}", b"bestmove")
@@ -125,7 +125,7 @@ class Engine:
         score = next(filter(None, map(_SCORE.search, reversed(lines))), None)
         if score is None or not re.fullmatch(r"[a-h][1-8][a-h][1-8][qrbn]?", move):
             raise EngineError(Note("engine.no-score", name=self.name))
-        if only and move != only:
+        if only and move not in only.split():
             raise EngineError(Note("engine.no-searchmoves", name=self.name))
         cp, mate = (int(score[2]), None) if score[1] == b"cp" else (None, int(score[2]))
         return Search(move, cp, mate, score.string)

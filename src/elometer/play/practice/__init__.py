@@ -1,0 +1,1 @@
+"""Which of their own mistakes should they try again, and was that move right?"""
