@@ -61,7 +61,8 @@ def keep_puzzles(player: Subject, puzzles: Iterable[Puzzle], plan: Iterable[str]
 
 def write_puzzles(db: sqlite3.Connection, player: Subject, puzzles: Iterable[Puzzle]) -> None:
     db.executemany(
-        "INSERT INTO puzzles VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET game = excluded.game, record = excluded.record",
+        "INSERT INTO puzzles VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET game = excluded.game, record = excluded.record",
         [(player.id, puzzle.id, puzzle.game, _PUZZLE.dump_json(puzzle).decode()) for puzzle in puzzles],
     )
 

@@ -156,6 +156,10 @@ def pairing(game: Game) -> str:
     )
 
 
+def result(game: Game) -> str:
+    return {"1-0": "White won", "0-1": "Black won", "1/2-1/2": "drawn"}.get(game.result, "unfinished")
+
+
 def marked(move: ReviewedMove) -> str:
     return f"{move.move_number}{move.played_san}{MARKS.get(move.label or '', '')}"
 
@@ -164,9 +168,13 @@ def turn(move: ReviewedMove) -> str:
     return f"For {'White' if move.white else 'Black'}: from {in_words(move.before)} to {in_words(move.after)}."
 
 
+def labels(label: str, count: int) -> str:
+    return label if count == 1 else _PLURALS[label]
+
+
 def sides(reviewed: ReviewedGame) -> Iterator[str]:
     for colour, accuracy in reviewed.accuracy.items():
-        counts = [f"{n} {name if n == 1 else _PLURALS[name]}" for name, n in reviewed.counts(colour).items() if n]
+        counts = [f"{n} {labels(name, n)}" for name, n in reviewed.counts(colour).items() if n]
         marks = [f"accuracy {accuracy:.0f}%"] if accuracy is not None else []
         yield f"{colour.title()}: {', '.join(marks + (counts[::-1] or ['no errors']))}"
 

@@ -29,7 +29,6 @@ def board_data(
         board.push(chess.Move.from_uci(uci))
     return {
         **start,
-        "date": game.date,
         "phases": (facts.middlegame, facts.endgame),
         "clocks": game.clocks and [None if clock is None else int(clock) for clock in game.clocks],
         "scores": [s.cp if s.mate is None else f"#{'-' * (s.cp < 0)}{abs(s.mate)}" for s in scores],

@@ -1,7 +1,6 @@
+"use strict";
 // The report's charts. Each takes its element and the figures that it shows.
-const [ACCENT, GOOD, WARN, BAD, QUIET] = ["accent", "good", "warn", "bad", "quiet"].map((name) => `var(--${name})`);
 const resultColour = (game) => (game.score === 1 ? GOOD : game.score === 0 ? BAD : QUIET);
-const ratingAxis = (width) => ({ label: null, tickFormat: "d", ticks: width / 80 });
 
 function levelsChart(element, { rating, low, high }, levels) {
   chart(element, (width) => {
@@ -26,6 +25,28 @@ function levelsChart(element, { rating, low, high }, levels) {
       opacity: { type: "identity" },
     };
   });
+}
+
+// Each period stands at its middle, and the last, which is the strength now, at its end.
+function periodsChart(element, periods) {
+  const points = periods.map((period, at) => {
+    const [from, to] = [period.from, period.to].map(Date.parse), isNow = at === periods.length - 1;
+    return { ...period, isNow, day: new Date(isNow ? to : (from + to) / 2) };
+  });
+  const at = { x: "day", y: "rating" }, curve = "monotone-x";
+  const title = (d) => `${d.from} to ${d.to}, ${plural(d.games, "game")}\n${d.rating} (${d.low} to ${d.high})`;
+  chart(element, (width) => ({
+    height: 170, marginTop: 18, marginLeft: 42, marginRight: 24, marginBottom: 24,
+    x: { type: "utc", label: null, ticks: Math.max(2, Math.floor(width / 130)), tickFormat: (day) => d3.utcFormat(day.getUTCDate() > 1 ? "%-d %b" : "%b %Y")(day), inset: 14 },
+    y: { ...ratingAxis(300), grid: true, nice: true },
+    marks: [
+      Plot.areaY(points, { x: "day", y1: "low", y2: "high", curve, fill: ACCENT, fillOpacity: 0.13 }),
+      Plot.line(points, { ...at, curve, stroke: ACCENT, strokeWidth: 2.5 }),
+      Plot.dot(points, { ...at, r: 4.5, fill: ACCENT, stroke: "var(--card)", strokeWidth: 2 }),
+      Plot.text([points[0], points.at(-1)], { ...at, text: (d) => (d.isNow ? "now" : String(d.rating)), dy: -13, fill: ACCENT, fontWeight: 600 }),
+      Plot.tip(points, Plot.pointerX({ ...at, title })),
+    ],
+  }));
 }
 
 function pathChart(element, path, games) {
@@ -92,13 +113,14 @@ function evaluationChart(element, game, ply) {
   const marked = Object.entries(game.judged).map(([at, [, , label]]) => ({ at: +at, label }));
   const phases = [[0, "Opening"], [game.phases[0], "Middlegame"], [game.phases[1], "Endgame"]].filter(([at]) => at !== null);
   chart(element, (width) => ({
-    height: 132, margin: 0, marginTop: 18,
+    height: width < 500 ? 96 : 120, margin: 0, marginTop: 18,
     x: { axis: null, domain: [0, last] },
     y: { axis: null, domain: [-1.08, 1.08] },
     color: { type: "identity" },
     marks: [
-      Plot.frame({ fill: "#7d7a76", fillOpacity: 0.22 }),
-      Plot.differenceY(points, { x: (d) => d[0], y: (d) => d[1], positiveFill: "#fff", negativeFill: "#000", fillOpacity: 0.85, stroke: "none" }),
+      Plot.frame({ fill: "var(--graph)", rx: 6 }),
+      Plot.differenceY(points, { x: (d) => d[0], y: (d) => d[1], positiveFill: "#fff", negativeFill: "#151412", fillOpacity: 0.9, stroke: "none" }),
+      Plot.rectX(game.uncounted ?? [], { x1: (d) => d[0], x2: (d) => d[1], fill: "#8a8782", fillOpacity: 0.4, className: "uncounted" }),
       Plot.line(points, { stroke: "#d85000", strokeWidth: 1.5 }),
       Plot.ruleX(phases.slice(1), { x: (d) => d[0], stroke: QUIET, strokeDasharray: "3 3" }),
       Plot.text(phases.filter(([at], i) => (((phases[i + 1]?.[0] ?? last) - at) / last) * width > 76), { x: (d) => d[0], text: (d) => d[1], frameAnchor: "top", textAnchor: "start", dx: 2, dy: -15, fill: QUIET }),
