@@ -1,5 +1,6 @@
 """The phrases of ratings, norms, plans and events, for the terminal and the browser alike."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from elometer.notes import Note
@@ -8,6 +9,7 @@ from elometer.ratings.rounding import HALF
 from elometer.views.formats import figure, points
 
 if TYPE_CHECKING:
+    from elometer.players.player_games import PlayerGame
     from elometer.ratings.events.norm_checks import NormTable
     from elometer.ratings.events.standings import Standing
     from elometer.ratings.events.tournaments import Tournament
@@ -76,6 +78,16 @@ def event_notes(event: "Tournament", *advice: str) -> list[str]:
         *advice,
         *dict.fromkeys(note for player in event.players for note in player.notes if note.kind.endswith("-unconfirmed")),
     ]
+
+
+def stated_ratings(games: Sequence["PlayerGame"]) -> list[int | None]:
+    """The file's own at the start and after each game: by the change that it gives, or else the next game's."""
+    following = [*(game.rating for game in games[1:]), None]
+    after = (
+        next_one if game.rating is None or game.change is None else game.rating + game.change
+        for game, next_one in zip(games, following, strict=True)
+    )
+    return [None if rating is None else round(rating) for rating in (games[0].rating, *after)]
 
 
 def months(count: float) -> str:

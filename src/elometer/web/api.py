@@ -1,5 +1,6 @@
 """The JSON API. Its routes and fields are a promise: add to them, but rename and drop nothing."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,11 +13,10 @@ from elometer.web.fields import FormWording, schema
 from elometer.web.operations import OPERATIONS, SHEETS
 from elometer.web.reading import handle
 from elometer.web.replies import file_reply, json_reply, text_reply
-from elometer.web.runs import Job, JobRequest, Report
+from elometer.web.report_job import JobRequest, Report, ReportJob
 from elometer.web.uploads import Uploads
 
 PREFIX = "/api/v1"
-router = APIRouter(prefix=PREFIX)
 
 _FAILURE = {
     "description": "A message, and the same for each field that is to blame.",
@@ -32,29 +32,38 @@ _FAILURE = {
         }
     },
 }
+FAILURES: dict[int | str, dict[str, Any]] = {"4XX": _FAILURE}
+router = APIRouter(prefix=PREFIX, responses=FAILURES)
 
 
 def sheet_reply(path: str, found: object) -> Response:
     return file_reply(SHEETS[path][1](found), path.rpartition("/")[2])
 
 
-def _post(
-    path: str, kind: type[options.Request], reply: Callable[[Request, Any, Uploads], Response], **described: Any
+def post(
+    router: APIRouter,
+    path: str,
+    kind: type[options.Request],
+    reply: Callable[[Request, Any, Uploads], Response],
+    **described: Any,
 ) -> None:
     """The body is read by `handle`, which takes JSON and forms alike, so FastAPI is only told its shape."""
-    wording = FormWording(kind) if kind is JobRequest else Wording()  # the main page starts its jobs here
+    wording = FormWording(kind) if kind is JobRequest else Wording()  # as its job words its own messages
 
     async def route(request: Request) -> Response:
         return await handle(request, kind, partial(reply, request), wording)
 
     body = {media: {"schema": schema(kind)} for media in ("application/json", "multipart/form-data")}
+    in_path = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in re.findall(r"{(\w+)}", path)
+    ]
     router.add_api_route(
         path,
         route,
         methods=["POST"],
         name=path[1:],
-        responses={"4XX": _FAILURE},
-        openapi_extra={"requestBody": {"content": body}},
+        openapi_extra={"requestBody": {"content": body}, "parameters": in_path},
         **{"description": kind.__doc__, **described},
     )
 
@@ -66,38 +75,39 @@ def _answer(path: str, _: Request, asked: options.Request, _uploads: Uploads) ->
 
 
 def _start(request: Request, asked: JobRequest, uploads: Uploads) -> Response:
-    status = request.app.state.jobs.start(asked, uploads).status
+    jobs = request.app.state.jobs
+    status = jobs.start(partial(ReportJob, jobs, asked, uploads)).status
     return json_reply(status, 202, {"Location": f"{PREFIX}/jobs/{status.id}"})
 
 
-def job_of(request: Request, key: str) -> Job:
-    job: Job = request.app.state.jobs.find(key)
+def _job_of(request: Request, key: str) -> ReportJob:
+    job: ReportJob = request.app.state.jobs.find(key, ReportJob)
     return job
 
 
-def _report_of(job: Job) -> Report:
+def _report_of(job: ReportJob) -> Report:
     if job.report is None or job.status.state != "done":
         raise HTTPException(409, f"the job has no report: its state is {job.status.state}")
     return job.report
 
 
 def _job_route(method: str, path: str, **described: Any) -> Callable[[Callable[..., Response]], object]:
-    return router.api_route(f"/jobs/{{id}}{path}", methods=[method], responses={"4XX": _FAILURE}, **described)
+    return router.api_route(f"/jobs/{{id}}{path}", methods=[method], **described)
 
 
-_post("/jobs", JobRequest, _start, status_code=202)
+post(router, "/jobs", JobRequest, _start, status_code=202)
 
 
 @_job_route("GET", "")
 def status(request: Request, id: str) -> Response:
     """The job's `state`, `stage` and progress. `method` names the estimate that is ready."""
-    return json_reply(job_of(request, id).status)
+    return json_reply(_job_of(request, id).status)
 
 
 @_job_route("POST", "/cancel")
 def cancel(request: Request, id: str) -> Response:
     """Stops the job and its engines. An estimate that is ready stays."""
-    job = job_of(request, id)
+    job = _job_of(request, id)
     job.cancel()
     return json_reply(job.status)
 
@@ -105,7 +115,7 @@ def cancel(request: Request, id: str) -> Response:
 @_job_route("GET", "/estimate")
 def estimate(request: Request, id: str) -> Response:
     """The best estimate so far, as `elometer estimate --json`."""
-    job = job_of(request, id)
+    job = _job_of(request, id)
     if job.estimates is None:
         raise HTTPException(409, f"the job has no estimate: its state is {job.status.state}")
     return json_reply(job.estimates)
@@ -114,16 +124,16 @@ def estimate(request: Request, id: str) -> Response:
 @_job_route("GET", "/insights")
 def insights(request: Request, id: str) -> Response:
     """As `elometer insights --json`, once the job is done."""
-    return text_reply(_report_of(job_of(request, id)).insights, "application/json")
+    return text_reply(_report_of(_job_of(request, id)).insights, "application/json")
 
 
 @_job_route("GET", "/report.html", response_class=Response)
 def report(request: Request, id: str) -> Response:
     """The page that `elometer report` writes, once the job is done."""
-    return file_reply(_report_of(job_of(request, id)).page, "report.html", download=False)
+    return file_reply(_report_of(_job_of(request, id)).page, "report.html", download=False)
 
 
 for _path, (_kind, _) in OPERATIONS.items():
-    _post(_path, _kind, partial(_answer, _path))
+    post(router, _path, _kind, partial(_answer, _path))
     for _sheet in (sheet for sheet in SHEETS if sheet.rpartition("/")[0] == _path):
-        _post(_sheet, _kind, partial(_answer, _sheet), description=SHEETS[_sheet][0], response_class=Response)
+        post(router, _sheet, _kind, partial(_answer, _sheet), description=SHEETS[_sheet][0], response_class=Response)

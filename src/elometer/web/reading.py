@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 
 from elometer.errors import ElometerError, UsageError
 from elometer.io.sources import Source
+from elometer.kept.database import GoneError
 from elometer.notes import Note, Wording
 from elometer.options import request as options
 from elometer.ratings.calculator.team_match import Board
@@ -41,6 +42,8 @@ async def handle(
     def work(values: Values) -> Response:
         try:
             return reply(_build(kind, values, uploads, prepare(values) if prepare else []), uploads)
+        except GoneError:
+            raise
         except ElometerError as error:
             file = str(error.note.values.get("file") or error.note.values.get("place") or "")
             fields = [field for name, field in uploads.fields.items() if file.startswith(name)]

@@ -9,6 +9,7 @@ from elometer.views.json_text import to_json
 
 # For a page that is not ours to restrict: it is self-contained, and the report carries a policy of its own.
 NO_FRAMING = "frame-ancestors 'none'"
+_MEDIA = {"csv": "text/csv", "html": "text/html", "json": "application/json"}
 
 
 def failure(note: Note, wording: Wording, field: str | None) -> dict[str, object]:
@@ -34,4 +35,4 @@ def file_reply(content: bytes, name: str, download: bool = True) -> Response:
         "Content-Disposition": f'{"attachment" if download else "inline"}; filename="{name}"',
         "Content-Security-Policy": NO_FRAMING,
     }
-    return Response(content, headers=headers, media_type="text/csv" if name.endswith(".csv") else "text/html")
+    return Response(content, headers=headers, media_type=_MEDIA[name.rpartition(".")[2]])

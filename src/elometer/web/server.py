@@ -15,6 +15,7 @@ from elometer.notes import Note
 from elometer.web.app import open_app
 
 USUAL_PORT = 8864
+_DOOR = '<!DOCTYPE html><meta http-equiv="refresh" content="0; url={0}"><title>elometer</title><a href="{0}">Open</a>'
 
 
 def listen(port: int | None) -> socket.socket:
@@ -44,12 +45,18 @@ def server_for(app: FastAPI) -> uvicorn.Server:
     )
 
 
-def serve(port: int | None, engine: str | None, announce: Callable[[str], None]) -> None:
-    """`announce` is given the address as soon as it can be visited."""
+def serve(port: int | None, engine: str | None, announce: Callable[[str, str], None]) -> None:
+    """`announce` is given the address as soon as it can be visited, and that of a file which leads there.
+
+    The file is for starting a browser, as any user of the machine can read a command line.
+    """
     with listen(port) as listener, open_app(engine) as app:
         server = server_for(app)
         threading.Thread(target=_warm_up, daemon=True).start()
-        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={app.state.token}"
+        door = app.state.folder / "open.html"
+        door.write_text(_DOOR.format(address), "utf-8")
+        announce(address, door.as_uri())
         server.run([listener])
 
 

@@ -18,11 +18,11 @@ class ServeCall(Call, EngineRequest):
 
 @command(ServeCall)
 def serve(call: ServeCall) -> None:
-    def announce(address: str) -> None:
+    def announce(address: str, door: str) -> None:
         call.answer({"url": address}, lambda _: print(f"elometer is at {address}\nPress Ctrl-C to stop it."))
         sys.stdout.flush()
         if not call.no_browser:  # some browsers hold their caller until they are closed
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[door], daemon=True).start()
 
     if call.engine:
         find_engine(call.engine)

@@ -18,11 +18,11 @@ def _own() -> "jinja2.Environment":
     return environment("elometer.views.pages")
 
 
-def environment(package: str) -> "jinja2.Environment":
+def environment(*packages: str) -> "jinja2.Environment":
     import jinja2
 
     pages = jinja2.Environment(
-        loader=jinja2.PackageLoader(package),
+        loader=jinja2.ChoiceLoader(list(map(jinja2.PackageLoader, packages))),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: "" if value is None else value,

@@ -1,0 +1,25 @@
+"use strict";
+// A player's page: the report, and the bar above it.
+const { player } = document.querySelector("[data-player]").dataset;
+
+async function showBar() {
+  byId("download").hidden = !byId("method") || answer.classList.contains("stale");
+  const { due } = await ask(`/api/v1/practice?player=${player}`);
+  byId("due").hidden = !due.length;
+  byId("due").lastElementChild.textContent = `Practise ${plural(due.length, "position")}`;
+}
+
+function start() {
+  startReport();
+  showBar().catch(complain);
+}
+
+on("click", "#fetch", () => workOut(`/players/${player}/fetch`));
+on("change", "[data-option]", async (select) => {
+  answer.classList.add("stale");
+  byId("download").hidden = true;
+  delete byId("work").dataset.done;
+  await sendOption(select).then(() => workOut(), complain);
+});
+document.addEventListener("answered", start);
+start();
