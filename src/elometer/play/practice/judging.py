@@ -71,16 +71,12 @@ def solution(puzzle: Puzzle) -> Verdict:
     return Verdict(False, Note("practice.solution", move=numbered(board, line[:1]), point=point), line)
 
 
-def _moves(choice: Choice) -> list[chess.Move]:
-    return list(map(chess.Move.from_uci, (choice.move, *choice.line)))
-
-
 def _shown(tactic: Tactic) -> tuple[chess.Move, ...]:
     return tactic.moves if tactic.mates else tactic.shown
 
 
 def _point(board: chess.Board, choice: Choice) -> tuple[Note, tuple[chess.Move, ...]]:
-    moves, mates = _moves(choice), 0 < (choice.mate or 0) <= LONGEST_MATE
+    moves, mates = choice.moves, 0 < (choice.mate or 0) <= LONGEST_MATE
     tactic = tactic_of(board, moves, material(board, board.turn), mates)
     if choice.mate == 1:
         return Note("practice.mates"), tuple(moves[:1])
@@ -92,24 +88,24 @@ def _point(board: chess.Board, choice: Choice) -> tuple[Note, tuple[chess.Move, 
 
 def _right(board: chess.Board, tried: Choice, best: Choice) -> Verdict:
     point, line = _point(board, tried)
-    other = None if tried == best else Note("practice.also", move=numbered(board, _moves(best)[:1]))
+    other = None if tried == best else Note("practice.also", move=numbered(board, best.moves[:1]))
     return Verdict(True, Note("practice.right", move=numbered(board, line[:1]), point=point, other=other), line)
 
 
 def _wrong(board: chess.Board, tried: Choice, best: Choice) -> Verdict:
     """Nothing here names the answer, so that it can be tried again."""
-    (move, *line), reached = _moves(tried), board.copy(stack=False)
+    (move, *line), reached = tried.moves, board.copy(stack=False)
     reached.push(move)
     is_mated = -LONGEST_MATE <= (tried.mate or 0) < 0
-    threat, shown = tactic_of(reached, line, material(board, reached.turn), is_mated), line[:1]
+    threat, shown = tactic_of(reached, line, material(board, reached.turn), is_mated), line[:_QUIET_PLIES]
     if reached.is_stalemate():
         why = Note("review.stalemate")
     elif is_mated or (threat.gain > 0 and not threat.mates):
         why, shown = describe("allows", reached, threat, tried.mate), list(_shown(threat))
     elif mates_soon(best.score):
         why = Note("practice.no-mate")
-    elif standing(tried.score) != standing(best.score):
-        why = Note("practice.falls", reached=in_words(tried.score), could=in_words(best.score))
+    elif standing(tried.score) < standing(best.score):
+        why = Note(f"practice.then-{in_words(tried.score)}")
     else:
         why = Note("practice.weaker")
     return Verdict(False, Note("practice.wrong", move=numbered(board, [move]), why=why), (move, *shown))

@@ -1,5 +1,6 @@
 """Makes puzzles of the errors behind a player's plan."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from elometer.play.insights.causes import Loss, losses
 from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.results import Insights
 from elometer.play.pipeline import Pipeline, Progress, Task, open_pipeline, searches_alone
-from elometer.play.practice.puzzles import Choice, Kind, Puzzle, clear_answers, position_id
+from elometer.play.practice.puzzles import Choice, Kind, Puzzle, clear_answers, position_id, wins_soon
 from elometer.play.requests import SearchRequest
 from elometer.play.review.explaining import ReviewedMove
 
@@ -48,13 +49,17 @@ def make_puzzles(found: Insights, request: SearchRequest, warn: Warn, progress: 
 
 
 def _errors(found: Insights) -> Iterator[_Error]:
-    repeated, room = opening_tree.choices(found.games), {item.cause: IN_PLAN for item in found.plan.items}
+    """Outside the plan, only those about material or mate."""
+    repeated, plan = opening_tree.choices(found.games), {item.cause for item in found.plan.items}
+    taken = Counter[str]()
     for judged in reversed(found.games):
         serious = {move.ply: move for move in judged.review or () if move.label in ("mistake", "blunder")}
         for loss in losses(judged, repeated) if serious else ():
-            if loss.ply in serious and loss.text.kind == "plan.error" and room.setdefault(loss.cause, OTHERWISE):
-                room[loss.cause] -= 1
-                yield _Error(judged, serious[loss.ply], loss)
+            if (move := serious.get(loss.ply)) and loss.text.kind == "plan.error":
+                is_concrete = move.allows or move.misses or move.lost or move.missed
+                if taken[loss.cause] < (IN_PLAN if loss.cause in plan else OTHERWISE if is_concrete else 0):
+                    taken[loss.cause] += 1
+                    yield _Error(judged, move, loss)
 
 
 def _puzzles(errors: Sequence[_Error], kind: Kind, pipeline: Pipeline) -> Iterator[tuple[Loss, Puzzle]]:
@@ -69,7 +74,8 @@ def _puzzles(errors: Sequence[_Error], kind: Kind, pipeline: Pipeline) -> Iterat
             continue
         choices = [Choice(m.played, m.played_cp or 0, m.played_mate, tuple(m.line.split())) for m in moves]
         answers = clear_answers(choices, board.legal_moves.count())
-        if answers and (kind == "punish" or all(answer.move != move.played for answer in answers)):
+        was_wrong = all(answer.move != move.played for answer in answers)  # this search may think otherwise
+        if answers and (was_wrong if kind == "better" else wins_soon(board, answers[0])):
             puzzle = Puzzle(
                 id=position_id(board),
                 kind=kind,

@@ -12,9 +12,11 @@ import chess
 from elometer.engine.accuracy import Score
 from elometer.engine.choices import MOST_GOOD, about_as_good, clearly_worse, mates_soon
 from elometer.notes import Note
+from elometer.play.review.motifs import material, tactic_of
 
 Kind = Literal["better", "punish"]
 _HOPELESS_CP = -300
+_IN_SIGHT = 3  # plies
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Choice:
     @property
     def score(self) -> Score:
         return Score(self.cp, self.mate)
+
+    @property
+    def moves(self) -> list[chess.Move]:
+        return list(map(chess.Move.from_uci, (self.move, *self.line)))
 
 
 @dataclass(frozen=True)
@@ -93,3 +99,9 @@ def clear_answers(choices: Sequence[Choice], legal_moves: int) -> tuple[Choice, 
     is_clear = rest and all(clearly_worse(ranked[0].score, choice.score) for choice in rest)
     is_fair = len(good) <= MOST_GOOD and 2 * len(good) < legal_moves and ranked[0].cp > _HOPELESS_CP
     return tuple(good) if is_clear and is_fair else ()
+
+
+def wins_soon(board: chess.Board, choice: Choice) -> bool:
+    """By mate or by a capture that a beginner can foresee."""
+    tactic = tactic_of(board, choice.moves, material(board, board.turn), mates=False)
+    return mates_soon(choice.score) or (tactic.gain > 0 and len(tactic.moves) <= _IN_SIGHT)

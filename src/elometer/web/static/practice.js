@@ -38,7 +38,9 @@ function pose() {
   const puzzle = queue[at], from = [puzzle.opponent && `against ${puzzle.opponent}`, puzzle.date].filter(Boolean).join(", ");
   const hadFocus = byId("main").contains(document.activeElement);
   hinted = false;
-  byId("rest").hidden = !(byId("puzzle").hidden = false);
+  byId("rest").hidden = true;
+  byId("puzzle").hidden = false;
+  playing.redrawAll(); // it has no size while it is hidden
   byId("cause").textContent = puzzle.title;
   Object.assign(byId("to-move"), { textContent: `${sentence(puzzle.turn)} to move`, className: `side ${puzzle.turn}` });
   byId("task").textContent = puzzle.task;
@@ -140,7 +142,8 @@ function rest({ causes, untried, next, due }) {
   card.querySelector("h2").textContent = title;
   card.querySelector("p").textContent = text;
   byId("more").hidden = !untried && !due;
-  card.hidden = !(byId("puzzle").hidden = true);
+  card.hidden = false;
+  byId("puzzle").hidden = true;
   if (firstTries.length) card.focus();
 }
 
@@ -151,9 +154,9 @@ function showCauses({ causes }) {
     const shares = [one.solved, one.positions - one.tried, one.tried - one.solved].map((count) => make("i", { style: `flex:${count}` }));
     return make(
       "a", { href: one.cause ? `?cause=${encodeURIComponent(one.cause)}` : location.pathname, ariaCurrent: one.cause === cause ? "true" : null },
-      make("b", {}, one.title, " ", one.in_plan && make("span", { className: "tag possible" }, "in the plan")),
+      make("b", {}, one.title),
       make("span", { className: "results" }, ...shares),
-      make("span", { className: "quiet small" }, `${one.solved} of ${plural(one.positions, "position")} solved`),
+      make("span", { className: "spread quiet small" }, `${one.solved} of ${one.positions} solved`, one.in_plan && make("span", { className: "tag possible" }, "in the plan")),
     );
   });
   byId("cause-list").replaceChildren(...rows);

@@ -54,7 +54,8 @@ async function workOut(address = byId("work").dataset.work) {
     document.dispatchEvent(new Event("answered"));
   };
   let status, why = "Stopped. Going on repeats nothing that is done.";
-  card.hidden = !(halted.hidden = true);
+  card.hidden = false;
+  halted.hidden = true;
   try {
     status = await follow(() => ask(address, new FormData()), card.querySelector(".progress"), card.dataset.part, show);
   } catch (refusal) {

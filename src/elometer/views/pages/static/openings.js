@@ -57,9 +57,10 @@ class Walker {
     const trail = walked.map(({ move }, at) => make("button", { className: "link", dataset: { back: walked.length - at - 1 } }, numbered(at + 1, move)));
     byId("trail").replaceChildren(...(trail.length ? trail : ["Choose a move, or play it on the board."]));
     const [won, drawn, lost] = this.results(here);
+    const open = here.numbers.length - won - drawn - lost, record = `${won} won, ${drawn} drawn, ${lost} lost${open ? `, ${open} unfinished` : ""}`;
     const expected = here.expected === null ? "" : ` The ratings would expect ${d3.format(".0%")(here.expected)} of the points.`;
-    const after = here.standing && last ? ` After the opening, the position was ${here.standing} for the player on average.` : "";
-    byId("tree-facts").replaceChildren(make("b", {}, plural(here.numbers.length, "game")), `: ${won} won, ${drawn} drawn, ${lost} lost.${expected}${after}`);
+    const after = here.standing && last ? ` On average, ${this.colour === "white" ? "White" : "Black"} was ${here.standing} after the opening.` : "";
+    byId("tree-facts").replaceChildren(make("b", {}, plural(here.numbers.length, "game")), `: ${record}.${expected}${after}`);
     Object.assign(byId("tree-error"), { textContent: last?.error?.text ?? "", className: last?.error?.label ?? "" });
     byId("branches").replaceChildren(...this.branches(), ...this.latest());
     if (hadFocus && !this.element.contains(document.activeElement)) (byId("branches").querySelector("button") ?? this.element).focus({ preventScroll: true });
@@ -69,7 +70,7 @@ class Walker {
     const isOwn = (this.walked.length % 2 === 0) === (this.colour === "white");
     const rows = this.here.next.map(({ move, games, to, error }, branch) => {
       const counts = this.results(this.openings[this.colour][to]);
-      const shares = counts.map((count) => Object.assign(make("i", {}), { style: `flex:${count}` }));
+      const shares = counts.map((count) => make("i", { style: `flex:${count}` }));
       return make(
         "button", { className: "branch", dataset: { branch } },
         make("b", { className: error?.label ?? "" }, numbered(this.walked.length + 1, move, true) + (MARKS[error?.label] ?? "")),

@@ -113,7 +113,7 @@ function evaluationChart(element, game, ply) {
   const marked = Object.entries(game.judged).map(([at, [, , label]]) => ({ at: +at, label }));
   const phases = [[0, "Opening"], [game.phases[0], "Middlegame"], [game.phases[1], "Endgame"]].filter(([at]) => at !== null);
   chart(element, (width) => ({
-    height: width < 500 ? 96 : 120, margin: 0, marginTop: 18,
+    height: 104, margin: 0, marginTop: 18,
     x: { axis: null, domain: [0, last] },
     y: { axis: null, domain: [-1.08, 1.08] },
     color: { type: "identity" },
