@@ -146,6 +146,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.answer(self.fault["status"], self.fault.get("body", b""), self.fault.get("headers", {}))
         elif match := re.fullmatch(r"/api/games/user/([^/]+)", url.path):
             self.export(match[1].lower(), query)
+        elif match := re.fullmatch(r"/game/export/(\w{8})", url.path):
+            found = [game for games in self.server.lichess.values() for game in games if game["id"] == match[1]]
+            self.answer(200, json.dumps(found[0]).encode()) if found else self.answer(404)
         elif match := re.fullmatch(r"/pub/player/([^/]+)/games/(archives|\d{4}/\d\d)", url.path):
             self.archive(*match.groups())
         else:

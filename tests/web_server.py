@@ -24,6 +24,19 @@ class Client(httpx.Client):
         assert reply.status_code == 202, reply.text
         return f"/jobs/{reply.json()['id']}"
 
+    def unlock(self, token=None):
+        self.headers["Authorization"] = f"token {token or self.app.state.token}"
+        return self
+
+    def work(self, path, **how):
+        """Starts one of the pages' jobs, and gives its last status."""
+        reply = self.post(self.url + path, **how)
+        assert reply.status_code == 202, reply.text
+        return self.wait(f"{self.url}/work/{reply.json()['id']}")
+
+    def add(self, content, name="games.pgn", to="/players", **fields):
+        return self.work(to, data=fields, files={"files": (name, content)})
+
     def wait(self, job, ready=lambda status: False):
         """The job's status once it is ready, or has ended."""
         return until(lambda: (own := self.get(job).json()) and (ready(own) or own["state"] != "running") and own)
@@ -38,8 +51,8 @@ def until(condition):
 
 
 @contextmanager
-def serving(engine=None):
-    with listen(0) as listener, open_app(engine) as app:
+def serving(engine=None, port=0):
+    with listen(port) as listener, open_app(engine) as app:
         server = server_for(app)
         with Client(f"http://127.0.0.1:{listener.getsockname()[1]}", app) as client:
             thread = threading.Thread(target=server.run, args=[[listener]])
@@ -55,6 +68,13 @@ def serving(engine=None):
 def web():
     with serving() as client:
         yield client
+
+
+@pytest.fixture
+def own_web(home):
+    """With the token, and for one test, so that no job of it writes in the next one's home."""
+    with serving() as client:
+        yield client.unlock()
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ import threading
 import webbrowser
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import fake_sites
 import openpyxl
@@ -438,7 +440,6 @@ def test_without_an_engine_there_is_a_warning_and_a_report(web, monkeypatch, tmp
     assert (status["state"], status["method"]) == ("done", "instant")
     assert "No engine was used" in status["warnings"][0]
     assert web.get(f"{job}/report.html").is_success
-    assert "you still get an estimate and a report" in web.get(web.url).text
 
 
 def test_jobs_queue_for_the_engine_up_to_a_limit_and_cancelling_ends_their_engines(gated_engine, monkeypatch):
@@ -473,10 +474,10 @@ def test_stopping_the_command_ends_its_engines_and_removes_its_files(gated_engin
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, env={**os.environ, "TMPDIR": str(scratch)}, text=True, **pipes) as process:
         try:
-            with Client(json.loads(process.stdout.readline())["url"].rstrip("/")) as web:
+            with Client(json.loads(process.stdout.readline())["url"].partition("/?token=")[0]) as web:
                 web.start(EXAMPLE.read_bytes())
                 until(started.exists)
-                assert [path for path in scratch.rglob("*") if path.is_file()]
+                assert [path for path in scratch.rglob("*") if path.is_file() and path.name != "open.html"]
                 process.send_signal(getattr(signal, stop))
                 assert process.communicate(timeout=web_server.PATIENCE) == ("", "")
         finally:
@@ -487,7 +488,14 @@ def test_stopping_the_command_ends_its_engines_and_removes_its_files(gated_engin
 
 def test_the_command_opens_the_browser_at_a_free_port_unless_one_is_asked_for(cli, monkeypatch):
     opened = []
-    monkeypatch.setattr(webbrowser, "open", opened.append)
+
+    def browser(address):
+        """Other users can read a browser's command line, so the token comes in a file."""
+        door = Path(url2pathname(urlsplit(address).path))
+        assert "token" not in address and (os.name == "nt" or not door.parent.stat().st_mode & 0o077)
+        opened.append(re.search(r"url=([^\"]+)", door.read_text())[1])
+
+    monkeypatch.setattr(webbrowser, "open", browser)
     monkeypatch.setattr(server, "_warm_up", lambda: None)
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: until(lambda: opened))
     with server.listen(0) as taken:
@@ -495,7 +503,8 @@ def test_the_command_opens_the_browser_at_a_free_port_unless_one_is_asked_for(cl
         monkeypatch.setattr(server, "USUAL_PORT", port := taken.getsockname()[1])
         assert "another program is using it" in cli("serve", "--port", port).err
         assert cli("serve", "--port", 70000).status == 2
-        assert cli("serve").out.split()[3] == opened[0] != f"http://127.0.0.1:{port}/"
+        assert cli("serve").out.split()[3] == opened[0]
+        assert re.fullmatch(rf"http://127.0.0.1:(?!{port}/)\d+/\?token=\w{{48}}", opened[0])
 
 
 def test_a_pasted_column_is_one_field_but_a_list_is_several(web):

@@ -25,6 +25,7 @@ from elometer.web.replies import json_reply, refusal
 from elometer.web.report_job import JobRequest
 from elometer.web.sections import manage, my_chess, practice, ratings, review, work
 
+LOCKED = [section.router for section in (my_chess, review, practice, manage, work)]
 _doors = APIRouter()
 
 
@@ -50,8 +51,8 @@ def open_app(engine: str | None = None) -> Iterator[FastAPI]:
     app.include_router(kept_api.router, dependencies=locked)
     for router in (_doors, ratings.router):
         app.include_router(router, include_in_schema=False)
-    for section in (my_chess, review, practice, manage, work):
-        app.include_router(section.router, dependencies=locked, include_in_schema=False)
+    for router in LOCKED:
+        app.include_router(router, dependencies=locked, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("elometer.web", "static")]))
     app.mount("/shared", StaticFiles(packages=[("elometer.views.pages", "static")]))
     app.add_middleware(Guards)

@@ -1,8 +1,9 @@
 """Whether a move solves a puzzle, and what follows from it."""
 
+import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 
 import chess
 
@@ -30,17 +31,17 @@ class Verdict:
 
 def read_move(board: chess.Board, typed: str) -> chess.Move:
     """As on a score sheet, or as two squares, in any letter case. A pawn that is not told otherwise becomes a queen."""
-    text, fault = "".join(typed.split()).lstrip("123456789.…").rstrip("+#!?"), "practice.no-move"
-    for spelling in (text, text.capitalize(), text.lower(), text.upper(), f"{text.lower()}q"):
+    text, fault = re.sub(r"\s|(?<=[1-8])-", "", typed).lstrip("123456789.…").rstrip("+#!?"), "practice.no-move"
+    for spelling, parse in product(
+        (text, text.capitalize(), text.lower(), text.upper(), f"{text.lower()}q"), (board.parse_uci, board.parse_san)
+    ):
         try:
-            if move := board.parse_san(spelling):
+            if move := parse(spelling):
                 return move
         except chess.AmbiguousMoveError:
             fault = "practice.ambiguous-move"
         except ValueError:
-            with suppress(ValueError):
-                if move := board.parse_uci(spelling):
-                    return move
+            continue
     raise UsageError(Note(fault, "move", text=typed[:20]))
 
 

@@ -66,6 +66,8 @@ class Puzzle:
         """Raises `ValueError` for what no game could have given."""
         if not self.answers or not self.board().is_valid():
             raise ValueError(Note("practice.no-puzzle"))
+        for move in filter(None, (self.last, self.mistake)):
+            chess.Move.from_uci(move)
         for answer in self.answers:
             board = self.board()
             for move in (answer.move, *answer.line):

@@ -79,9 +79,15 @@ function showAnswer(html) {
   byId("spoken").textContent = all("[data-say]", answer).map((part) => part.textContent).join(" ");
 }
 
-function sendOption(select) {
+// Whether it was taken. If not, the control goes back to what is in force.
+async function sendOption(select) {
   const { player } = select.closest("[data-player]").dataset, { option } = select.dataset;
-  return request(`/players/${player}/options/${option}`, formOf({ [option]: select.value }));
+  const isTaken = await request(`/players/${player}/options/${option}`, formOf({ [option]: select.value })).catch(complain);
+  for (const choice of select.options) {
+    if (isTaken) choice.defaultSelected = choice.selected;
+    else choice.selected = choice.defaultSelected;
+  }
+  return isTaken;
 }
 
 on("click", "[data-leave]:not([aria-current])", (_, event) => event.ctrlKey || event.metaKey || (answer ?? byId("puzzle"))?.classList.add("leaving"));

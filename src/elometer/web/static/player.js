@@ -16,10 +16,11 @@ function start() {
 
 on("click", "#fetch", () => workOut(`/players/${player}/fetch`));
 on("change", "[data-option]", async (select) => {
+  if (!(await sendOption(select))) return;
   answer.classList.add("stale");
   byId("download").hidden = true;
   delete byId("work").dataset.done;
-  await sendOption(select).then(() => workOut(), complain);
+  workOut();
 });
 document.addEventListener("answered", start);
 start();

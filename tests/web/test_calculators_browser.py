@@ -1,50 +1,24 @@
-"""The pages, in a real browser."""
+"""The calculators, in a real browser."""
 
 import re
 
-import fake_sites
+import browsing
 import pytest
 import web_server
-from conftest import BLUNDER, example_games, pgn
+from browsing import MARKUP, check_everybody_can_use, drop, sees
+from conftest import pgn
 from playwright.sync_api import expect
 
-web, gated_engine, sites = web_server.web, web_server.gated_engine, fake_sites.sites
-
-MARKUP = "<img src=x onerror=alert(1)>"
-PASTE = """text => {
-    const clipboardData = new DataTransfer();
-    clipboardData.setData("text/plain", text);
-    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-}"""
+web, visit = web_server.web, browsing.visit
 
 
-@pytest.fixture
-def visit(page, web):
-    def visit(path):
-        page.goto(web.url + path)
-        return page
-
-    page.set_default_timeout(1000 * web_server.PATIENCE)
-    expect.set_options(timeout=1000 * web_server.PATIENCE)
-    yield visit
-    expect.set_options(timeout=None)
-
-
-def sees(page, selector, text):
-    expect(page.locator(selector)).to_contain_text(text)
-
-
-def drop(page, text, name):
-    files = page.evaluate_handle(
-        "([text, name]) => { const all = new DataTransfer(); all.items.add(new File([text], name)); return all; }",
-        [text, name],
-    )
-    page.dispatch_event("main", "drop", {"dataTransfer": files})
+def calculate(page):
+    page.get_by_role("button", name="Calculate").click()
 
 
 def test_the_calculator_works_by_keyboard_alone(visit):
     page = visit("/calc")
-    for key in ("Tab", "Enter", "Tab"):  # by the link that skips the header
+    for key in ("Tab", "Enter", *["Tab"] * 7):  # by the link that skips the header, and past the calculators
         page.keyboard.press(key)
     page.keyboard.type("1600")
     for tabs, text in ((3, "1800"), (5, "20")):
@@ -95,8 +69,8 @@ def test_bad_input_has_its_message_beside_it_and_is_kept(visit):
 def test_the_calculator_reads_a_dropped_pgn_whose_names_stay_text(visit):
     page = visit("/calc")
     games = (pgn("1. e4 e5 1-0", White=MARKUP, Black=f"<i>{n}", WhiteElo=1600, BlackElo=1800) for n in "ab")
-    drop(page, "".join(games) + pgn(White=MARKUP), f"{MARKUP}.pgn")
-    page.get_by_role("button", name="Calculate").click()
+    drop(page, {f"{MARKUP}.pgn": "".join(games) + pgn(White=MARKUP)})
+    calculate(page)
     sees(page, "#answer [data-say]", MARKUP)
     sees(page, "#answer tbody", "<i>b")
     expect(page.locator("#answer details li")).to_have_text(re.compile(r"^.img src=x onerror=alert\(1\).\.pgn:"))
@@ -118,16 +92,13 @@ def test_the_calculator_reads_a_dropped_pgn_whose_names_stay_text(visit):
 )
 def test_each_page_answers_its_example_and_fits_a_phone(visit, page, path, words):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.emulate_media(color_scheme="dark")
     visit(path).get_by_text("Try an example").click()
     sees(page, "#answer:has([data-say])", words)
     expect(page.locator("[data-say]").first).to_be_in_viewport()
     assert page.locator("[data-chart]").count() == page.locator("[data-chart] svg").count()
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
     has_minor_columns = path in ("/match", "/plan/event", "/plan/opponents", "/tournament")
     assert (page.locator("#answer th:not(:visible)").count() > 0) == has_minor_columns
-    unnamed = "all => all.filter(one => !one.hidden && !one.ariaLabel && !one.labels.length).map(one => one.name)"
-    assert page.locator("input, select, textarea").evaluate_all(unnamed) == []
+    check_everybody_can_use(page)
 
 
 def test_rows_keep_names_whole_and_an_unfinished_event_shows_what_is_needed(visit):
@@ -153,7 +124,7 @@ def test_rows_keep_names_whole_and_an_unfinished_event_shows_what_is_needed(visi
     page.get_by_label("Opponent's rating").nth(1).fill("2500")
     page.get_by_label("Result").nth(1).select_option("Win")
     page.get_by_label("Opponent's name").nth(1).fill("Lee, Ann")
-    page.get_by_role("button", name="Calculate").click()
+    calculate(page)
     sees(page, "[aria-label=Rounds] tbody", "does not count: pairing-bye")
     sees(page, "[aria-label=Rounds] tbody", "Lee, Ann")
     sees(page, "#answer", "Of the 7 opponents left, 4 must be title-holders")
@@ -169,65 +140,6 @@ def test_a_tournament_is_searched_and_saved(visit):
     with page.expect_download() as saved:
         page.get_by_role("button", name="CSV").click()
     assert MARKUP in saved.value.path().read_text("utf-8")
-
-
-def test_a_dropped_file_gets_the_instant_estimate_then_the_engines_then_a_report(visit, gated_engine):
-    page = visit("/")
-    drop(page, pgn(f"{{{MARKUP}}} {BLUNDER}", White=MARKUP) + example_games()[0].replace("Example", MARKUP), "my.pgn")
-    sees(page, "#stage", "The engine")
-    sees(page, "#estimate h2", f"{MARKUP} plays like Instant estimate")
-    page.get_by_role("button", name="Cancel").press("Enter")
-    sees(page, ".banner", "Cancelled")
-    expect(page.locator("#estimate .big")).to_have_text(re.compile(r"^\d+$"))
-
-    gated_engine[0].touch()
-    page.keyboard.press("Enter")  # on "Go on"
-    sees(page, "#method", "Stockfish")
-    sees(page, "#report", "Your report is ready")
-    expect(page.locator("#progress")).to_be_hidden()
-    rating = page.inner_text("#estimate .big")
-    assert page.locator("main img").count() == 0
-
-    page.reload()
-    with page.expect_download() as saved:
-        page.get_by_role("link", name="Download").click()
-    assert rating in saved.value.path().read_text("utf-8")
-    page.goto(page.get_by_role("link", name="Open the report").evaluate("link => link.href"))
-    sees(page, "body", MARKUP)
-    expect(page.locator(".chart svg").first).to_be_visible()
-
-
-def test_pasted_games_ask_for_the_player_and_need_no_engine(visit, monkeypatch, tmp_path):
-    monkeypatch.setenv("ELOMETER_ENGINE", str(tmp_path / "gone"))
-    page = visit("/")
-    page.evaluate(PASTE, "milk and eggs")
-    sees(page, "[data-name=files] .error", "Pasted text")
-    assert page.input_value("textarea") == "milk and eggs"
-    page.fill("textarea", "")
-    page.evaluate(PASTE, example_games()[0].replace("Example", MARKUP))
-    page.get_by_role("button", name=MARKUP).click()
-    sees(page, "#report", "Your report is ready")
-    sees(page, "#estimate", "No engine was used")
-    sees(page, "#estimate h2", MARKUP)
-
-
-def test_a_username_or_a_profile_is_enough(visit, sites, monkeypatch, tmp_path):
-    monkeypatch.setenv("ELOMETER_ENGINE", str(tmp_path / "gone"))
-    sites.add_chesscom("Ann", 3), sites.add_lichess("Bo", 3)
-    page = visit("/")
-    page.get_by_label("Chess.com").check()
-    name = page.get_by_label("Username")
-    name.fill("nobody")
-    name.press("Enter")
-    sees(page, "[data-name=account] .error", "no such account")
-    assert name.input_value() == "nobody"
-    for typed, words in (("ann", "Ann plays like"), ("lichess.org/@/bo/all", "Bo plays like")):
-        name.fill(typed)
-        name.press("Enter")
-        sees(page, "#answer:has(#report)", words)
-    page.get_by_label("PGN", exact=True).check()
-    page.evaluate(PASTE, "https://www.chess.com/member/ann")
-    sees(page, "#answer:has(#report)", "Ann plays like")
 
 
 def test_a_changed_form_makes_the_answer_stale_and_is_remembered(visit):
@@ -259,28 +171,128 @@ def test_a_form_is_sent_once_while_it_is_busy(visit):
     assert len(sent) == 1
 
 
-def test_games_add_up_and_the_tab_keeps_its_one_job(visit, web, gated_engine):
-    page, games = visit("/"), example_games()
-    page.evaluate(PASTE, games[0] + games[1])
-    sees(page, "#estimate", "2 games")
-    page.evaluate(PASTE, games[2])
-    for number in (3, 4):
-        sees(page, "#estimate", f"{number} games")
-        drop(page, games[number], f"{number}.pgn")
-    sees(page, "#estimate", "5 games")
-    first = page.url.partition("job=")[2]
-
-    visit("/calc"), visit("/")
-    sees(page, "#estimate", "5 games")
-    page.get_by_role("button", name="Estimate").click()  # the pasted games are still there
-    sees(page, "#estimate", "3 games")
-    assert web.get(f"/jobs/{first}").json()["state"] == "cancelled"
+def test_an_answer_outlasts_a_reload_and_a_server_that_is_gone(visit):
+    page = visit("/tournament")
+    page.get_by_text("Try an example").click()
+    sees(page, "#answer", "round robin")
     page.reload()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Give the games again")).to_be_visible()
+    expect(page.locator("#answer:not(.stale) [data-sheet]").first).to_be_enabled()
+    page.route("**/tournament", lambda route: route.abort())
+    calculate(page)
+    sees(page, ".error", "does not answer")
+    sees(page, "#answer:not(.stale)", "round robin")
 
-    page.evaluate("keep('job', 'forgotten')")
-    visit("/").wait_for_function("() => kept('job') === null")
-    assert page.locator(".error").count() == 0
-    page.evaluate("showErrors(new Refusal({ error: 'one.pgn: empty' }))")
-    sees(page, ".error", "one.pgn")
+
+def test_thousands_and_a_score_out_of_so_many_are_read_as_typed(visit):
+    page = visit("/calc")
+    for label, text in (("Your rating", "1,600"), ("Opponent's rating", "1,600"), ("Number of games", "1,000")):
+        page.get_by_label(label).fill(text)
+    calculate(page)
+    sees(page, "#answer .figures", "1000 / 1000")
+    visit("/performance").fill("#opponents", "2476")
+    page.fill("#score", "6/9")
+    calculate(page)
+    sees(page, "#answer .headline", "2601 for 6 from 9")
+    assert page.get_attribute("#score", "inputmode") is None  # a phone's number pad has no slash
+
+
+def test_rows_can_be_had_back_after_the_example(visit):
+    page = visit("/calc")
+    page.get_by_label("Opponent's rating").fill("1234")
+    page.get_by_text("Add an opponent").click()
+    page.keyboard.type("1345")
+    page.get_by_text("Try an example").click()
+    sees(page, "#answer", "1639")
+    page.reload()
+    page.get_by_text("Put back what I had typed").click()
+    assert [box.input_value() for box in page.get_by_label("Opponent's rating").all()] == ["1234", "1345"]
+    assert page.input_value("#rating") == "" and page.locator("#answer.stale").count() == 1
+
+
+@pytest.mark.parametrize("path", ["/calc", "/performance", "/norm", "/plan/event", "/match", "/tournament"])
+def test_enter_starts_a_new_line_in_every_box_of_several(visit, path):
+    page = visit(path)
+    page.evaluate("form.addEventListener('submit', () => (window.sent = true))")
+    for way in page.get_by_role("radio").all() or [None]:
+        if way:
+            way.check()
+        for box in page.locator("textarea:visible").all():
+            box.fill("1500")
+            box.press("Enter")
+            assert box.input_value() == "1500\n"
+            last = box.element_handle()
+    assert last and not page.evaluate("window.sent")
+
+
+def test_a_files_own_ratings_stand_beside_ours(visit):
+    page = visit("/calc")
+    games = (
+        pgn("1. e4 e5 1-0", Black=name, WhiteElo=elo, BlackElo=1600, WhiteRatingDiff=change, Date=f"2026.03.0{day}")
+        for day, (name, elo, change) in enumerate([("Bo", 1600, "+7"), ("Cy", 1607, "+6")], 1)
+    )
+    drop(page, {"mine.pgn": "".join(games)})
+    calculate(page)
+    sees(page, "#answer .figures", "In the file1613")
+    assert page.locator("#answer td:last-child").all_inner_texts() == ["1607", "1613"]
+
+
+def event(names, ratings=None):
+    """One round, in which the first of each pair wins."""
+    rows = (
+        f'"{name}",{ratings[at] if ratings else ""},{at + 2}w1'
+        if at % 2 == 0
+        else f'"{name}",{ratings[at] if ratings else ""},{at}b0'
+        for at, name in enumerate(names)
+    )
+    return "name,rating,r1\n" + "\n".join(rows)
+
+
+def test_a_search_puts_the_best_match_first_and_a_corrected_file_replaces_the_old(visit):
+    page = visit("/tournament")
+    drop(page, {"open.csv": event(["Wrong", "Names"])})
+    drop(page, {"open.csv": event(["Ashlee, Jo", "Leeds, Al", "Kim, Lee", "Lée, Ann", "Roy, Bo", "Fox, Cy"])})
+    calculate(page)
+    sees(page, "#answer", "6 players")
+    names = page.locator("tbody tr:visible .name")
+    before = names.all_inner_texts()
+    for wanted, found in (
+        ("lee", ["Lée, Ann", "Kim, Lee", "Leeds, Al", "Ashlee, Jo"]),
+        ("ann lee", ["Lée, Ann"]),
+        ("", before),
+    ):
+        page.get_by_label("Find a player").fill(wanted)
+        expect(names).to_have_text(found)
+
+
+def test_a_pgn_and_a_players_file_dropped_together_are_both_used(visit):
+    page = visit("/tournament")
+    drop(page, {"players.csv": "name,rating,k\nAnn,1810,37\nBo,1720,20", "games.pgn": pgn("1. e4 e5 1-0")})
+    calculate(page)
+    sees(page, "tbody tr:first-child", re.compile(r"Ann\s+1810.*37", re.DOTALL))
+
+
+def test_two_files_of_entrants_are_two_sections(visit):
+    page = visit("/plan/event")
+    page.fill("#rating", "1900")
+    drop(
+        page,
+        {"open.csv": event("ABCD", [2200, 2100, 2000, 1900]), "minor.csv": event("EFGH", [1800, 1700, 1600, 1500])},
+    )
+    page.fill("#player", "D")  # who has entered only one of them
+    calculate(page)
+    expect(page.locator("#answer h2")).to_have_text(["Your rating after the event", "open.csv", "minor.csv"])
+
+
+@pytest.mark.parametrize(
+    ("ratings", "is_about_norms"), [(None, False), ([900, 700, 800, 600], False), ([2500] * 4, True)]
+)
+def test_a_childrens_event_has_no_talk_of_norms(visit, ratings, is_about_norms):
+    page = visit("/tournament")
+    drop(page, {"school.csv": event("ABCD", ratings)})
+    page.get_by_text("About the event and its players", exact=True).click()
+    page.fill("#rounds", "9")
+    calculate(page)
+    with page.expect_download() as saved:
+        page.get_by_text("Crosstable to print").click()
+    for text in (page.text_content("#answer"), saved.value.path().read_text("utf-8")):
+        assert bool(re.search(r"\bnorms?\b", text, re.IGNORECASE)) == is_about_norms
