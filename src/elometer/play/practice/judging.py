@@ -82,8 +82,7 @@ def _point(board: chess.Board, choice: Choice) -> tuple[Note, tuple[chess.Move, 
     if choice.mate == 1:
         return Note("practice.mates"), tuple(moves[:1])
     if mates or (tactic.gain > 0 and not tactic.mates):
-        kind = "practice.forces-mate" if mates else "practice.wins" if standing(choice.score) > 0 else "practice.takes"
-        return Note(kind, line=numbered(board, _shown(tactic))), _shown(tactic)
+        return Note("practice.forces-mate" if mates else "practice.wins"), _shown(tactic)
     return Note("practice.keeps" if standing(choice.score) >= 0 else "practice.holds"), tuple(moves[:_QUIET_PLIES])
 
 

@@ -44,7 +44,8 @@ def openings_data(found: Insights) -> dict[str, object]:
 
 def _heading(judged: JudgedGame) -> dict[str, object]:
     return {
-        **{name: getattr(judged, name) for name in ("number", "colour", "opponent", "rating", "score")},
+        **{name: getattr(judged, name) for name in ("number", "colour", "rating", "score")},
+        "opponent": judged.opponent or "Unnamed",
         "key": game_key(judged.game),
         "date": judged.game.date,
         "opponentRating": judged.opponent_rating,

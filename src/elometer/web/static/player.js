@@ -6,7 +6,7 @@ async function showBar() {
   byId("download").hidden = !byId("method") || answer.classList.contains("stale");
   const { due } = await ask(`/api/v1/practice?player=${player}`);
   byId("due").hidden = !due.length;
-  byId("due").lastElementChild.textContent = `Practise ${plural(due.length, "position")}`;
+  plural(due.length, "position").split(/(?= )/).forEach((word, at) => (all("span", byId("due"))[at].textContent = word));
 }
 
 function start() {

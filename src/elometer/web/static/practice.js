@@ -35,7 +35,7 @@ function setState(state) {
 }
 
 function pose() {
-  const puzzle = queue[at], from = [puzzle.opponent && `against ${puzzle.opponent}`, puzzle.date].filter(Boolean).join(", ");
+  const puzzle = queue[at];
   const hadFocus = byId("main").contains(document.activeElement);
   hinted = false;
   byId("rest").hidden = true;
@@ -44,7 +44,7 @@ function pose() {
   byId("cause").textContent = puzzle.title;
   Object.assign(byId("to-move"), { textContent: `${sentence(puzzle.turn)} to move`, className: `side ${puzzle.turn}` });
   byId("task").textContent = puzzle.task;
-  byId("origin").textContent = `From the game ${from}.`.replace(" .", ".");
+  byId("origin").textContent = `From your game${puzzle.opponent ? ` against ${puzzle.opponent}` : ""}${puzzle.date ? ` of ${puzzle.date}` : ""}.`;
   byId("see-game").href = `/review/${player}?game=${puzzle.game}#${puzzle.ply}`;
   playing.set({ orientation: puzzle.turn, animation: { enabled: false } });
   offer();
@@ -125,6 +125,7 @@ function showVerdict({ right, text, line: moves, in_game: inGame }, gaveUp) {
   byId("verdict-line").replaceChildren(...(line.length > 1 ? [make("span", { className: "quiet" }, "Play it through:"), ...buttons] : []));
   setState(right || gaveUp ? "over" : "wrong");
   byId(right || gaveUp ? "next" : "again").focus({ preventScroll: true });
+  byId("verdict").scrollIntoView({ block: "nearest" });
   if (right || gaveUp) showLine(1);
   else playOut(1);
 }

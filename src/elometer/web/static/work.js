@@ -40,7 +40,7 @@ async function follow(start, panel, part = "", show = () => {}) {
     }
   } finally {
     if (panel.following === mine) {
-      if (panel.contains(document.activeElement)) (panel.closest("dialog") ?? byId("main")).focus();
+      if (panel.contains(document.activeElement)) (panel.closest("dialog") ?? byId("main")).focus({ preventScroll: true });
       panel.hidden = true;
     }
   }

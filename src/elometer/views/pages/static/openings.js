@@ -84,7 +84,7 @@ class Walker {
   latest() {
     const rows = this.here.numbers.slice(-LATEST_HERE).reverse().map((number) => {
       const game = this.games[number - 1];
-      return make("button", { className: "branch", dataset: { game: number, ply: this.walked.length } }, make("span", {}, game.opponent ?? "?"), make("span", { className: "quiet small" }, game.date), resultTag(game));
+      return make("button", { className: "branch", dataset: { game: number, ply: this.walked.length } }, make("span", {}, game.opponent), make("span", { className: "quiet small" }, game.date), resultTag(game));
     });
     return [make("h3", {}, "The latest of these games"), ...rows];
   }

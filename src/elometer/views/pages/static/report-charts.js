@@ -73,7 +73,7 @@ function clusterChart(element, estimate, games, open) {
   const [least, most] = d3.extent([estimate.low, estimate.high, ...judged.map((game) => game.alone)]);
   // Games pile up at the floor of a scale, and a pile of dots would leave the chart.
   const few = judged.length <= 150 && d3.max(d3.rollup(judged, (pile) => pile.length, (game) => game.alone).values()) <= 12;
-  const title = (game) => `${game.alone} against ${game.opponent ?? "?"}, ${game.outcome}`;
+  const title = (game) => `${game.alone} against ${game.opponent}, ${game.outcome}`;
   chart(element, (width) => ({
     height: 240, marginTop: 22, marginLeft: few ? 20 : 42,
     x: { ...ratingAxis(width), domain: [least - 60, most + 60] },

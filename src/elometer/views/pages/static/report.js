@@ -41,7 +41,7 @@ function measureBoards() {
 function listGames(numbers, title) {
   const rows = (numbers ?? data.games.map((game) => game.number).reverse()).map((number) => {
     const game = data.games[number - 1], cell = (className, ...content) => make("td", { className }, ...content);
-    const opponent = make("button", { className: `link side ${game.colour === "white" ? "black" : "white"}` }, game.opponent ?? "?");
+    const opponent = make("button", { className: `link side ${game.colour === "white" ? "black" : "white"}` }, game.opponent);
     return make(
       "tr", { className: game === viewer.game ? "now" : "", dataset: { game: number } },
       cell("text", resultTag(game)),

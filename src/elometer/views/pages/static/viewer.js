@@ -121,7 +121,7 @@ class Viewer {
   }
 
   turn(orientation) {
-    const { game } = this, seats = [[game.player, game.rating], [game.opponent ?? "?", game.opponentRating]];
+    const { game } = this, seats = [[game.player, game.rating], [game.opponent, game.opponentRating]];
     const colours = [orientation, orientation === "white" ? "black" : "white"];
     ["near", "far"].forEach((place, at) => {
       const [name, rating] = seats[+(colours[at] !== game.colour)];
