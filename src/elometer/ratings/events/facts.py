@@ -17,7 +17,7 @@ from elometer.ratings.rounding import exact
 from elometer.scales.scale import RATINGS
 
 Fact = TypeVar("Fact")
-_BLANK = frozenset({"", "-", "--", "–", "?", "n/a", "na", "none", "null", "unknown", "#n/a"})
+_BLANK = frozenset({"", "-", "--", "–", "?", "n/a", "na", "none", "null", "nan", "unknown", "#n/a"})
 _OLD_TITLES = {"g": "GM", "m": "IM", "i": "I", "f": "FM", "c": "CM"}
 _ROMANCE_TITLES = {"MI": "IM", "MF": "FM", "MC": "CM", "GMF": "WGM", "MIF": "WIM", "MFF": "WFM", "MCF": "WCM"}
 TITLES = (*TITLE_HOLDERS, "CM", "WCM")
@@ -26,7 +26,7 @@ _SEXES = {
     **dict.fromkeys(("w", "f", "female", "woman"), "w"),
     **dict.fromkeys(("u", "x", "d", "n", "o", "0", "other"), None),
 }
-_PROVISIONAL = re.compile(r"(?<=\d) ?\(?[pP/] ?(\d{1,2})\)?$")
+_PROVISIONAL = re.compile(r"(?<=\d) ?(?:\(?[pP/]|\() ?(\d{1,2})\)?$")
 
 
 def title(text: str) -> str:
@@ -65,7 +65,8 @@ def whole(text: str) -> int:
 
 
 def points(text: str) -> Fraction:
-    value = number(text)
+    """Also as `2.5/3`, out of so many games."""
+    value = number(text) or number(re.sub(r" ?/ ?\d+$", "", text))
     if value is None or value < 0:
         raise InputError(Note("events.no-points", text=text[:30]))
     return exact(value)
@@ -87,16 +88,16 @@ def _sex(text: str) -> str | None:
 def _birth_year(text: str) -> int | None:
     if year := re.search(r"\b(?:18|19|20)\d\d\b", re.sub(r"^(\d)[.,\s](\d{3})$", r"\1\2", text)):
         return int(year[0])
-    if re.fullmatch(r"\d\d", text) and int(text):
-        return dates.full_year(int(text))
+    if re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text):
+        return int(text[:4])
+    if (short := re.fullmatch(r"(?:\d\d?\W?[^\W\d]{3,}\W{0,2})?(\d\d)[ /]*", text)) and text != "00":  # 13-Jan-77
+        return dates.full_year(int(short[1]))
     if re.search("[1-9]", text):
         raise InputError(Note("events.no-year", text=text[:30]))
     return None
 
 
 def fide_id(text: str) -> str | None:
-    if re.search(r"\de\+?\d", text, re.IGNORECASE):
-        raise InputError(Note("events.lost-digits", text=text[:30]))
     digits = re.sub(r"[.,]0{1,2}$|[\s,.']", "", text).lstrip("0")
     return digits if digits.isdecimal() else None  # programs write 0 or -1 for none
 
@@ -123,6 +124,8 @@ def is_blank(text: str) -> bool:
 def read(reader: Callable[[str], Fact], text: str, place: str, column: str) -> Fact:
     """Its error names the cell."""
     try:
+        if re.fullmatch(r"\d[.,]?\d*[Ee]\+?\d+", text.strip()):
+            raise InputError(Note("events.lost-digits", text=text[:30]))
         return reader(text.strip())
     except InputError as error:
         raise InputError(Note("events.in-cell", place=place, column=column, cause=error.note)) from None
