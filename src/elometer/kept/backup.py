@@ -75,7 +75,7 @@ def export_players(only: str | None = None) -> bytes:
         for player in (one for one in read_subjects(db, "kind", "player") if only in (None, one.id)):
             packed, practice = packed_files(db, player), history.read_practice(db, player)
             files = [_File(**vars(file), zlib=packed[file.name]) for file in player.files]
-            players.append(_Player(**vars(player) | vars(practice) | {"files": files}))
+            players.append(_Player.model_validate(vars(player) | vars(practice) | {"files": files}))
     return _Backup(elometer="players", format=FORMAT, players=players).model_dump_json().encode()
 
 

@@ -43,7 +43,7 @@ def fragment(template: str, kind: type[Request], **values: Any) -> str:
     return templates.get_template(template).render(values, fields=schema(kind)["properties"], say=FormWording(kind))
 
 
-def page(template: str, kind: type[Request], status: int = 200, **values: Any) -> Response:
+def page(template: str, kind: type[Request], status: int = 200, /, **values: Any) -> Response:
     return text_reply(fragment(template, kind, **values), "text/html", status)
 
 
