@@ -1,5 +1,6 @@
 """Files to an event, or to a list of entrants. TRF, tables and PGN are told apart by their contents."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -10,7 +11,7 @@ from elometer.games.formats import table_header
 from elometer.games.reader import Log
 from elometer.games.tables import Table, tables_in
 from elometer.io.sheets import Sheet, read_sheet
-from elometer.io.sources import open_sources
+from elometer.io.sources import Source, open_sources
 from elometer.io.workbooks import is_workbook
 from elometer.notes import Note, Warn
 from elometer.options.values import Number
@@ -44,6 +45,8 @@ def load_event(
     national: bool = False,
 ) -> Event:
     """`event` and `speed` choose a part of the file. `national` prefers a table's national ratings to FIDE's."""
+    if players is None and paths[1:]:
+        paths, players = _without_players_file(paths)
     facts_file, facts = ("", None) if players is None else _players_sheet(players, national)
     aliases, warn = players_file.aliases_in(facts) if facts else {}, log.warnings.append
     with open_sources(paths) as sources:
@@ -75,6 +78,23 @@ def load_event(
 
 def _is_any_header(roles: set[str]) -> bool:
     return len(roles - {""}) > 1
+
+
+def _without_players_file(paths: Sequence[Any]) -> tuple[Sequence[Any], Any]:
+    """Among an event's files, the one table of players that has no games. A pipe cannot be read twice."""
+
+    def is_players_file(path: Any) -> bool:
+        if not (isinstance(path, Source) or os.path.isfile(path)):
+            return False
+        with open_sources([path]) as sources:
+            tables = tables_in(sources[0])
+        is_event = trf.is_trf(tables[0][1]) or _sheets(tables, *_EVENT_HEADERS[:2])
+        return not is_event and bool(_sheets(tables, players_file.is_players_header))
+
+    found = list(filter(is_players_file, paths))
+    if found[1:]:
+        raise InputError(Note("tournament.several-players-files", files=[getattr(p, "name", p) for p in found]))
+    return [path for path in paths if path not in found], next(iter(found), None)
 
 
 def _chosen(tables: list[Table], event: str | None) -> list[Table]:
