@@ -3,9 +3,10 @@
 import math
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from elometer.errors import UsageError
+from elometer.errors import InputError, UsageError
 from elometer.notes import Note
 from elometer.options.values import Number
 from elometer.ratings import shorthand
@@ -122,7 +123,8 @@ def _level(head: Plan) -> Note:
 
 def _fields(sections: Sequence[Section], request: EventPlanRequest, notes: list[Note]) -> list[planning.Field]:
     """All over the same rounds, so that they can be compared: those asked for, or else of the shortest list."""
-    read = [_entrants(section, request, notes) for section in sections]
+    entered = _entered(sections, request.player)
+    read = [_entrants(section, request, section in entered, notes) for section in sections]
     short = [len(ratings) for _, ratings in read if 1 < len(ratings) <= requirements.TABLE_ROUNDS[1]]
     rounds, fields = request.rounds or min(short, default=requirements.LEAST_GAMES), list[planning.Field]()
     for number, (section, (name, ratings)) in enumerate(zip(sections, read, strict=True), 1):
@@ -135,14 +137,28 @@ def _fields(sections: Sequence[Section], request: EventPlanRequest, notes: list[
     return fields
 
 
-def _entrants(section: Section, request: EventPlanRequest, notes: list[Note]) -> tuple[str, list[Number]]:
+def _entered(sections: Sequence[Section], player: str | None) -> list[Section]:
+    """The files that list the player, who need not be in each. If none does, all, so that this is said."""
+    files, found = [section for section in sections if section.file is not None], []
+    for section in files if player and files[1:] else ():
+        from elometer.ratings.events.loading import field_ratings
+
+        with suppress(InputError):
+            field_ratings(section.file, player)
+            found.append(section)
+    return found or files
+
+
+def _entrants(
+    section: Section, request: EventPlanRequest, is_entered: bool, notes: list[Note]
+) -> tuple[str, list[Number]]:
     if section.file is None:
         if not (ratings := shorthand.opponents([section.ratings])):
             raise UsageError(Note("plans.empty-field", "field", name=section.name or section.ratings))
         return section.name, ratings
     from elometer.ratings.events.loading import field_ratings
 
-    file, ratings, unrated = field_ratings(section.file, request.player)
+    file, ratings, unrated = field_ratings(section.file, request.player if is_entered else None)
     name = section.name or os.path.basename(file)
     notes += [Note("plans.unrated", file=file, players=unrated)] * bool(unrated)
     if not request.player and request.rating in ratings and len(ratings) > 1:
