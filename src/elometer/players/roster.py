@@ -76,6 +76,7 @@ class Roster:
         busiest = {player.keys[0][0]: player.names[0] for player in self.busiest()}
         words = key_of(name).replace(",", " ").split()
         close = [key for key in busiest if words and all(word in key for word in words)]
+        close.sort(key=lambda key: -len(set(words) & set(key.replace(",", " ").split())))  # whole words first
         close += difflib.get_close_matches(key_of(name), busiest, 5)
         names = [busiest[key] for key in dict.fromkeys(close or busiest)][:5]
         raise InputError(Note("players.misspelt" if close else "players.not-found", "player", name=name, names=names))
