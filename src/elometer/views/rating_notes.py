@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from elometer.ratings.events.standings import Standing
     from elometer.ratings.events.tournaments import Tournament
 
+NEAR_A_NORM = 2000  # a rating or a performance; the lowest norm takes 2250
 SYSTEM_NAMES = {
     "elo": "Elo",
     "fide": "FIDE",
@@ -67,6 +68,14 @@ def norm_table_notes(found: "NormTable") -> list[str]:
     if requirements.is_short_by_rounding(below, found.games):
         notes.append(f"{points(below)} from {found.games}: {Note('norms.short-by-rounding-unconfirmed')}")
     return notes
+
+
+def is_about_norms(event: "Tournament") -> bool:
+    """Not where no title is near, as among children, though without ratings no norm can be ruled out."""
+    return any(
+        player.title or (player.rating or 0) >= NEAR_A_NORM or any(norm.status == "achieved" for norm in player.norms)
+        for player in event.players
+    ) and any(player.norms for player in event.players)
 
 
 def event_notes(event: "Tournament", *advice: str) -> list[str]:

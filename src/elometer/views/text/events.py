@@ -7,29 +7,37 @@ from elometer.ratings.norms.checking import Norm
 from elometer.ratings.norms.conditions import Person
 from elometer.views.formats import figure, points, signed
 from elometer.views.pages.event_pages import NOT_CHECKED, norm_summary
-from elometer.views.rating_notes import event_notes, norm_table_notes, tie_break_cells, tie_break_headings
+from elometer.views.rating_notes import (
+    event_notes,
+    is_about_norms,
+    norm_table_notes,
+    tie_break_cells,
+    tie_break_headings,
+)
 from elometer.views.text.screen import footnotes, heading, list_skipped, say, table
 
 
 def show_tournament(event: Tournament) -> None:
     say(f"{event.name}: {len(event.players)} players, {event.rounds} rounds, {event.format}", "bold")
+    has_norms = is_about_norms(event)
     rows = [
         (
             *(p.rank, p.title, p.name, p.federation, p.rating, points(p.score), *tie_break_cells(event, p)),
             *(p.games, p.average_opponent),
-            *(p.performance, figure(p.k, 1) + "?" * p.k_guessed, signed(p.change), p.new_rating, norm_summary(p)),
+            *(p.performance, figure(p.k, 1) + "?" * p.k_guessed, signed(p.change), p.new_rating),
+            *[norm_summary(p)] * has_norms,
         )
         for p in event.players
     ]
     who = (">Rank", "", "Name", "Fed.", ">Rating", ">Score", *(f">{name}" for name in tie_break_headings(event)))
-    table((*who, ">Games", ">Average", ">Perf.", ">K", ">Change", ">New", "Norms"), rows)
+    table((*who, ">Games", ">Average", ">Perf.", ">K", ">Change", ">New", *["Norms"] * has_norms), rows)
     list_skipped(event.skipped)
     notes = []
     if any(player.k_guessed for player in event.players):
         notes.append(
             "A K with ? is a guess. --write-players FILE makes a list to fill in and give back with --players."
         )
-    if any(map(norm_summary, event.players)):
+    if has_norms and any(map(norm_summary, event.players)):
         notes.append("`elometer norm FILE --player NAME` explains a norm, and names any fact that is missing.")
     footnotes(event_notes(event, *notes))
 
