@@ -155,7 +155,7 @@ def test_it_fits_a_phone_follows_the_dark_and_prints_in_light(show, found, page)
 def test_a_report_without_an_engine_or_an_estimate_still_works(show, write):
     page = show(insights(write(pgn("1. e4 e5 2. Nf3 Nc6 1-0")), player="Ann", method="instant"))
     page.click("[data-step='9999']")
-    assert "No estimate" in page.inner_text("header") and page.inner_text("#remark").startswith("2…Nc6")
+    assert "No estimate" in page.inner_text("#strength") and page.inner_text("#remark").startswith("2…Nc6")
 
 
 def test_a_thousand_games_stay_under_five_megabytes(show, found):

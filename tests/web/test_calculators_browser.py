@@ -62,7 +62,7 @@ def test_bad_input_has_its_message_beside_it_and_is_kept(visit):
     sees(page, "details[open] [data-name=birth_year] .error", "“Birth year” must be from")
     page.select_option("#system", "Elo")  # which has no use for it
     page.press("#k", "Enter")
-    sees(page, "#answer .notes", "Give “K” for another.")
+    sees(page, "#answer .notes", "Give “K” to fix another.")
     assert page.locator(".error, [aria-invalid]").count() == 0
 
 
@@ -117,7 +117,7 @@ def test_rows_keep_names_whole_and_an_unfinished_event_shows_what_is_needed(visi
     sees(page, "[aria-label='Away team'] tbody", "forfeit")
 
     visit("/norm").get_by_label("Result").first.select_option("Pairing bye")
-    page.get_by_label("Federation", exact=True).nth(1).fill("Germany")
+    page.get_by_label("Federation", exact=True).nth(1).fill("Atlantis")
     page.keyboard.press("Enter")
     expect(page.get_by_role("group", name="round 2").locator(".error")).to_have_count(2)
     page.get_by_label("Federation", exact=True).nth(1).fill("ger")
@@ -295,4 +295,4 @@ def test_a_childrens_event_has_no_talk_of_norms(visit, ratings, is_about_norms):
     with page.expect_download() as saved:
         page.get_by_text("Crosstable to print").click()
     for text in (page.text_content("#answer"), saved.value.path().read_text("utf-8")):
-        assert bool(re.search(r"\bnorms?\b", text, re.IGNORECASE)) == is_about_norms
+        assert bool(re.search("norm(?!al)", text, re.IGNORECASE)) == is_about_norms
