@@ -16,14 +16,13 @@ from elometer.games.pgn.grammar import RawGame
 from elometer.games.reader import scan
 from elometer.games.validation import validate
 from elometer.io.sources import open_sources
-from elometer.scales.scale import POOLS, Scale, compress_fide
+from elometer.scales.scale import FIDE_COMPRESSION, POOLS, Scale, compress_fide
 from training import store
 from training.store import Arrays
 
 GAMES_A_SHARD = 10_000
 LEAST_PLIES = 10
 LICHESS_MODERN = datetime.date(2017, 12, 1)  # when Lichess made today's pools
-FIDE_COMPRESSION = datetime.date(2024, 3, 1)
 
 Chosen = tuple[RawGame, str, int]  # with its file and its place there
 
@@ -78,7 +77,7 @@ def _number(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.casefold().encode(), digest_size=7).digest())
 
 
-def _accounts(game: Game, seed: int) -> list[int]:
+def accounts_of(game: Game, seed: int) -> list[int]:
     names = (game.white or f"{game.file} {game.index} white", game.black or f"{game.file} {game.index} black")
     return [_number(f"{seed} {game.pool.family} {name}") for name in names]
 
@@ -103,6 +102,6 @@ def _encode(task: tuple[int, list[Chosen]]) -> Arrays:
         "day": np.array([game.date.toordinal() if game.date else 0 for game in games], np.int32),
         "control": np.array(controls, np.int32).reshape(-1, 3),
         "rating": np.array(ratings, np.float32).reshape(-1, 2),
-        "account": np.array([_accounts(game, seed) for game in games], np.int64).reshape(-1, 2),
+        "account": np.array([accounts_of(game, seed) for game in games], np.int64).reshape(-1, 2),
         "event": np.array(events, np.int64),
     }
