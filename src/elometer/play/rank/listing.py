@@ -57,6 +57,7 @@ def ranked_players(
             games_with_moves=int(judged[at]),
             known_rating=round(conversion.translate(known[at], own, scale)) if at in known else None,
             birth_year=members[at].birth_year,
+            spellings=members[at].spellings,
             group=int(fit.group[at]) + 1,
             change=_change(now, float(fit.change[at]), float(fit.change_deviation[at]), own, scale),
             path=tuple(path[periods.first[at] : periods.last[at] + 1]) if games[at] else (),

@@ -63,6 +63,7 @@ class RankedPlayer:
     change: RatingChange | None
     path: tuple[PathPoint, ...]
     strength: Strength = field(metadata={"json": []})
+    spellings: tuple[str, ...] = field(default=(), metadata={"json": []})  # of the name, in the files
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ class Axis(NamedTuple):
         return f"{(rating - self.low) / (self.high - self.low):.2%}"
 
 
-def ranking_html(found: Ranking, title: str | None = None) -> bytes:
+def paths_of(found: Ranking) -> list[str]:
+    """For each player, the points of a small polyline."""
     days = [day.toordinal() for p in found.players for at in p.path for day in (at.start, at.end) if day]
     first, last = min(days, default=0), max(days, default=0)
     span = max(_PATH_SPAN, *(max(rs) - min(rs) for p in found.players if (rs := [at.rating for at in p.path])))
@@ -48,19 +49,22 @@ def ranking_html(found: Ranking, title: str | None = None) -> bytes:
             f"{2 + 76 * (day - first) / (last - first):.1f},{11 - 18 * (r - centre) / span:.1f}" for day, r in pairs
         )
 
+    return list(map(path, found.players))
+
+
+def ranking_html(found: Ranking, title: str | None = None) -> bytes:
     odds = {
         "players": [astuple(p.strength) for p in found.players],
         "edge": found.white_edge,
         "blur": BLUR,
         "draws": [DRAW_RATINGS, DRAW_RATES],
     }
-    paths = list(map(path, found.players))
     return render(
         "rank.html",
         title=title or "Rating list",
         found=found,
         axis=Axis.of(found),
-        paths=paths,
+        paths=paths_of(found),
         odds=odds,
         words=rank_words,
     )
