@@ -1,4 +1,4 @@
-"""My chess, Review and Practice, in a real browser."""
+"""My chess, Review, Practice and Club, in a real browser."""
 
 import re
 
@@ -242,6 +242,27 @@ def test_practice_works_by_keyboard_alone_and_promotes(visit, ann):
     assert [one.outcome for one in history.practice_of(ann).tries] == ["hinted", "right"]
 
 
+def test_each_player_of_the_club_is_a_click_from_their_own_page(visit, no_engine):
+    page = visit("/club")
+    games = pgn(BLUNDER, Date="2026.01.06") + pgn(CLASSICAL, White="Bo", Black="Annie", Date="2026.03.03")
+    results = f"date,white,black,result\n2026-01-06,{MARKUP},Cy,1-0\n2026-04-07,Ann,{MARKUP},0-1"
+    drop(page, {"games.pgn": games, "week.csv": results, "players.csv": "name,same_as\nAnnie,Ann"})
+    sees(page, "#ranking", "4 players, 4 games")
+    check_everybody_can_use(page)
+    drop(page, {"week.csv": "milk and eggs"})
+    sees(page, "dialog .error", "week.csv")
+    drop(page, {"week.csv": results.replace("Cy", "Bo")})
+    sees(page, "#answer:not(.stale) #ranking", "3 players, 4 games")
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="CSV").click()
+    assert MARKUP in saved.value.path().read_text("utf-8")
+    page.get_by_role("link", name=MARKUP).click()
+    sees(page, ".answer", f"{MARKUP} is rated in the club")
+    check_everybody_can_use(page)
+    visit("/club").get_by_role("link", name="Ann", exact=True).press("Enter")
+    sees(page, "#strength", "From 2 games")
+
+
 def test_a_player_is_exported_removed_and_imported(visit, ann):
     page = visit("/kept")
     check_everybody_can_use(page)
@@ -253,7 +274,7 @@ def test_a_player_is_exported_removed_and_imported(visit, ann):
     assert not subjects.listed("player")
     page.set_input_files("#import-file", saved.value.path())
     sees(page, "#notices", "Imported 1 player")
-    sees(page, "[data-player]", "ann.pgn")
+    sees(page, "[data-subject]", "ann.pgn")
 
 
 def test_without_the_token_a_page_says_where_to_find_it(page, web, ann):

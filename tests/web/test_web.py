@@ -89,6 +89,7 @@ def is_running(pid):
             {"rating": 1200, "files": [file("".join(RATED) + ILLEGAL, "games.pgn")]},
             "plan opponents --rating 1200 --games games.pgn",
         ),
+        ("rank", {"files": [file(EVENT)], "odds": ["Ann", "Bo"]}, "rank event.csv --odds Ann --odds Bo"),
         ("match", {"boards": ["Ann=2100/40-2050:1", "1900-1950"]}, "match Ann=2100/40-2050:1 1900-1950"),
         (
             "tournament",
@@ -268,6 +269,8 @@ def test_no_word_is_taken_for_a_path_or_an_engine(web, write):
         ("tournament", {"files": file(EVENT), "players": event}, "players"),
         ("jobs", {"account": games}, "account"),
         ("jobs", {"files": file(FEW), "engine": "stockfish"}, "engine"),
+        ("rank", {"files": file(EVENT), "engine": "stockfish"}, "engine"),
+        ("rank", {"files": event}, "files"),
     ]:
         assert list(web.post(f"/{route}", json=body).json()["fields"]) == [field]
     assert "a path is not read" in web.post("/tournament", data={"files": event}).json()["fields"]["files"]

@@ -6,7 +6,7 @@ import sqlite3
 import tempfile
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -85,13 +85,19 @@ def mark_opened(subject: Subject) -> None:
         db.execute("UPDATE subjects SET opened = ? WHERE id = ?", (time.time(), subject.id))
 
 
-def keep(subject: Subject, files: Mapping[KeptFile, Source] | None = None, without: Iterable[str] = ()) -> None:
-    """Its names and options as they are now, and these files, each in place of any of its name."""
+def keep(subject: Subject, files: Mapping[KeptFile, Source] | None = None, without: Collection[str] = ()) -> None:
+    """Its names and options as they are now, and these files, each in place of any of its name.
+
+    If that changes nothing, its answers stay current.
+    """
     packed = {file: zlib.compress(source.path.read_bytes(), 3) for file, source in (files or {}).items()}
     with transaction() as db:
-        if subject.revision and not read_subjects(db, "id", subject.id):
+        before, held = read_subjects(db, "id", subject.id), packed_files(db, subject)
+        if subject.revision and not before:
             raise GoneError(Note("kept.gone"))
-        write_subject(db, subject, packed)
+        new = {file: own for file, own in packed.items() if file not in subject.files or held.get(file.name) != own}
+        if new or without or before != [subject]:
+            write_subject(db, subject, new)
         db.executemany("DELETE FROM files WHERE subject = ? AND name = ?", [(subject.id, name) for name in without])
         old = "SELECT id FROM subjects WHERE kind = 'review' ORDER BY opened DESC LIMIT -1 OFFSET ?"
         db.execute(f"DELETE FROM subjects WHERE id IN ({old})", [REVIEWS_KEPT])

@@ -9,8 +9,9 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from elometer.notes import Wording
 from elometer.options import request as options
+from elometer.play.rank.request import RankRequest
 from elometer.web.fields import FormWording, schema
-from elometer.web.operations import OPERATIONS, SHEETS
+from elometer.web.operations import OPERATIONS, SHEETS, ClubRequest
 from elometer.web.reading import handle
 from elometer.web.replies import file_reply, json_reply, text_reply
 from elometer.web.report_job import JobRequest, Report, ReportJob
@@ -74,6 +75,12 @@ def _answer(path: str, _: Request, asked: options.Request, _uploads: Uploads) ->
     return json_reply(OPERATIONS[path].answer(asked))
 
 
+def _rank(request: Request, asked: ClubRequest, _: Uploads) -> Response:
+    from elometer.play.rank.ranking import rank
+
+    return json_reply(rank(asked.as_a(RankRequest, engine=request.app.state.jobs.engine)))
+
+
 def _start(request: Request, asked: JobRequest, uploads: Uploads) -> Response:
     jobs = request.app.state.jobs
     status = jobs.start(partial(ReportJob, jobs, asked, uploads)).status
@@ -95,6 +102,7 @@ def _job_route(method: str, path: str, **described: Any) -> Callable[[Callable[.
     return router.api_route(f"/jobs/{{id}}{path}", methods=[method], **described)
 
 
+post(router, "/rank", ClubRequest, _rank)
 post(router, "/jobs", JobRequest, _start, status_code=202)
 
 

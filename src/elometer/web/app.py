@@ -23,9 +23,9 @@ from elometer.web.jobs import Jobs
 from elometer.web.rendering import page
 from elometer.web.replies import json_reply, refusal
 from elometer.web.report_job import JobRequest
-from elometer.web.sections import manage, my_chess, practice, ratings, review, work
+from elometer.web.sections import club, manage, my_chess, practice, ratings, review, work
 
-LOCKED = [section.router for section in (my_chess, review, practice, manage, work)]
+LOCKED = [section.router for section in (my_chess, review, practice, club, manage, work)]
 _doors = APIRouter()
 
 

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from elometer.options.request import Request
 from elometer.options.values import within
+from elometer.play.rank.request import RankRequest
+from elometer.play.requests import SearchRequest
 from elometer.ratings.calculator.calculation import CalcRequest, calculate
 from elometer.ratings.calculator.match_request import MatchRequest, rate_match
 from elometer.ratings.calculator.total_score import PerformanceRequest, rate_total
@@ -29,6 +31,13 @@ class _FewSections(EventPlanRequest):
         for name in ("field", "files", "form"):
             within(len(getattr(self, name)), 0, limits.SECTIONS, name, "web.sections")
 
+
+class ClubRequest(RankRequest):
+    """Rates a group who play each other, as `elometer rank`."""
+
+
+# How the engine runs is for whoever started the server to say.
+ClubRequest.OPTIONS = {name: own for name, own in RankRequest.OPTIONS.items() if name not in SearchRequest.OPTIONS}
 
 OPERATIONS = {
     "/calc": Operation(CalcRequest, calculate),

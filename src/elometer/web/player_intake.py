@@ -37,13 +37,14 @@ def take_games(key: str | None, asked: PlayerRequest, job: PageJob) -> Ending | 
         if subject and not players[0].is_named:
             raise InputError(Note("web.no-names", name=subject.name))
         games = [seat.game for seat in collection.select(players, expect_others=True).held().seats()]
-    name = names[0] if asked.account else full_name(players[0])
-    subject = subject or _known_as(name, players[0]) or Subject("player", players[0].names[0])
+    names = names or [full_name(players[0])]
+    options = {name: str(value) for name in ("scale", "played_in") if (value := getattr(asked, name))}
+    subject = subject or _known_as(names, players[0]) or Subject("player", players[0].names[0], options=options)
     used = [source for source in sources if any(holds(source, game.file) for game in games)]
     kept, replaced = named_for_keeping(used, subject)
     files = {KeptFile(one.name, *((str(asked.account), asked.max) if asked.account else ())): one for one in kept}
     job.go_on()
-    subjects.keep(replace(subject, names=tuple(dict.fromkeys((*subject.names, name)))), files)
+    subjects.keep(replace(subject, names=tuple(dict.fromkeys((*subject.names, *names)))), files)
     job.address = f"/players/{subject.id}"
     job.news += [Note("web.added", games=len(games), name=subject.name)] * bool(subject.revision)
     job.news += [] if asked.account else replaced
@@ -60,8 +61,8 @@ def _candidates(collection: Collection, subject: Subject | None) -> Sequence[Pla
     return list(filter(None, [subject.among(collection.roster)]))
 
 
-def _known_as(name: str, player: Player) -> Subject | None:
-    same = (one for one in subjects.listed("player") if key_of(name) in map(key_of, one.names))
+def _known_as(names: Sequence[str], player: Player) -> Subject | None:
+    same = (one for one in subjects.listed("player") if set(map(key_of, names)) & set(map(key_of, one.names)))
     return next(same, None) if player.is_named else None
 
 

@@ -1,22 +1,33 @@
-"""The page that lists all that is kept, and removes any of it."""
+"""The page that lists all that is kept, removes any of it, and sets its options."""
+
+from dataclasses import replace
+from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from starlette.exceptions import HTTPException
 
 from elometer.kept import subjects
 from elometer.notes import Note
+from elometer.options.request import Day, option
+from elometer.play.requests import StrengthRequest
+from elometer.web.fields import FormWording
 from elometer.web.kept_api import remove_subject
-from elometer.web.player_intake import PlayerRequest
+from elometer.web.reading import handle
 from elometer.web.rendering import page
 from elometer.web.replies import json_reply
+from elometer.web.uploads import Uploads
 
 router = APIRouter()
+
+
+class _Options(StrengthRequest):
+    change_since: Day = option("Change since")
 
 
 @router.get("/kept")
 def everything() -> Response:
     players, others = subjects.listed("player"), subjects.listed("club") + subjects.listed("review")
-    return page("sections/manage.html", PlayerRequest, players=players, others=others)
+    return page("sections/manage.html", _Options, players=players, others=others)
 
 
 @router.delete("/kept/{key}")
@@ -29,3 +40,14 @@ def remove(request: Request, key: str, file: str | None = None) -> Response:
         raise HTTPException(409, Note("web.last-file"))
     subjects.keep(subject, without=[file])
     return json_reply({"warnings": []})
+
+
+@router.post("/kept/{key}/options/{name}")
+async def set_option(request: Request, key: str, name: Literal["scale", "played_in", "change_since"]) -> Response:
+    def reply(asked: _Options, _: Uploads) -> Response:
+        subject = subjects.find(key, "club") if name == "change_since" else subjects.find(key, "player", "club")
+        given = {field: str(own) for field, own in {**subject.options, name: getattr(asked, name)}.items() if own}
+        subjects.keep(replace(subject, options=given))
+        return json_reply(given)
+
+    return await handle(request, _Options, reply, FormWording(_Options))

@@ -1,23 +1,17 @@
 """My chess: a kept player's page, and the ways in which games reach it."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 from starlette.exceptions import HTTPException
 
 from elometer.kept import answers, subjects
 from elometer.notes import Note
-from elometer.play.requests import StrengthRequest
 from elometer.web import player_intake, player_job
-from elometer.web.fields import FormWording
 from elometer.web.player_intake import PlayerRequest
-from elometer.web.reading import handle
 from elometer.web.rendering import page, program, why_no_engine
-from elometer.web.replies import file_reply, json_reply
+from elometer.web.replies import file_reply
 from elometer.web.sections.work import jobs_of, start, take_in
-from elometer.web.uploads import Uploads
 
 router = APIRouter()
 
@@ -69,17 +63,6 @@ async def add_games(request: Request, key: str) -> Response:
 def fetch_new(request: Request, key: str) -> Response:
     player = subjects.find(key, "player")
     return start(request, PlayerRequest, partial(player_intake.fetch_new, player), player, "fetch")
-
-
-@router.post("/players/{key}/options/{name}")
-async def set_option(request: Request, key: str, name: Literal["scale", "played_in"]) -> Response:
-    def reply(asked: StrengthRequest, _: Uploads) -> Response:
-        player, value = subjects.find(key, "player"), getattr(asked, name)
-        given = {option: str(own) for option, own in {**player.options, name: value}.items() if own}
-        subjects.keep(replace(player, options=given))
-        return json_reply(given)
-
-    return await handle(request, StrengthRequest, reply, FormWording(StrengthRequest))
 
 
 @router.get("/players/{key}/report.html")

@@ -22,7 +22,11 @@ def jobs_of(request: Request) -> Jobs:
 
 
 def start(
-    request: Request, kind: type[options.Request], work: Callable[[PageJob], None], subject: Subject, what: str = ""
+    request: Request,
+    kind: type[options.Request],
+    work: Callable[[PageJob], Ending | None],
+    subject: Subject,
+    what: str = "",
 ) -> Response:
     """`kind` lends its words to the messages."""
     job = PageJob(jobs_of(request), work, FormWording(kind), (subject.id, subject.revision, what))

@@ -79,17 +79,16 @@ function showAnswer(html) {
   byId("spoken").textContent = all("[data-say]", answer).map((part) => part.textContent).join(" ");
 }
 
-// Whether it was taken. If not, the control goes back to what is in force.
-async function sendOption(select) {
-  const { player } = select.closest("[data-player]").dataset, { option } = select.dataset;
-  const isTaken = await request(`/players/${player}/options/${option}`, formOf({ [option]: select.value })).catch(complain);
-  for (const choice of select.options) {
-    if (isTaken) choice.defaultSelected = choice.selected;
-    else choice.selected = choice.defaultSelected;
+// An option of something kept takes effect at once, with the event `set`; or else the control goes back.
+on("change", "[data-option]", async (control) => {
+  const { subject } = control.closest("[data-subject]").dataset, { option } = control.dataset, { value } = control;
+  if (await request(`/kept/${subject}/options/${option}`, formOf({ [option]: value })).catch(complain)) {
+    control.dataset.kept = value;
+    document.dispatchEvent(new Event("set"));
+  } else {
+    control.value = control.dataset.kept;
   }
-  return isTaken;
-}
-
+});
 on("click", "[data-leave]:not([aria-current])", (_, event) => event.ctrlKey || event.metaKey || (answer ?? byId("puzzle"))?.classList.add("leaving"));
 addEventListener("pageshow", () => document.querySelector(".leaving")?.classList.remove("leaving"));
 

@@ -36,7 +36,7 @@ async function send(player) {
 }
 
 function askWhose(players) {
-  const known = document.querySelector("[data-player]") && document.querySelector(".chips [aria-current]").textContent;
+  const known = form.action.endsWith("/games") && document.querySelector(".chips [aria-current]").textContent;
   whose.querySelector("h2").textContent = known ? `Which of these is ${known}?` : "Whose games are these?";
   whose.querySelector("p").textContent = known ? "The name is not in these games. For somebody else, close this and choose “Add a player”." : "";
   Object.assign(whose.querySelector("input"), { hidden: players.length <= 8, value: "" });

@@ -3,7 +3,7 @@
 on("click", "[data-delete]", async ({ dataset }) => {
   if (confirm(dataset.ask)) await ask(dataset.delete, undefined, "DELETE").then(({ warnings }) => leave("/kept", ["Removed.", ...warnings]), complain);
 });
-on("change", "[data-option]", (select) => sendOption(select).then((isTaken) => isTaken && notify(["Saved."])));
+document.addEventListener("set", () => notify(["Saved."]));
 on("click", "#import", () => byId("import-file").click());
 on("change", "#import-file", async (input) => {
   try {

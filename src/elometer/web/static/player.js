@@ -1,9 +1,9 @@
 "use strict";
 // A player's page: the report, and the bar above it.
-const { player } = document.querySelector("[data-player]").dataset;
+const player = document.querySelector("[data-subject]").dataset.subject;
 
 async function showBar() {
-  byId("download").hidden = !byId("method") || answer.classList.contains("stale");
+  byId("download").hidden = !byId("method");
   const { due } = await ask(`/api/v1/practice?player=${player}`);
   byId("due").hidden = !due.length;
   plural(due.length, "position").split(/(?= )/).forEach((word, at) => (all("span", byId("due"))[at].textContent = word));
@@ -15,12 +15,5 @@ function start() {
 }
 
 on("click", "#fetch", () => workOut(`/players/${player}/fetch`));
-on("change", "[data-option]", async (select) => {
-  if (!(await sendOption(select))) return;
-  answer.classList.add("stale");
-  byId("download").hidden = true;
-  delete byId("work").dataset.done;
-  workOut();
-});
 document.addEventListener("answered", start);
 start();

@@ -75,5 +75,11 @@ async function workOut(address = byId("work").dataset.work) {
   return status;
 }
 
+document.addEventListener("set", () => {
+  answer.classList.add("stale");
+  delete byId("work").dataset.done;
+  workOut();
+});
+
 // After the page's own script, which listens.
 addEventListener("DOMContentLoaded", () => byId("work") && !("done" in byId("work").dataset) && workOut());
