@@ -102,12 +102,13 @@ def test_a_file_that_cannot_be_used_is_named_and_left_as_it_is(ann, change, kind
     assert refused.value.note.kind == f"kept.{kind}" and path.read_bytes() == before
 
 
-def test_an_export_moves_everything_and_an_import_only_adds(ann, monkeypatch, tmp_path, home):
+def test_an_export_moves_everything_and_an_import_only_adds(ann, monkeypatch, tmp_path, home, write):
     practise(ann)
+    subjects.keep(subjects.NEW_CLUB, {subjects.KeptFile("week.csv"): subjects.Source("week.csv", write("a,b,1-0"))})
     exported = backup.export_players()
     monkeypatch.setenv("ELOMETER_HOME", str(tmp_path / "other machine"))
     assert backup.import_players("a.json", b"\xef\xbb\xbf" + exported) == backup.Imported(("Ann",), 1)
-    assert backup.export_players() == exported
+    assert backup.export_players() == exported and json.loads(exported)["club"]["files"]
     practise(ann, 30)
     from_there = backup.export_players()
     monkeypatch.setenv("ELOMETER_HOME", str(home))
@@ -120,11 +121,12 @@ def test_an_export_moves_everything_and_an_import_only_adds(ann, monkeypatch, tm
     ("old", "new", "kind"),
     [
         (b'{"elometer"', b"[Event", "no-export"),
-        (b"}]}]}", b"", "cut-export"),
+        (b"}]}]", b"", "cut-export"),
         (b'"format":1', b'"format":2', "newer-export"),
         (b'"outcome":"right"', b'"outcome":"great"', "bad-export"),
         (b'"move":"f3g5"', b'"move":"a1a8"', "bad-export"),
         (b'"last":"d8g5"', b'"last":"?"', "bad-export"),
+        (b'"time":"2026', b'"time":"9999', "bad-export"),
         (b'"puzzle":"', b'"puzzle":"x', "bad-export"),
         (b'"zlib":"', b'"zlib":"AAAA', "bad-export"),
         (b'"options":{}', b'"options":{"scale":"moon"}', "bad-export"),

@@ -257,7 +257,8 @@ def test_each_player_of_the_club_is_a_click_from_their_own_page(visit, no_engine
         page.get_by_role("link", name="CSV").click()
     assert MARKUP in saved.value.path().read_text("utf-8")
     page.get_by_role("link", name=MARKUP).click()
-    sees(page, ".answer", f"{MARKUP} is rated in the club")
+    sees(page, ".answer", f"{MARKUP} has a club rating of")
+    expect(page.locator("#club-path svg")).to_be_visible()
     check_everybody_can_use(page)
     visit("/club").get_by_role("link", name="Ann", exact=True).press("Enter")
     sees(page, "#strength", "From 2 games")
@@ -267,7 +268,7 @@ def test_a_player_is_exported_removed_and_imported(visit, ann):
     page = visit("/kept")
     check_everybody_can_use(page)
     with page.expect_download() as saved:
-        page.get_by_role("link", name="Export all players").click()
+        page.get_by_role("link", name="Export everything").click()
     page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Remove Ann").click()
     sees(page, "#notices", "Removed")

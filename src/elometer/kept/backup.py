@@ -1,20 +1,20 @@
-"""Players with their games and their practice as one JSON file, and back."""
+"""Players with their games and their practice, and the club, as one JSON file, and back."""
 
+import sqlite3
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import pydantic
 
 from elometer.errors import InputError, UsageError
 from elometer.kept import history
 from elometer.kept.database import transaction
-from elometer.kept.subjects import KeptFile, Subject, packed_files, read_subjects, write_subject
+from elometer.kept.subjects import NEW_CLUB, KeptFile, Options, Subject, packed_files, read_subjects, write_subject
 from elometer.notes import Note
 from elometer.play.practice.puzzles import Puzzle
 from elometer.play.practice.schedule import Try
-from elometer.play.requests import StrengthRequest
 from elometer.sites.fetching import read_account
 
 FORMAT = 1
@@ -27,26 +27,33 @@ class _File(pydantic.BaseModel, ser_json_bytes="base64", val_json_bytes="base64"
     zlib: bytes
 
 
-class _Player(pydantic.BaseModel):
-    id: Annotated[str, pydantic.Field(pattern="^[0-9a-f]{10}$")]
-    name: str
-    names: tuple[str, ...]
-    options: dict[Literal["scale", "played_in"], str]
-    plan: tuple[str, ...]
+class _Held(pydantic.BaseModel):
+    options: dict[Literal["scale", "played_in", "change_since"], str]
     files: list[_File]
-    puzzles: Sequence[Puzzle]
-    tries: Sequence[Try]
 
     @pydantic.model_validator(mode="after")
-    def _check(self) -> "_Player":
+    def _check_held(self) -> Self:
         try:
-            StrengthRequest(**self.options)  # type: ignore[arg-type]
+            Options(**self.options)  # type: ignore[arg-type,misc]
             for file in self.files:
                 zlib.decompress(file.zlib)
                 if file.account:
                     read_account(file.account)
         except (UsageError, zlib.error) as error:
             raise ValueError(str(error)) from None
+        return self
+
+
+class _Player(_Held):
+    id: Annotated[str, pydantic.Field(pattern="^[0-9a-f]{10}$")]
+    name: str
+    names: tuple[str, ...]
+    plan: tuple[str, ...]
+    puzzles: Sequence[Puzzle]
+    tries: Sequence[Try]
+
+    @pydantic.model_validator(mode="after")
+    def _check_tries(self) -> Self:
         if {one.puzzle for one in self.tries} - {puzzle.id for puzzle in self.puzzles}:
             raise ValueError(Note("kept.try-without-puzzle"))
         return self
@@ -58,6 +65,7 @@ class _Head(pydantic.BaseModel):
 
 
 class _Backup(_Head):
+    club: _Held | None
     players: list[_Player]
 
 
@@ -70,30 +78,40 @@ class Imported:
 
 
 def export_players(only: str | None = None) -> bytes:
-    players = []
+    """All of them, with the club; or `only` the one of that id."""
+
+    def held(subject: Subject) -> dict[str, object]:
+        packed = packed_files(db, subject)
+        return vars(subject) | {"files": [_File(**vars(file), zlib=packed[file.name]) for file in subject.files]}
+
     with transaction() as db:
-        for player in (one for one in read_subjects(db, "kind", "player") if only in (None, one.id)):
-            packed, practice = packed_files(db, player), history.read_practice(db, player)
-            files = [_File(**vars(file), zlib=packed[file.name]) for file in player.files]
-            players.append(_Player.model_validate(vars(player) | vars(practice) | {"files": files}))
-    return _Backup(elometer="players", format=FORMAT, players=players).model_dump_json().encode()
+        chosen = read_subjects(db, "id", only) if only else read_subjects(db, "kind", "player")
+        players = [_Player.model_validate(held(one) | vars(history.read_practice(db, one))) for one in chosen]
+        club = None if only else next(map(_Held.model_validate, map(held, read_subjects(db, "kind", "club"))), None)
+    return _Backup(elometer="players", format=FORMAT, club=club, players=players).model_dump_json().encode()
 
 
 def import_players(name: str, content: bytes) -> Imported:
-    """All or nothing, and it only adds: a player who is kept already gains the files and the tries that they lack."""
+    """All or nothing, and it only adds: whoever is kept already gains the files and the tries that they lack."""
     backup, tries = _read(name, content), 0
     with transaction() as db:
         kept = read_subjects(db, "kind", "player")
-        for player in backup.players:
+        for player in reversed(backup.players):
             same = [one for one in kept if one.id == player.id] or [one for one in kept if one.names == player.names]
-            options = {str(option): value for option, value in player.options.items()}
-            subject = same[0] if same else Subject("player", player.name, (), options, player.id, player.plan)
-            held = {file.name for file in subject.files}
-            files = {KeptFile(f.name, f.account, f.most): f.zlib for f in player.files if f.name not in held}
-            write_subject(db, replace(subject, names=tuple(dict.fromkeys(subject.names + player.names))), files)
+            subject = same[0] if same else Subject("player", player.name, id=player.id, plan=player.plan)
+            _add(db, replace(subject, names=tuple(dict.fromkeys(subject.names + player.names))), player)
             history.write_puzzles(db, subject, player.puzzles)
             tries += history.write_tries(db, subject, player.tries)
+        if backup.club:
+            _add(db, next(iter(read_subjects(db, "kind", "club")), NEW_CLUB), backup.club)
     return Imported(tuple(player.name for player in backup.players), tries)
+
+
+def _add(db: sqlite3.Connection, subject: Subject, held: _Held) -> None:
+    names = {file.name for file in subject.files}
+    files = {KeptFile(file.name, file.account, file.most): file.zlib for file in held.files if file.name not in names}
+    options = subject.options if subject.revision else {str(name): value for name, value in held.options.items()}
+    write_subject(db, replace(subject, options=options), files)
 
 
 def _read(name: str, content: bytes) -> _Backup:

@@ -10,15 +10,24 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from elometer.io.sources import Source
 from elometer.kept.database import GoneError, transaction
 from elometer.notes import Note
+from elometer.options.request import Day, Request, option
+from elometer.play.requests import StrengthRequest
 from elometer.players.roster import Player, Roster, as_one
 
+Asked = TypeVar("Asked", bound=Request)
 Kind = Literal["player", "club", "review"]
 REVIEWS_KEPT = 20
+
+
+class Options(StrengthRequest):
+    """Those that can be kept: `scale`, `played_in`, and a club's own."""
+
+    change_since: Day = option("Change since")
 
 
 @dataclass(frozen=True)
@@ -50,10 +59,17 @@ class Subject:
     def accounts(self) -> list[str]:
         return [file.account for file in self.files if file.account]
 
+    def request(self, kind: type[Asked], **more: object) -> Asked:
+        """With those of its options that such a request has."""
+        return kind(**{name: value for name, value in self.options.items() if name in kind.OPTIONS}, **more)
+
     def among(self, roster: Roster) -> Player | None:
         """Under whichever of their names these games have."""
         found = list(filter(None, map(roster.get, self.names)))
         return as_one(found) if found else None
+
+
+NEW_CLUB = Subject("club", "The club", id="club")
 
 
 def listed(kind: Kind) -> list[Subject]:

@@ -70,7 +70,7 @@ def _try(request: Request, asked: TryRequest, _: Uploads) -> Response:
 
 @router.get("/export", response_class=Response)
 def export(player: str | None = None) -> Response:
-    """Every player, or one `player`, with their games and their practice, as a file. Needs the token."""
+    """Every player and the club, or one `player`, with games and practice, as a file. Needs the token."""
     only = subjects.find(player, "player").id if player else None
     return file_reply(backup.export_players(only), f"elometer-players-{_now():%Y-%m-%d}.json")
 

@@ -26,7 +26,7 @@ _WORTH_A_WAIT = 5  # games still to review, for which no early plan is shown
 
 def work_on(player: Subject, job: PageJob) -> None:
     with subjects.open_files(player) as sources:
-        request = InsightsRequest(files=sources, engine=job.engine, **player.options)  # type: ignore[arg-type]
+        request = player.request(InsightsRequest, files=sources, engine=job.engine)
         with open_collection(request, Log()) as collection:
             if (found := player.among(collection.roster)) is None:
                 raise InputError(Note("web.not-theirs", name=player.name))

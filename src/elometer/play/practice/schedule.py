@@ -9,6 +9,7 @@ from typing import Literal
 
 import fsrs
 
+from elometer.notes import Note
 from elometer.play.practice.puzzles import Puzzle
 
 NEW_A_DAY = 10
@@ -28,6 +29,8 @@ class Try:
     move: str | None
 
     def __post_init__(self) -> None:
+        if not 1970 < self.time.year < 9000:  # or the next time could not be worked out
+            raise ValueError(Note("practice.no-time"))
         object.__setattr__(self, "time", self.time.astimezone(datetime.UTC))
 
 

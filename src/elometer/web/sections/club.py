@@ -33,11 +33,10 @@ if TYPE_CHECKING:
     from elometer.play.rank.results import Ranking
 
 router = APIRouter()
-_NEW = Subject("club", "The club", id="club")
 
 
 def _club() -> Subject:
-    return next(iter(subjects.listed("club")), _NEW)
+    return next(iter(subjects.listed("club")), subjects.NEW_CLUB)
 
 
 def _answer(request: Request, name: str) -> str:
@@ -60,7 +59,7 @@ async def add_files(request: Request) -> Response:
 
 @router.post("/club/work")
 def work(request: Request) -> Response:
-    kept = subjects.find(_NEW.id, "club")
+    kept = subjects.find(subjects.NEW_CLUB.id, "club")
     return start(request, ClubRequest, partial(_work_on, kept), kept)
 
 
@@ -107,7 +106,7 @@ def _work_on(kept: Subject, job: PageJob) -> None:
     from elometer.play.rank.ranking import rank
 
     with subjects.open_files(kept) as sources:
-        request = RankRequest(files=sources, engine=job.engine, **kept.options)  # type: ignore[arg-type]
+        request = kept.request(RankRequest, files=sources, engine=job.engine)
         job.begin("instant")
         found = rank(replace(request, method="instant"), job.progress)
         if found.method != "results" and not why_no_engine(job.engine):

@@ -7,9 +7,8 @@ from fastapi import APIRouter, Request, Response
 from starlette.exceptions import HTTPException
 
 from elometer.kept import subjects
+from elometer.kept.subjects import Options
 from elometer.notes import Note
-from elometer.options.request import Day, option
-from elometer.play.requests import StrengthRequest
 from elometer.web.fields import FormWording
 from elometer.web.kept_api import remove_subject
 from elometer.web.reading import handle
@@ -20,14 +19,10 @@ from elometer.web.uploads import Uploads
 router = APIRouter()
 
 
-class _Options(StrengthRequest):
-    change_since: Day = option("Change since")
-
-
 @router.get("/kept")
 def everything() -> Response:
     players, others = subjects.listed("player"), subjects.listed("club") + subjects.listed("review")
-    return page("sections/manage.html", _Options, players=players, others=others)
+    return page("sections/manage.html", Options, players=players, others=others)
 
 
 @router.delete("/kept/{key}")
@@ -44,10 +39,10 @@ def remove(request: Request, key: str, file: str | None = None) -> Response:
 
 @router.post("/kept/{key}/options/{name}")
 async def set_option(request: Request, key: str, name: Literal["scale", "played_in", "change_since"]) -> Response:
-    def reply(asked: _Options, _: Uploads) -> Response:
-        subject = subjects.find(key, "club") if name == "change_since" else subjects.find(key, "player", "club")
+    def reply(asked: Options, _: Uploads) -> Response:
+        subject = subjects.find(key, "player", "club")
         given = {field: str(own) for field, own in {**subject.options, name: getattr(asked, name)}.items() if own}
         subjects.keep(replace(subject, options=given))
         return json_reply(given)
 
-    return await handle(request, _Options, reply, FormWording(_Options))
+    return await handle(request, Options, reply, FormWording(Options))

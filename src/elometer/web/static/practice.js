@@ -139,7 +139,7 @@ function rest({ causes, untried, next, due }) {
     ? [firstTries.length ? `${right} of ${firstTries.length} right at the first try` : "Nothing is due", due ? "" : next ? `The next position comes back in ${plural(Math.round(count), unit)}.` : "New ones come tomorrow."]
     : isWorking
       ? ["The puzzles are being made", "The first ones appear here as soon as the engine has been through some games."]
-      : ["No puzzles yet", "No mistake in these games has one clear answer. More games will bring some."];
+      : ["No puzzles yet", byId("no-engine") ? "They are made once the engine is there." : "No mistake in these games has one clear answer. More games will bring some."];
   card.querySelector("h2").textContent = title;
   card.querySelector("p").textContent = text;
   byId("more").hidden = !untried && !due;

@@ -46,18 +46,24 @@ async function follow(start, panel, part = "", show = () => {}) {
   }
 }
 
-// The page is told of each better answer by the event `answered`. Whatever happens, what is on the screen stays.
+// The page is told by the event `answered`. The section that is being read stays where it is, and keeps the focus.
+function showBetter(html) {
+  const reading = all("#answer > section[id]").find((section) => scrollY > 0 && section.getBoundingClientRect().bottom > innerHeight / 2);
+  const top = reading?.getBoundingClientRect().top, focused = document.activeElement.closest("#answer [tabindex][id]");
+  if (html) showAnswer(html);
+  document.dispatchEvent(new Event("answered"));
+  if (reading && byId(reading.id)) scrollBy(0, byId(reading.id).getBoundingClientRect().top - top);
+  if (focused) byId(focused.id)?.focus({ preventScroll: true });
+}
+
+// Whatever happens to the work, what is on the screen stays.
 async function workOut(address = byId("work").dataset.work) {
   const card = byId("work"), halted = card.querySelector(".halted");
-  const show = (html) => {
-    if (html) showAnswer(html);
-    document.dispatchEvent(new Event("answered"));
-  };
   let status, why = "Stopped. Going on repeats nothing that is done.";
   card.hidden = false;
   halted.hidden = true;
   try {
-    status = await follow(() => ask(address, new FormData()), card.querySelector(".progress"), card.dataset.part, show);
+    status = await follow(() => ask(address, new FormData()), card.querySelector(".progress"), card.dataset.part, showBetter);
   } catch (refusal) {
     if (!(refusal instanceof Refusal)) throw refusal;
     why = refusal.status === 404 ? "The work was stopped, or the server has been started again." : sentence(refusal.message);
