@@ -3,6 +3,7 @@
 import re
 
 import browsing
+import clubs
 import fake_sites
 import kept_player
 import pytest
@@ -245,14 +246,14 @@ def test_practice_works_by_keyboard_alone_and_promotes(visit, ann):
 def test_each_player_of_the_club_is_a_click_from_their_own_page(visit, no_engine):
     page = visit("/club")
     games = pgn(BLUNDER, Date="2026.01.06") + pgn(CLASSICAL, White="Bo", Black="Annie", Date="2026.03.03")
-    results = f"date,white,black,result\n2026-01-06,{MARKUP},Cy,1-0\n2026-04-07,Ann,{MARKUP},0-1"
+    results = clubs.table(clubs.season(lambda *_: 1000, [MARKUP, "Cy"], weeks=30))
     drop(page, {"games.pgn": games, "week.csv": results, "players.csv": "name,same_as\nAnnie,Ann"})
-    sees(page, "#ranking", "4 players, 4 games")
+    sees(page, "#ranking", "4 players, 32 games")
     check_everybody_can_use(page)
     drop(page, {"week.csv": "milk and eggs"})
     sees(page, "dialog .error", "week.csv")
     drop(page, {"week.csv": results.replace("Cy", "Bo")})
-    sees(page, "#answer:not(.stale) #ranking", "3 players, 4 games")
+    sees(page, "#answer:not(.stale) #ranking", "3 players, 32 games")
     with page.expect_download() as saved:
         page.get_by_role("link", name="CSV").click()
     assert MARKUP in saved.value.path().read_text("utf-8")
