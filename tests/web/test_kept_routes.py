@@ -103,6 +103,11 @@ def test_an_account_is_named_once_and_its_downloads_go_with_its_last_player(web,
     web.work(f"{namesake}/games", data={"account": "lichess:bo"})
     web.delete(first)
     assert len(list(home.glob("games/*.sqlite"))) == 2
+    listed = web.url + namesake.replace("players", "kept")
+    assert [web.delete(listed, params={"file": f"{site}-bo.pgn"}).status_code for site in ("lichess", "chesscom")] == [
+        200,
+        409,
+    ]
     web.delete(namesake)
     assert not list(home.rglob("*-bo*"))
 

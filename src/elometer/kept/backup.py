@@ -34,7 +34,7 @@ class _Held(pydantic.BaseModel):
     @pydantic.model_validator(mode="after")
     def _check_held(self) -> Self:
         try:
-            Options(**self.options)  # type: ignore[arg-type,misc]
+            Options(**self.options)  # type: ignore[arg-type]
             for file in self.files:
                 zlib.decompress(file.zlib)
                 if file.account:

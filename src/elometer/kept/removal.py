@@ -9,7 +9,7 @@ from elometer.games.reader import Log
 from elometer.kept import subjects
 from elometer.kept.database import transaction
 from elometer.kept.subjects import Subject
-from elometer.notes import Warn
+from elometer.notes import Note, Warn
 from elometer.players.collection import open_collection
 from elometer.players.request import GamesRequest
 from elometer.sites.fetching import forget, read_account
@@ -23,11 +23,22 @@ def remove(subject: Subject, warn: Warn) -> None:
     if store.parts():
         with closing(store.Store(warn)) as searches:
             searches.forget(_sides(subject))
-    shared = {account for other in subjects.listed("player") if other.id != subject.id for account in other.accounts}
-    for account in set(subject.accounts) - shared:
-        forget(read_account(account))
+    _forget_downloads(subject, subject.accounts)
     with transaction() as db:
         db.execute("DELETE FROM subjects WHERE id = ?", [subject.id])
+
+
+def remove_file(subject: Subject, name: str) -> None:
+    if not subject.files[1:]:
+        raise InputError(Note("kept.last-file"))
+    _forget_downloads(subject, [file.account for file in subject.files if file.name == name and file.account])
+    subjects.keep(subject, without=[name])
+
+
+def _forget_downloads(subject: Subject, accounts: list[str]) -> None:
+    shared = {account for other in subjects.listed("player") if other.id != subject.id for account in other.accounts}
+    for account in set(accounts) - shared:
+        forget(read_account(account))
 
 
 def _sides(subject: Subject) -> list[Side]:

@@ -96,8 +96,8 @@ def members_of(record: Record, warn: Warn) -> list[Member]:
         for other in sorted(other for other in spellings[identity] if other != name and key_of(other) != key):
             warn(Note("events.same-id", name=other, other=name))
     place_of = {mention: places[identity] for mention, identity in identities.items()}
-    for name, place in sorted({(mention.name or "", place) for mention, place in place_of.items()}):
-        members[place].spellings += (name,)
+    for name, at in sorted({(mention.name or "", at) for mention, at in place_of.items()}):
+        members[at].spellings += (name,)
     for result in record.results:
         white, black = (place_of.get(mention, len(members)) for mention in result.mentions)
         result.players = white, black

@@ -140,8 +140,6 @@ def _keep_member(kept: Subject, spellings: list[str], job: PageJob) -> Ending | 
         files = [Source(f"club/{source.name}", source.path) for source in sources]
         with open_collection(GamesRequest(files=files), Log()) as collection:
             names = list(filter(collection.roster.get, spellings))
-        ending = take_games(
-            None, PlayerRequest(files=files, player=names, played_in=kept.options.get("played_in")), job
-        )  # type: ignore[arg-type]
+        ending = take_games(None, kept.request(PlayerRequest, files=files, player=names), job)
     job.news = []
     return ending

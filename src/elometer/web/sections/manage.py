@@ -4,11 +4,9 @@ from dataclasses import replace
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
-from starlette.exceptions import HTTPException
 
-from elometer.kept import subjects
+from elometer.kept import removal, subjects
 from elometer.kept.subjects import Options
-from elometer.notes import Note
 from elometer.web.fields import FormWording
 from elometer.web.kept_api import remove_subject
 from elometer.web.reading import handle
@@ -31,9 +29,7 @@ def remove(request: Request, key: str, file: str | None = None) -> Response:
     subject = subjects.find(key, "player", "club", "review")
     if file is None:
         return remove_subject(request, subject)
-    if not subject.files[1:]:
-        raise HTTPException(409, Note("web.last-file"))
-    subjects.keep(subject, without=[file])
+    removal.remove_file(subject, file)
     return json_reply({"warnings": []})
 
 
