@@ -25,7 +25,7 @@ def found(tmp_path_factory, stockfish):
     ]
     path = tmp_path_factory.mktemp("private-folder") / "games.pgn"
     path.write_text("".join(games))
-    return insights(path, mistakes=4, review=7, cache=False)
+    return insights(path, mistakes=4, review=10, cache=False)
 
 
 @pytest.fixture
