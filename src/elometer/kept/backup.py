@@ -1,0 +1,131 @@
+"""Players with their games and their practice, and the club, as one JSON file, and back."""
+
+import sqlite3
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, Self
+
+import pydantic
+
+from elometer.errors import InputError, UsageError
+from elometer.kept import history
+from elometer.kept.database import transaction
+from elometer.kept.subjects import NEW_CLUB, KeptFile, Options, Subject, packed_files, read_subjects, write_subject
+from elometer.notes import Note
+from elometer.play.practice.puzzles import Puzzle
+from elometer.play.practice.schedule import Try
+from elometer.sites.fetching import read_account
+
+FORMAT = 1
+
+
+class _File(pydantic.BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
+    name: str
+    account: str | None
+    most: pydantic.PositiveInt | None
+    zlib: bytes
+
+
+class _Held(pydantic.BaseModel):
+    options: dict[Literal["scale", "played_in", "change_since"], str]
+    files: list[_File]
+
+    @pydantic.model_validator(mode="after")
+    def _check_held(self) -> Self:
+        try:
+            Options(**self.options)  # type: ignore[arg-type]
+            for file in self.files:
+                zlib.decompress(file.zlib)
+                if file.account:
+                    read_account(file.account)
+        except (UsageError, zlib.error) as error:
+            raise ValueError(str(error)) from None
+        return self
+
+
+class _Player(_Held):
+    id: Annotated[str, pydantic.Field(pattern="^[0-9a-f]{10}$")]
+    name: str
+    names: tuple[str, ...]
+    plan: tuple[str, ...]
+    puzzles: Sequence[Puzzle]
+    tries: Sequence[Try]
+
+    @pydantic.model_validator(mode="after")
+    def _check_tries(self) -> Self:
+        if {one.puzzle for one in self.tries} - {puzzle.id for puzzle in self.puzzles}:
+            raise ValueError(Note("kept.try-without-puzzle"))
+        return self
+
+
+class _Head(pydantic.BaseModel):
+    elometer: Literal["players"]
+    format: int
+
+
+class _Backup(_Head):
+    club: _Held | None
+    players: list[_Player]
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`tries` are those that were new."""
+
+    players: tuple[str, ...]
+    tries: int
+
+
+def export_players(only: str | None = None) -> bytes:
+    """All of them, with the club; or `only` the one of that id."""
+
+    def held(subject: Subject) -> dict[str, object]:
+        packed = packed_files(db, subject)
+        return vars(subject) | {"files": [_File(**vars(file), zlib=packed[file.name]) for file in subject.files]}
+
+    with transaction() as db:
+        chosen = read_subjects(db, "id", only) if only else read_subjects(db, "kind", "player")
+        players = [_Player.model_validate(held(one) | vars(history.read_practice(db, one))) for one in chosen]
+        club = None if only else next(map(_Held.model_validate, map(held, read_subjects(db, "kind", "club"))), None)
+    return _Backup(elometer="players", format=FORMAT, club=club, players=players).model_dump_json().encode()
+
+
+def import_players(name: str, content: bytes) -> Imported:
+    """All or nothing, and it only adds: whoever is kept already gains the files and the tries that they lack."""
+    backup, tries = _read(name, content), 0
+    with transaction() as db:
+        kept = read_subjects(db, "kind", "player")
+        for player in reversed(backup.players):
+            same = [one for one in kept if one.id == player.id] or [one for one in kept if one.names == player.names]
+            subject = same[0] if same else Subject("player", player.name, id=player.id, plan=player.plan)
+            _add(db, replace(subject, names=tuple(dict.fromkeys(subject.names + player.names))), player)
+            history.write_puzzles(db, subject, player.puzzles)
+            tries += history.write_tries(db, subject, player.tries)
+        if backup.club:
+            _add(db, next(iter(read_subjects(db, "kind", "club")), NEW_CLUB), backup.club)
+    return Imported(tuple(player.name for player in backup.players), tries)
+
+
+def _add(db: sqlite3.Connection, subject: Subject, held: _Held) -> None:
+    names = {file.name for file in subject.files}
+    files = {KeptFile(file.name, file.account, file.most): file.zlib for file in held.files if file.name not in names}
+    options = subject.options if subject.revision else {str(name): value for name, value in held.options.items()}
+    write_subject(db, replace(subject, options=options), files)
+
+
+def _read(name: str, content: bytes) -> _Backup:
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    try:
+        version = _Head.model_validate_json(content).format
+    except pydantic.ValidationError:
+        is_ours = b'"elometer"' in content[:100]
+        raise InputError(Note("kept.cut-export" if is_ours else "kept.no-export", "files", file=name)) from None
+    if version != FORMAT:
+        raise InputError(Note("kept.newer-export", "files", file=name, version=version, known=FORMAT))
+    try:
+        return _Backup.model_validate_json(content)
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise InputError(Note("kept.bad-export", "files", file=name, where=where, cause=fault["msg"])) from None
