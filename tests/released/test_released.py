@@ -1,8 +1,9 @@
 """What the first release (commit a141226) stored is found again, with no search and no download.
 
 That release wrote `home` and `scores.json`. Never write them again: a new format gets a folder beside them. It ran
-`SEARCHING` on `games.pgn` with Stockfish 15.1, and `fetch` on the accounts of `serve_accounts`. It was given the
-digest of `NO_ENGINE` as that of the engine's build, so these tests need no Stockfish, and any search fails them.
+`analyze`, `analyze --pgn` and `insights` on `games.pgn` with Stockfish 15.1, and `fetch` on the accounts of
+`serve_accounts`. It was given the digest of `NO_ENGINE` as that of the engine's build, so these tests need no
+Stockfish, and any search fails them.
 """
 
 import json
@@ -14,11 +15,12 @@ from pathlib import Path
 import fake_sites
 import pytest
 
+import elometer
 from elometer.engine import store
 
 HERE = Path(__file__).parent
 NO_ENGINE = b"Not an engine: whoever starts this was about to search.\n"
-SEARCHING = ["analyze --json", "analyze --pgn -", "insights --player Ann --json"]
+SEARCHING = ["analyze --json", "insights --player Ann --review 0 --json"]
 AT_RELEASED_DEPTH = "analyze --player Ann --depth 6 --json"  # the depth of the estimate in that release's insights
 
 sites = fake_sites.sites
@@ -43,15 +45,23 @@ def serve_accounts(sites):
     sites.add_chesscom("Ann", at=fake_sites.START + 40 * fake_sites.DAY)
 
 
-def test_every_stored_search_is_found_again(run_without_engine, monkeypatch):
+def test_every_stored_search_is_found_again(run_without_engine, monkeypatch, tmp_path):
     asked, get = set(), store.Store.get
     monkeypatch.setattr(store.Store, "get", lambda self, key: asked.add(key) or get(self, key))
     for line in [*SEARCHING, AT_RELEASED_DEPTH]:
         reply = run_without_engine(line)
         assert reply.status == 0 and "engine.exe" not in reply.err and "not stored" not in reply.err, reply.err
+    assert not elometer.analyze(
+        HERE / "games.pgn", engine=tmp_path / "engine.exe", depth=12, search_decided=True
+    ).skipped
     with closing(sqlite3.connect(store.location())) as database:
-        stored = set(database.execute("SELECT game, white, engine, depth, kind, method FROM searches"))
-    assert asked == stored and len(stored) == 27
+        stored = set(
+            map(store.Key._make, database.execute("SELECT game, white, engine, depth, kind, method FROM searches"))
+        )
+    # Labels now come from other searches than that release's checks, which stay and can be read.
+    assert asked == {key for key in stored if not key.kind.startswith("check-")} and len(stored) == 27
+    with closing(store.Store(pytest.fail)) as opened:
+        assert all(map(opened.get, stored))
 
 
 def test_stored_scores_mean_what_they_meant(run_without_engine):
