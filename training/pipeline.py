@@ -69,12 +69,13 @@ class Size:
     peer_sides: int = peers.SIDES
     label_depth: int = LABEL_DEPTH
     ranking_steps: int = ranking.STEPS
+    ranking_bags: int = ranking.BAGS
 
 
 SIZES = {
     "full": Size(),
     "large": Size(searched_sides=100_000, policy_sides=3_000_000, networks=4, network=Settings(sides=8_000_000)),
-    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,), 30, 7, 2),
+    "tiny": Size(2000, 300, 100, 2, Settings(sides=1000), 20, 20, 2, (2,), 30, 7, 2, 2),
 }
 
 
@@ -153,12 +154,16 @@ def rebuild(
     request = SearchRequest(engine=paths[0], depth=size.label_depth, jobs=jobs)
     tables["peers"] = peers.fit(games, request, size.peer_sides, seed, size.games)
 
-    def without_engine(sides: Sequence[Side], losses: Sequence[None]) -> list[Evidence]:
+    def judge(sides: Sequence[Side], losses: Sequence[Any]) -> list[Evidence]:
         return list(map(gather, sides, losses, reader.read_each(sides, losses, Factors())))
 
-    rated = list(ranking.judged_games(games, without_engine, seed, size.games))
-    settings, checks["rank"] = ranking.fit(rated, learned_method("instant", fits["instant"]), size.ranking_steps)
-    tables["rank"] = settings._asdict()
+    rated, plain_method = (
+        list(ranking.judged_games(games, judge, seed, size.games)),
+        learned_method("instant", fits["instant"]),
+    )
+    settings, checks["rank"] = ranking.fit(rated, plain_method, size.ranking_steps)
+    shift = ranking.engine_shift(rated, games, judge, (plain_method, methods[1]), paths[0], size.ranking_bags)
+    tables["rank"] = settings._replace(engine_shift=shift)._asdict()
 
     for name, table in tables.items():
         store.save_json(out / f"{name}.json", {"format": fitted.FORMAT, **table})

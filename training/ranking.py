@@ -2,6 +2,7 @@
 
 import argparse
 import pickle
+import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -12,7 +13,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from elometer.games.model import Game
+from elometer.engine.losses import analyse_side, default_depth
+from elometer.engine.pool import required_engine
+from elometer.engine.uci import Engine
+from elometer.games.model import Game, Side
 from elometer.games.outcomes import score_of
 from elometer.games.pgn import notation
 from elometer.games.validation import validate
@@ -27,14 +31,17 @@ from elometer.strength import fitted
 from elometer.strength.drift import YEAR
 from elometer.strength.evidence import Evidence, JudgedSide
 from elometer.strength.methods import Method
-from training import corpus, store
+from training import corpus, peers, store
 from training.dataset import HELD_OUT_PERCENT, LEAST_EVENT_GAMES
 from training.store import Array
 
-LEAST_GAMES = 60  # of an event
+LEAST_GAMES, BAGS = 60, 300  # of an event; and the players whose games are searched
 STEPS, MOST_EVENTS = 60, 240  # each step fits them all twice
-START = Settings(1.0, 30, 250, 6, 70, 55, 0.15, 0.8, 0.9, 0.5, -0.3, [50.0] * 3, [0.2] * 3, 120)
+START = Settings(1.0, 30, 250, 6, 70, 55, 0.15, 0.8, 0.9, 0.5, -0.3, [50.0] * 3, [0.2] * 3, 120, 0.0)
 TUNED = ("slope", "spread", "known", "unseen", "shared", "style", "noise", "won", "expected")
+
+
+Judging = Callable[[Sequence[Side], Sequence[Any]], Sequence[Evidence]]  # sides, with their searches or None
 
 
 class RatedGame(NamedTuple):
@@ -46,6 +53,7 @@ class RatedGame(NamedTuple):
     accounts: Sequence[int]
     ratings: Sequence[float]
     evidence: Sequence[Evidence]
+    place: int  # among the rated games
 
 
 class Events(NamedTuple):
@@ -57,19 +65,21 @@ class Events(NamedTuple):
     held_out: Array
 
 
-def judged_games(
-    paths: Sequence[str], judge: Callable[..., Sequence[Evidence]], seed: int, most_games: int | None = None
-) -> Iterator[RatedGame]:
+def judged_games(paths: Sequence[str], judge: Judging, seed: int, most_games: int | None = None) -> Iterator[RatedGame]:
     notation.expect_many_games()
-    checked = (validate(*chosen, lambda _: None) for chosen in islice(corpus.choose(paths), most_games))
-    board = (g for g in checked if isinstance(g, Game) and g.pool is Scale.FIDE and g.date and g.result != "*")
+    checked = enumerate(validate(*chosen, lambda _: None) for chosen in islice(corpus.choose(paths), most_games))
+    board = (
+        (at, g) for at, g in checked if isinstance(g, Game) and g.pool is Scale.FIDE and g.date and g.result != "*"
+    )
     for games in batched(board, 25):
-        evidence = judge([game.side(white) for game in games for white in (True, False)], [None] * 2 * len(games))
-        for at, game in enumerate(games):
+        evidence = judge([game.side(white) for _, game in games for white in (True, False)], [None] * 2 * len(games))
+        for at, (place, game) in enumerate(games):
             ratings = [corpus.rating_today(game, rating) for rating in (game.white_elo, game.black_elo)]
             day, score = game.date.toordinal() if game.date else 0, float(score_of(game, True) or 0)
             event = f"{game.file} {game.tags.get('event')}"
-            yield RatedGame(event, day, score, corpus.accounts_of(game, seed), ratings, evidence[2 * at : 2 * at + 2])
+            yield RatedGame(
+                event, day, score, corpus.accounts_of(game, seed), ratings, evidence[2 * at : 2 * at + 2], place
+            )
 
 
 def whole_events(games: Iterable[RatedGame]) -> list[list[RatedGame]]:
@@ -188,6 +198,34 @@ def drift(games: Sequence[RatedGame]) -> dict[str, Any]:
     }
 
 
+def engine_shift(
+    games: Sequence[RatedGame],
+    paths: Sequence[str],
+    judge: Judging,
+    methods: tuple[Method, Method],
+    engine: str,
+    count: int = BAGS,
+) -> float:
+    """How many levels lower `best`, the second method, reads than the first, for held-out players in one event each."""
+    bags: dict[tuple[str, int], list[tuple[RatedGame, int]]] = {}
+    for game in games:
+        for colour, account in enumerate(game.accounts):
+            if account % 100 < HELD_OUT_PERCENT and methods[0].moves(game.evidence[colour]):
+                bags.setdefault((game.event, account), []).append((game, colour))
+    full = [bag for bag in bags.values() if len(bag) >= LEAST_EVENT_GAMES]
+    if not (chosen := random.Random(0).sample(full, min(count, len(full)))):
+        return 0.0
+    read, gaps = peers.games_at(paths, {game.place for bag in chosen for game, _ in bag}), []
+    with Engine(engine) as running:
+        for bag in chosen:
+            sides, rating = [read[game.place].side(not colour) for game, colour in bag], bag[0][0].ratings[bag[0][1]]
+            searched = judge(sides, [analyse_side(running, side, default_depth(running.name)) for side in sides])
+            both = [game.evidence[colour] for game, colour in bag], searched
+            plain, best = (method.pool_evidence(some, Scale.FIDE) for method, some in zip(methods, both, strict=True))
+            gaps.append(plain.value - plain.at(rating) - best.value + best.at(rating))
+    return float(np.mean(gaps))
+
+
 def fit(games: Sequence[RatedGame], method: Method, steps: int = STEPS) -> tuple[Settings, dict[str, Any]]:
     """With the checks on a third of the events, which are left out."""
     if not games:
@@ -208,6 +246,9 @@ if __name__ == "__main__":
     args, instant = parser.parse_args(), Judge("instant")
     if not args.keep.exists():
         args.keep.write_bytes(pickle.dumps(list(map(tuple, judged_games(args.games, instant.evidence, args.seed)))))
-    found, checked = fit([RatedGame(*game) for game in pickle.loads(args.keep.read_bytes())], instant.method)
+    rated, best = [RatedGame(*game) for game in pickle.loads(args.keep.read_bytes())], Judge("best")
+    found, checked = fit(rated, instant.method)
+    shift = engine_shift(rated, args.games, best.evidence, (instant.method, best.method), required_engine(None))
+    found = found._replace(engine_shift=shift)
     store.save_json(args.out / "rank.json", {"format": fitted.FORMAT, **found._asdict()})
     store.say(f"on the events left out: {checked}")

@@ -36,6 +36,7 @@ class Settings(NamedTuple):
     walk: list[float]  # the drift in a year's time, at each of `DRIFT_RATINGS`
     growing: list[float]  # the share of players who also gain steadily, likewise,
     growth: float  # and the deviation of their gain a year
+    engine_shift: float  # levels that `best` reads lower in such events than `instant`, with which the rest is fitted
 
     @classmethod
     def shipped(cls) -> "Settings":

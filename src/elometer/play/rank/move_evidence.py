@@ -18,8 +18,13 @@ from elometer.strength.methods import Method
 from elometer.strength.trajectory import PoolGames, Trajectory, by_pool
 
 
-def move_evidence(players: Iterable[Sequence[JudgedSide]], method: Method, scale: Scale) -> tuple[Moves, list[Note]]:
-    """Each side's `index` is its game's place. The notes are the caveats that hold for most of the players."""
+def move_evidence(
+    players: Iterable[Sequence[JudgedSide]], method: Method, scale: Scale, shift: float = 0.0
+) -> tuple[Moves, list[Note]]:
+    """Each side's `index` is its game's place. The notes are the caveats that hold for most of the players.
+
+    Games over the board are read `shift` levels higher.
+    """
     kinds: dict[object, list[tuple[PoolGames, float, float]]] = {}
     counts, notes, judged = Counter[str](), dict[str, Note](), 0
     for groups in filter(None, (by_pool(sides, method) for sides in players)):
@@ -43,8 +48,16 @@ def move_evidence(players: Iterable[Sequence[JudgedSide]], method: Method, scale
         for group, own, _ in members:
             pooled, (values, weights) = group.pooled[choice], method.values(group.games)
             curve, total = curves.setdefault((pooled.expected, pooled.pool), len(curves)), sum(weights) * pooled.noise
+            raised = shift * (pooled.pool is Scale.FIDE)
             rows += [
-                (2 * side.index + (not side.white), value, weight / total, math.hypot(pooled.style, own), curve, kind)
+                (
+                    2 * side.index + (not side.white),
+                    value + raised,
+                    weight / total,
+                    math.hypot(pooled.style, own),
+                    curve,
+                    kind,
+                )
                 for side, value, weight in zip(group.sides, values, weights, strict=True)
             ]
     if not rows:

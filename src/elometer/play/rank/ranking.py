@@ -128,7 +128,9 @@ def _judged(
         for _, some in sorted(sides.items()):
             yield [side for side, why in zip(some, why_unused(some, judge.method), strict=True) if why is None]
 
-    moves, caveats = move_evidence(usable(), judge.method, scale)
+    moves, caveats = move_evidence(
+        usable(), judge.method, scale, Settings.shipped().engine_shift * (judge.name == "best")
+    )
     return moves, judge.name if len(moves.side) else "results", caveats
 
 
