@@ -69,7 +69,8 @@ def test_players_are_exported_removed_and_imported(web, ann):
     exported = web.get("/export")
     assert web.delete(f"/players/{ann.id}").is_success and web.get("/players").json() == {"players": []}
     assert web.get(f"{web.url}/players/{ann.id}").status_code == 404
-    assert web.post("/import", files={"file": ("a.json", exported.content)}).json() == {"players": ["Ann"], "tries": 1}
+    imported = web.post("/import", files={"file": ("a.json", exported.content)}).json()
+    assert imported == {"players": ["Ann"], "tries": 1, "warnings": []}
     assert web.get("/export").content == exported.content
 
 

@@ -16,7 +16,7 @@ from elometer.engine.identity import Identity
 from elometer.engine.losses import METHOD_VERSION, MoveLoss
 from elometer.errors import ElometerError
 from elometer.games.model import Side
-from elometer.io.files import home
+from elometer.io.files import home, make_private
 from elometer.notes import Note, Warn
 
 FORMAT = 1
@@ -145,11 +145,13 @@ class Store:
         path = self._path
         if path.parent.is_file():
             raise _UnusableError(Note("engine.home-is-file", path=str(path.parent)))
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
         exists = path.exists()
         read_only = not _is_writable(path.parent) or (exists and not _is_writable(path))
         if read_only and not exists:
             raise _UnusableError(Note("io.folder-read-only"))
+        if not read_only:
+            make_private(path, is_folder=False)
         # Without a log beside it nobody is writing, and `immutable` keeps SQLite from making one.
         how = "mode=rwc" if not read_only else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
         self._db = db = sqlite3.connect(

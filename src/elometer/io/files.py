@@ -22,6 +22,21 @@ def home() -> Path:
     return platformdirs.user_data_path("elometer", appauthor=False)
 
 
+def make_private(entry: Path, is_folder: bool = True) -> None:
+    """Makes an entry of the home folder if it is missing, and its owner's alone, whatever mode it came with.
+
+    A home folder that exists keeps its mode, as it may hold more than ours. SQLite gives a journal its file's mode.
+    """
+    entry.parent.mkdir(0o700, parents=True, exist_ok=True)
+    if is_folder:
+        entry.mkdir(0o700, exist_ok=True)
+    elif not entry.exists():  # closing the file would drop SQLite's locks on it in this process
+        entry.touch(0o600)
+    if (mode := entry.stat().st_mode) & 0o077:
+        with suppress(PermissionError):  # it is another user's, or the disk has no modes
+            entry.chmod(mode & 0o700)
+
+
 @contextmanager
 def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     """A stream whose contents take the place of `path` only if the block ends without an error.

@@ -15,7 +15,7 @@ from typing import IO
 
 from elometer.errors import InputError, UsageError
 from elometer.io import terminal
-from elometer.io.files import home, whole_file
+from elometer.io.files import home, make_private, whole_file
 from elometer.io.sources import is_among
 from elometer.notes import Note
 
@@ -78,7 +78,7 @@ class Output:
 
     def _keep_receipt(self, digest: str) -> None:
         try:
-            make_folder(self._receipt().parent)
+            make_folder(self._receipt().parent, in_home=True)
             with whole_file(self._receipt()) as file:
                 file.write(json.dumps({"format": RECEIPT_FORMAT, "kind": self.kind, "sha256": digest}).encode())
         except InputError as error:
@@ -113,9 +113,9 @@ class Outputs:
         return None if name is None else self.claim(name, kind)
 
 
-def make_folder(folder: Path) -> None:
+def make_folder(folder: Path, in_home: bool = False) -> None:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_private(folder) if in_home else folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(Note("io.folder-not-made", path=str(folder), cause=error.strerror)) from None
 

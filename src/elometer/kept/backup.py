@@ -1,5 +1,6 @@
 """Players with their games and their practice, and the club, as one JSON file, and back."""
 
+import hashlib
 import sqlite3
 import zlib
 from collections.abc import Sequence
@@ -11,13 +12,34 @@ import pydantic
 from elometer.errors import InputError, UsageError
 from elometer.kept import history
 from elometer.kept.database import transaction
-from elometer.kept.subjects import NEW_CLUB, KeptFile, Options, Subject, packed_files, read_subjects, write_subject
+from elometer.kept.subjects import (
+    CHANGING,
+    NEW_CLUB,
+    PASTED,
+    KeptFile,
+    Options,
+    Subject,
+    packed_files,
+    pasted_name,
+    read_subjects,
+    write_subject,
+)
 from elometer.notes import Note
 from elometer.play.practice.puzzles import Puzzle
 from elometer.play.practice.schedule import Try
 from elometer.sites.fetching import read_account
 
 FORMAT = 1
+MOST_FILE_MB = 500  # unpacked; far more than an upload or an account's games can be
+
+
+def _digest(packed: bytes) -> bytes:
+    """Of the contents, which another zlib may pack otherwise."""
+    unpacker = zlib.decompressobj()
+    content = unpacker.decompress(packed, MOST_FILE_MB * 1_000_000)
+    if not unpacker.eof:
+        raise zlib.error(Note("kept.file-unfit", most=MOST_FILE_MB))
+    return hashlib.sha256(content).digest()
 
 
 class _File(pydantic.BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):
@@ -36,7 +58,7 @@ class _Held(pydantic.BaseModel):
         try:
             Options(**self.options)  # type: ignore[arg-type]
             for file in self.files:
-                zlib.decompress(file.zlib)
+                _digest(file.zlib)
                 if file.account:
                     read_account(file.account)
         except (UsageError, zlib.error) as error:
@@ -75,6 +97,7 @@ class Imported:
 
     players: tuple[str, ...]
     tries: int
+    warnings: tuple[Note, ...] = ()
 
 
 def export_players(only: str | None = None) -> bytes:
@@ -93,25 +116,35 @@ def export_players(only: str | None = None) -> bytes:
 
 def import_players(name: str, content: bytes) -> Imported:
     """All or nothing, and it only adds: whoever is kept already gains the files and the tries that they lack."""
-    backup, tries = _read(name, content), 0
-    with transaction() as db:
+    backup, tries, warnings = _read(name, content), 0, []
+    with CHANGING, transaction() as db:
         kept = read_subjects(db, "kind", "player")
         for player in reversed(backup.players):
             same = [one for one in kept if one.id == player.id] or [one for one in kept if one.names == player.names]
             subject = same[0] if same else Subject("player", player.name, id=player.id, plan=player.plan)
-            _add(db, replace(subject, names=tuple(dict.fromkeys(subject.names + player.names))), player)
+            warnings += _add(db, replace(subject, names=tuple(dict.fromkeys(subject.names + player.names))), player)
             history.write_puzzles(db, subject, player.puzzles)
             tries += history.write_tries(db, subject, player.tries)
         if backup.club:
-            _add(db, next(iter(read_subjects(db, "kind", "club")), NEW_CLUB), backup.club)
-    return Imported(tuple(player.name for player in backup.players), tries)
+            warnings += _add(db, next(iter(read_subjects(db, "kind", "club")), NEW_CLUB), backup.club)
+    return Imported(tuple(player.name for player in backup.players), tries, tuple(warnings))
 
 
-def _add(db: sqlite3.Connection, subject: Subject, held: _Held) -> None:
-    names = {file.name for file in subject.files}
-    files = {KeptFile(file.name, file.account, file.most): file.zlib for file in held.files if file.name not in names}
+def _add(db: sqlite3.Connection, subject: Subject, held: _Held) -> list[Note]:
+    """Of two files of one name, either may be the correction of the other, so the kept one stays."""
+    own = {name: _digest(packed) for name, packed in packed_files(db, subject).items()}
+    files, warnings, known = {}, [], set(own.values())
+    for file in held.files:
+        if (digest := _digest(file.zlib)) in known:
+            continue
+        name = pasted_name(own) if file.name in own and file.name.startswith(PASTED) else file.name
+        if name in own:
+            warnings.append(Note("kept.other-file", file=name, name=subject.name))
+        else:
+            own[name], files[KeptFile(name, file.account, file.most)] = digest, file.zlib
     options = subject.options if subject.revision else {str(name): value for name, value in held.options.items()}
     write_subject(db, replace(subject, options=options), files)
+    return warnings
 
 
 def _read(name: str, content: bytes) -> _Backup:

@@ -1,13 +1,12 @@
 """The one SQLite file of all that is kept. It is its owner's alone, and a fault never replaces it."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from elometer.errors import InputError
-from elometer.io.files import home
+from elometer.io.files import home, make_private
 from elometer.notes import Note
 
 FORMAT = 1
@@ -44,7 +43,8 @@ def transaction() -> Iterator[sqlite3.Connection]:
     """All that the block writes is on the disk when it ends, or none of it is. What it deletes is overwritten."""
     path = location()
     try:
-        _make_private(path)
+        make_private(path.parent)
+        make_private(path, is_folder=False)
         with closing(sqlite3.connect(path, TIMEOUT, isolation_level=None)) as db:
             for setting in ("foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA"):
                 db.execute(f"PRAGMA {setting}")
@@ -54,16 +54,6 @@ def transaction() -> Iterator[sqlite3.Connection]:
             db.execute("COMMIT")
     except (OSError, sqlite3.Error) as error:
         raise InputError(Note("kept.unusable", path=str(path), cause=getattr(error, "strerror", error))) from None
-
-
-def _make_private(path: Path) -> None:
-    """SQLite gives its journal the file's mode. A copy that was put here may have come with another."""
-    path.parent.mkdir(0o700, parents=True, exist_ok=True)
-    if not path.exists():  # closing the file would drop the locks of every connection in this process
-        path.touch(0o600)
-    for own in (path.parent, path):
-        if os.name == "posix" and (mode := own.stat().st_mode) & 0o077:
-            own.chmod(mode & 0o700)
 
 
 def _check_format(db: sqlite3.Connection, path: Path) -> None:

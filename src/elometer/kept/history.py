@@ -38,6 +38,12 @@ def read_practice(db: sqlite3.Connection, player: Subject) -> Practice:
     return Practice([_PUZZLE.validate_json(record) for (record,) in records], _tries(db, player), player.plan)
 
 
+def _puzzle(db: sqlite3.Connection, player: Subject, key: str) -> Puzzle:
+    for (record,) in db.execute("SELECT record FROM puzzles WHERE subject = ? AND id = ?", (player.id, key)):
+        return _PUZZLE.validate_json(record)
+    raise GoneError(Note("kept.gone"))
+
+
 def _tries(db: sqlite3.Connection, player: Subject, puzzle: str | None = None) -> list[Try]:
     query = (
         "SELECT puzzle, time, outcome, move FROM tries WHERE subject = ? AND puzzle = ifnull(?, puzzle) ORDER BY time"
@@ -80,14 +86,12 @@ def attempt(
 ) -> Attempt:
     """Judges a move, or without one gives the answer. The try is on the disk before this returns."""
     with transaction() as db:
-        row = db.execute("SELECT record FROM puzzles WHERE subject = ? AND id = ?", (player.id, key)).fetchone()
-    if row is None:
-        raise GoneError(Note("kept.gone"))
-    puzzle = _PUZZLE.validate_json(row[0])
+        puzzle = _puzzle(db, player, key)
     move = judging.read_move(puzzle.board(), typed) if typed else None
     verdict = judging.judge(puzzle, move, look) if move else judging.solution(puzzle)
     outcome: Outcome = "wrong" if not verdict.right else "hinted" if hinted else "right"
     with transaction() as db:
+        _puzzle(db, player, key)  # it may have gone while the engine looked
         if counted := due_times(_tries(db, player, key)).get(key, now) <= now:
             write_tries(db, player, [Try(key, now, outcome, move.uci() if move else None)])
         return Attempt(puzzle, verdict, counted, due_times(_tries(db, player, key))[key])

@@ -1,9 +1,11 @@
 """Whatever has files kept for it: a player, the club, or games that were given for review."""
 
+import itertools
 import json
 import secrets
 import sqlite3
 import tempfile
+import threading
 import time
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -22,6 +24,8 @@ from elometer.players.roster import Player, Roster, as_one
 Asked = TypeVar("Asked", bound=Request)
 Kind = Literal["player", "club", "review"]
 REVIEWS_KEPT = 20
+CHANGING = threading.Lock()  # held from reading a subject to keeping it, so that no change undoes another
+PASTED = "pasted text"  # the name under which a page sends it
 
 
 class Options(StrengthRequest):
@@ -70,6 +74,11 @@ class Subject:
 
 
 NEW_CLUB = Subject("club", "The club", id="club")
+
+
+def pasted_name(taken: Collection[str]) -> str:
+    """Pasted text is never a correction, so each gets a number of its own."""
+    return next(name for number in itertools.count(1) if (name := f"{PASTED} {number}") not in taken)
 
 
 def listed(kind: Kind) -> list[Subject]:

@@ -1,7 +1,7 @@
-"""Files and accounts, opened. A first pass over the tags finds the players, and a second reads their games."""
+"""Files, accounts and links, opened. A first pass over the tags finds the players, and a second reads their games."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from elometer.players.request import Filters, GamesRequest
 from elometer.players.roster import PLACES, Player, Roster, as_one
 from elometer.players.selection import Selection
 from elometer.sites.fetching import RECENT, Fetched, resolve
+from elometer.sites.links import link_in, open_game
 
 Downloading = Callable[[int], None]
 
@@ -65,5 +66,9 @@ def open_collection(
     request: GamesRequest, log: Log, downloading: Downloading | None = None, recent: int = RECENT
 ) -> Iterator[Collection]:
     paths, accounts = resolve(request.files, log.warnings.append, downloading, recent)
-    with open_sources(paths) as sources:
-        yield Collection(request, sources, accounts, log)
+    with ExitStack() as stack:
+        files = [
+            stack.enter_context(open_game(link, log.warnings.append)) if (link := link_in(path)) else path
+            for path in paths
+        ]
+        yield Collection(request, stack.enter_context(open_sources(files)), accounts, log)

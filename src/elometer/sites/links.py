@@ -1,14 +1,18 @@
 """One game, from the address of its page."""
 
 import json
+import os
 import re
-from collections.abc import Callable
-from contextlib import closing
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from elometer import __version__
 from elometer.errors import InputError
 from elometer.games.site_records import NoGameError, Record, to_pgn
+from elometer.io.sources import Source
 from elometer.notes import Note, Warn
 from elometer.sites.fetching import games_folder
 
@@ -31,8 +35,20 @@ def parse_link(text: str) -> GameLink | None:
     return None
 
 
-def fetch_game(link: GameLink, warn: Warn, beat: Callable[[], None]) -> str:
-    """As PGN. `beat` is called during waits, and may raise to cancel."""
+def link_in(path: object) -> GameLink | None:
+    """If it stands in place of a file. A file of that name comes first."""
+    return parse_link(path) if isinstance(path, str) and not os.path.lexists(path) else None
+
+
+@contextmanager
+def open_game(link: GameLink, warn: Warn, beat: Callable[[], None] = lambda: None) -> Iterator[Source]:
+    """A PGN file that lasts as long as the block. `beat` is called during waits, and may raise to cancel."""
+    with tempfile.TemporaryDirectory(prefix="elometer-") as folder:
+        (path := Path(folder, "game")).write_text(_fetch_game(link, warn, beat), "utf-8", "replace")
+        yield Source(f"{link.site}-{link.id}.pgn", path)
+
+
+def _fetch_game(link: GameLink, warn: Warn, beat: Callable[[], None]) -> str:
     from elometer.sites.client import BrokenAnswerError, Client, MissingError
     from elometer.sites.store import site_lock
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from elometer.errors import InputError
 from elometer.games.site_records import Record as Record
 from elometer.games.site_records import is_aborted
+from elometer.io.files import make_private
 from elometer.notes import Note
 
 FORMAT = 2
@@ -141,6 +142,7 @@ def site_lock(path: Path, waiting: Callable[[], object]) -> Iterator[None]:
     from filelock import FileLock
 
     try:
+        make_private(path.parent)
         with FileLock(path).acquire(poll_interval=0.25, cancel_check=lambda: bool(waiting())):
             yield
     except OSError as error:

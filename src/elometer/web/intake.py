@@ -1,13 +1,12 @@
 """What the jobs that are given games have in common: an account's download, and the question whose they are."""
 
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from elometer.errors import UsageError
 from elometer.io.sources import Source
-from elometer.kept.subjects import Subject
+from elometer.kept.subjects import PASTED, Subject, pasted_name
 from elometer.notes import Note
 from elometer.options.request import Reader, option
 from elometer.play.requests import Count
@@ -19,8 +18,6 @@ from elometer.sites.accounts import Account
 from elometer.sites.fetching import RECENT, Fetched, fetch, read_account
 from elometer.web import limits
 from elometer.web.jobs import Ending, Job
-
-PASTED = "pasted text"  # the name under which a page sends it
 
 
 class GamesOrAccount(GamesRequest):
@@ -57,11 +54,9 @@ def ask_whose(collection: Collection) -> Ending:
 
 
 def named_for_keeping(sources: Sequence[Source], subject: Subject) -> tuple[list[Source], list[Note]]:
-    """A file takes the place of one of its name, and that is news. Pasted text is never a correction."""
+    """A file takes the place of one of its name, and that is news."""
     taken = {file.name for file in subject.files}
-    numbered = (f"{PASTED} {number}" for number in itertools.count(1))
-    fresh = next(name for name in numbered if name not in taken)
-    named = [Source(fresh, source.path) if source.name == PASTED else source for source in sources]
+    named = [Source(pasted_name(taken), source.path) if source.name == PASTED else source for source in sources]
     return named, [Note("web.replaced", file=source.name) for source in named if source.name in taken]
 
 

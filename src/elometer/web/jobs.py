@@ -174,7 +174,10 @@ class Jobs:
             return self._add(make(), next(self._numbers), own)
 
     def start_for_page(self, job: PageJob) -> PageJob:
-        """Or gives the same work that is under way. The oldest makes room: its page takes it up again when opened."""
+        """Or gives the same work that is under way. The oldest makes room: its page takes it up again when opened.
+
+        One that takes games in could not be taken up again, and so is the last to go.
+        """
         with self._lock:
             own, rank = [old for old in self._jobs.values() if isinstance(old, PageJob)], -next(self._numbers)
             for old in own:
@@ -183,7 +186,7 @@ class Jobs:
                     return old
                 if job.about and old.about and old.about[0] == job.about[0] and old.about[1] < job.about[1]:
                     old.cancel()
-            running = sorted((old for old in own if old.is_running), key=lambda old: old.rank)
+            running = sorted((old for old in own if old.is_running), key=lambda old: (bool(old.about), old.rank))
             for old in running[limits.JOBS_AT_ONCE - 1 :]:
                 old.cancel()
             return self._add(job, rank, own)

@@ -39,12 +39,15 @@ def take_games(key: str | None, asked: PlayerRequest, job: PageJob) -> Ending | 
         games = [seat.game for seat in collection.select(players, expect_others=True).held().seats()]
     names = names or [full_name(players[0])]
     options = {name: str(value) for name in ("scale", "played_in") if (value := getattr(asked, name))}
-    subject = subject or _known_as(names, players[0]) or Subject("player", players[0].names[0], options=options)
+    new = Subject("player", players[0].names[0], options=options)
     used = [source for source in sources if any(holds(source, game.file) for game in games)]
-    kept, replaced = named_for_keeping(used, subject)
-    files = {KeptFile(one.name, *((str(asked.account), asked.max) if asked.account else ())): one for one in kept}
-    job.go_on()
-    subjects.keep(replace(subject, names=tuple(dict.fromkeys((*subject.names, *names)))), files)
+    fetched_as = (str(asked.account), asked.max) if asked.account else ()
+    with subjects.CHANGING:
+        job.go_on()
+        subject = subjects.find(key, "player") if key else _known_as(names, players[0]) or new
+        kept, replaced = named_for_keeping(used, subject)
+        named = replace(subject, names=tuple(dict.fromkeys((*subject.names, *names))))
+        subjects.keep(named, {KeptFile(one.name, *fetched_as): one for one in kept})
     job.address = f"/players/{subject.id}"
     job.news += [Note("web.added", games=len(games), name=subject.name)] * bool(subject.revision)
     job.news += [] if asked.account else replaced
@@ -83,7 +86,8 @@ def fetch_new(player: Subject, job: PageJob) -> None:
                     files[file], new = source, new + more
     job.go_on()
     if files:
-        subjects.keep(subjects.find(player.id, "player"), files)
+        with subjects.CHANGING:
+            subjects.keep(subjects.find(player.id, "player"), files)
         job.address = f"/players/{player.id}"
     if new or is_complete:
         job.news.append(Note("web.new-games", games=new) if new else Note("web.nothing-new"))

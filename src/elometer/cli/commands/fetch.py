@@ -61,7 +61,7 @@ def fetch(call: FetchCall) -> int:
 def _claim(call: FetchCall) -> dict[Output, list[Account]]:
     """Each output, with the accounts whose games go there."""
     if call.output is None:
-        make_folder(games_folder())
+        make_folder(games_folder(), in_home=True)
         files = {usual_file(account): [account] for account in call.accounts}
     elif call.output.lower().endswith((*PACKED, ".zip", ".7z")):
         raise UsageError(Note("cli.not-packed", file=call.output))

@@ -26,7 +26,7 @@ class ReviewCall(Writing, ReviewRequest):
             raise UsageError(Note("cli.one-form"))
 
 
-@command(ReviewCall, f"{FILES_OR_ACCOUNTS} Its latest game is then reviewed.")
+@command(ReviewCall, f"{FILES_OR_ACCOUNTS} Its latest game is then reviewed. So can a Lichess game's address.")
 def review(call: ReviewCall) -> None:
     outputs = call.outputs(*call.files)
     annotated, page = outputs.optional(call.pgn, ANNOTATED), outputs.optional(call.output, "a review")

@@ -31,7 +31,10 @@ class Verdict:
 
 def read_move(board: chess.Board, typed: str) -> chess.Move:
     """As on a score sheet, or as two squares, in any letter case. A pawn that is not told otherwise becomes a queen."""
-    text, fault = re.sub(r"\s|(?<=[1-8])-", "", typed).lstrip("123456789.…").rstrip("+#!?"), "practice.no-move"
+    text, fault = (
+        re.sub(r"\s|(?<=[1-8])-|(?<=[36])\s*e\.?p\.?", "", typed).lstrip("123456789.…").rstrip("+#!?"),
+        "practice.no-move",
+    )
     for spelling, parse in product(
         (text, text.capitalize(), text.lower(), text.upper(), f"{text.lower()}q"), (board.parse_uci, board.parse_san)
     ):
@@ -81,6 +84,8 @@ def _point(board: chess.Board, choice: Choice) -> tuple[Note, tuple[chess.Move, 
     tactic = tactic_of(board, moves, material(board, board.turn), mates)
     if choice.mate == 1:
         return Note("practice.mates"), tuple(moves[:1])
+    if (choice.mate or 0) > LONGEST_MATE:
+        return Note("practice.forces-mate"), tuple(moves[:_QUIET_PLIES])
     if mates or (tactic.gain > 0 and not tactic.mates):
         return Note("practice.forces-mate" if mates else "practice.wins"), _shown(tactic)
     return Note("practice.keeps" if standing(choice.score) >= 0 else "practice.holds"), tuple(moves[:_QUIET_PLIES])

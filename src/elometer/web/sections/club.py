@@ -89,15 +89,17 @@ def _take(asked: RankRequest, job: PageJob) -> None:
     from elometer.play.rank.ranking import rank
 
     kept = _club()
-    given, replaced = named_for_keeping(asked.files, kept)
+    given, _ = named_for_keeping(asked.files, kept)
     with subjects.open_files(kept) as sources:
         others = [source for source in sources if source.name not in {one.name for one in given}]
         found = rank(RankRequest(files=[*others, *given], method="results"))
     unread = {skipped.file: skipped.message for skipped in found.skipped if not skipped.index}
     if refused := [unread[source.name] for source in given if source.name in unread]:
         raise InputError(refused[0])
-    job.go_on()
-    subjects.keep(kept, {KeptFile(source.name): source for source in given})
+    with subjects.CHANGING:
+        job.go_on()
+        given, replaced = named_for_keeping(asked.files, kept := _club())
+        subjects.keep(kept, {KeptFile(source.name): source for source in given})
     job.address, job.news = "/club", [*replaced]
 
 

@@ -26,19 +26,20 @@ def everything() -> Response:
 @router.delete("/kept/{key}")
 def remove(request: Request, key: str, file: str | None = None) -> Response:
     """The subject, or one of its files."""
-    subject = subjects.find(key, "player", "club", "review")
     if file is None:
-        return remove_subject(request, subject)
-    removal.remove_file(subject, file)
+        return remove_subject(request, subjects.find(key, "player", "club", "review"))
+    with subjects.CHANGING:
+        removal.remove_file(subjects.find(key, "player", "club"), file)
     return json_reply({"warnings": []})
 
 
 @router.post("/kept/{key}/options/{name}")
 async def set_option(request: Request, key: str, name: Literal["scale", "played_in", "change_since"]) -> Response:
     def reply(asked: Options, _: Uploads) -> Response:
-        subject = subjects.find(key, "player", "club")
-        given = {field: str(own) for field, own in {**subject.options, name: getattr(asked, name)}.items() if own}
-        subjects.keep(replace(subject, options=given))
+        with subjects.CHANGING:
+            subject = subjects.find(key, "player", "club")
+            given = {field: str(own) for field, own in {**subject.options, name: getattr(asked, name)}.items() if own}
+            subjects.keep(replace(subject, options=given))
         return json_reply(given)
 
     return await handle(request, Options, reply, FormWording(Options))

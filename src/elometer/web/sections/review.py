@@ -1,11 +1,9 @@
 """Review: a game that is pasted, linked or picked, and the openings on a board."""
 
 import hashlib
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 
@@ -24,7 +22,7 @@ from elometer.players.collection import open_collection
 from elometer.players.request import GamesRequest
 from elometer.players.roster import Roster, key_of
 from elometer.players.selection import at_most, nothing_left
-from elometer.sites.links import GameLink, fetch_game, parse_link
+from elometer.sites.links import GameLink, open_game, parse_link
 from elometer.web import limits
 from elometer.web.intake import holds
 from elometer.web.jobs import PageJob
@@ -79,9 +77,8 @@ def _take(asked: _Given, job: PageJob) -> None:
         job.address = address
         return None
     job.begin("fetching")
-    with tempfile.TemporaryDirectory(prefix="elometer-") as folder:
-        (path := Path(folder, "game")).write_text(fetch_game(link, job.warn, job.go_on), "utf-8", "replace")
-        return _keep([Source(f"{link.site}-{link.id}.pgn", path)], job, "/black" in asked.link)
+    with open_game(link, job.warn, job.go_on) as source:
+        return _keep([source], job, "/black" in asked.link)
 
 
 def _among_kept(link: GameLink) -> str | None:
@@ -102,7 +99,9 @@ def _keep(sources: Sequence[Source], job: PageJob, as_black: bool = False) -> No
     name = f"{sources[0].name}, {plural(len(games), 'game')}" if games[1:] else pairing(games[0])
     key = hashlib.blake2b("".join(map(game_key, games)).encode(), digest_size=5).hexdigest()
     subject = Subject("review", name, options={"colour": "black"} if as_black else {}, id=key)
-    subjects.keep(subject, {KeptFile(source.name): source for source in sources})
+    files = {KeptFile(source.name): source for source in sources}
+    before = (file for one in subjects.listed("review") if one.id == key for file in one.files)
+    subjects.keep(subject, files, without=[file.name for file in before if file not in files])
     job.address = f"/review/{subject.id}"
 
 

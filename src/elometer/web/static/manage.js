@@ -7,8 +7,8 @@ document.addEventListener("set", () => notify(["Saved."]));
 on("click", "#import", () => byId("import-file").click());
 on("change", "#import-file", async (input) => {
   try {
-    const { players, tries } = await ask("/api/v1/import", formOf({ file: input.files[0] }));
-    leave("/kept", [`Imported ${plural(players.length, "player")}, with ${plural(tries, "new practice move")}.`]);
+    const { players, tries, warnings } = await ask("/api/v1/import", formOf({ file: input.files[0] }));
+    leave("/kept", [`Imported ${plural(players.length, "player")}, with ${plural(tries, "new practice move")}.`, ...warnings]);
   } catch (refusal) {
     complain(refusal);
   }
