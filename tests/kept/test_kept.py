@@ -15,6 +15,7 @@ from kept_player import puzzle_of
 
 from elometer.errors import InputError
 from elometer.kept import backup, database, history, removal, subjects
+from elometer.play.practice.puzzles import Choice
 from elometer.upkeep import storage
 
 ann = kept_player.ann
@@ -154,3 +155,36 @@ def test_removal_leaves_no_trace_of_the_player_and_all_of_another(ann, home, wri
     left = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
     assert not [trace for trace in traces if trace in left] and storage.stored().searches == 0
     assert [(one.name, len(one.files)) for one in subjects.listed("player")] == [("Cy", 1)]
+
+
+def test_an_import_drops_no_file_in_silence(monkeypatch, tmp_path, write):
+    def machine(name, files):
+        monkeypatch.setenv("ELOMETER_HOME", str(tmp_path / name))
+        sources = {subjects.KeptFile(file): subjects.Source(file, write(text, file)) for file, text in files.items()}
+        subjects.keep(subjects.NEW_CLUB, sources)
+        return backup.export_players()
+
+    exported = machine("there", {"pasted text 1": "a", "week.csv": "b", "copy.csv": "c"})
+    machine("here", {"pasted text 1": "c", "week.csv": "d"})
+    for _ in range(2):
+        [warning] = backup.import_players("a.json", exported).warnings
+        with subjects.open_files(subjects.NEW_CLUB) as sources:
+            found = {source.name: source.path.read_text() for source in sources}
+        assert found == {"pasted text 1": "c", "week.csv": "d", "pasted text 2": "a"} and "week.csv" in warning
+
+
+def test_an_import_unpacks_no_more_than_its_limit(monkeypatch, write):
+    subjects.keep(subjects.NEW_CLUB, {subjects.KeptFile("a.csv"): subjects.Source("a.csv", write("a" * 1_000_001))})
+    exported = backup.export_players()
+    monkeypatch.setattr(backup, "MOST_FILE_MB", 1)
+    with pytest.raises(InputError, match="larger than 1 MB"):
+        backup.import_players("a.json", exported)
+
+
+def test_a_try_at_a_player_who_is_removed_meanwhile_is_gone_and_no_fault_of_the_file(ann):
+    def look(board, move):
+        removal.remove(ann, pytest.fail)
+        return Choice(move.uci(), 0, None, ())
+
+    with pytest.raises(database.GoneError):
+        history.attempt(ann, puzzle_of(ann, "missed-capture").id, "a3", False, look, NOON)

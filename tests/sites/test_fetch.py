@@ -859,3 +859,23 @@ def test_pupils_may_be_accounts_and_a_closed_one_stops_nobody(sites, cli, write)
     pupils = write('name,same_as\nlichess:gone,\n"Lee, Ann",lichess:ann; chesscom:annlee\n', "pupils.csv")
     gone, ann = cli("insights", "--pupils", pupils, "--method", "instant", "--json").json["pupils"]
     assert "no such account" in gone["note"] and (ann["name"], ann["games"]) == ("Lee, Ann", 5)
+
+
+def test_a_games_address_stands_for_a_file(cli, sites, stockfish):
+    [game] = sites.add_lichess("Bo", 1)
+    [reviewed] = cli("review", f"https://lichess.org/{game['id']}/black", "--depth", 2, "--json").json["games"]
+    assert reviewed["file"] == f"lichess-{game['id']}.pgn" and reviewed["moves"]
+    assert "only by account" in cli("review", "https://www.chess.com/game/live/123").err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
+def test_all_that_is_stored_is_the_owners_alone_but_the_home_folder_keeps_its_mode(cli, sites, home, stockfish):
+    sites.add_lichess("Bo", 1)
+    home.chmod(0o755)
+    for _ in range(2):
+        assert cli("fetch", "lichess:bo").status == cli("review", "lichess:bo", "--depth", 2).status == 0
+        modes = {entry.name: entry.stat().st_mode & 0o777 for entry in home.iterdir()}
+        assert modes == {"games": 0o700, "outputs": 0o700, "analysis.sqlite3": 0o600}
+        for entry in home.iterdir():  # as the first release left them
+            entry.chmod(modes[entry.name] | 0o055)
+    assert home.stat().st_mode & 0o777 == 0o755

@@ -11,7 +11,8 @@ from kept_player import GAMES, puzzle_of
 from web_server import Client, serving
 
 from elometer.kept import database, subjects
-from elometer.web import app, kept_api
+from elometer.web import app, kept_api, player_intake
+from elometer.web.intake import fetched
 from elometer.web.player_job import steps
 
 web, ann, sites, gated_engine = web_server.own_web, kept_player.ann, fake_sites.sites, web_server.gated_engine
@@ -152,3 +153,19 @@ def test_a_kept_file_from_a_newer_release_gets_a_page_that_says_so(web, ann):
 )
 def test_early_plans_are_shown_only_where_the_wait_is_long(games, reviewed, counts):
     assert steps(range(games), reviewed) == counts
+
+
+def test_an_option_that_is_set_during_a_download_stays(web, ann, sites, monkeypatch):
+    def slowly(*given):
+        web.post(f"{web.url}/kept/{ann.id}/options/scale", data={"scale": "fide"})
+        return fetched(*given)
+
+    sites.add_lichess("Bo", 1)
+    monkeypatch.setattr(player_intake, "fetched", slowly)
+    assert web.work(f"/players/{ann.id}/games", data={"account": "lichess:bo"})["state"] == "done"
+    assert subjects.find(ann.id, "player").options == {"scale": "fide"}
+
+
+def test_a_game_given_for_review_again_takes_the_place_of_its_old_copy(web):
+    addresses = {web.add(pgn(BLUNDER, Round=n), f"{n}.pgn", "/review")["address"] for n in (1, 2)}
+    assert len(addresses) == 1 and [file.name for file in subjects.listed("review")[0].files] == ["2.pgn"]

@@ -33,7 +33,7 @@ _HEADINGS = {
     "scale": "scale",
     "same_as": "sameas",
     "round": "round rd rnd runde ronde ronda",
-    "result": "result ergebnis resultado resultat uitslag | res",
+    "result": "result ergebnis resultado resultat uitslag | res | winner",
     "date": "date datum",
 }
 

@@ -151,3 +151,30 @@ def test_the_plans_causes_take_turns_and_a_day_has_only_so_many_new_positions():
         ("pin", 5, 4),
         ("other", 0, 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("fen", "chess960", "answer", "typed"),
+    [
+        ("r3k3/8/8/8/8/8/8/3K3R b q - 0 20", False, "e8c8", ("0-0-0+", "e8c8", "e8a8")),
+        ("4k3/8/8/8/8/8/8/1R3KR1 w G - 0 20", True, "f1g1", ("O-O", "f1g1")),
+        ("4k3/8/8/8/3pP3/8/8/4K3 b - e3 0 20", False, "d4e3", ("dxe3", "dxe3 e.p.", "d4e3")),
+        ("4k3/8/8/8/8/8/p7/4K3 b - - 0 20", False, "a2a1r", ("a1=R+", "a2a1r")),
+    ],
+)
+def test_castling_en_passant_and_promotion_are_known_answers(fen, chess960, answer, typed):
+    posed = Puzzle(
+        "p", "better", "", "", fen, chess960, None, (choice(50, None, answer),), answer, "", "", 0, "", 1, None, None
+    )
+    assert all(judge(posed, read_move(posed.board(), text), never).right for text in typed)
+
+
+def test_a_line_does_not_stop_in_the_middle_of_an_exchange():
+    posed = puzzle("r1b1k2r/ppp2ppp/2p5/2b5/3qn3/2NN4/PPPP1PPP/R1BQK2R w KQkq - 0 8", (choice(350, None, "d1e2"),))
+    tried = choice(0, None, "c3e4 d4e4 d1e2 e4e2 e1e2 c5b6")
+    assert list(judge(posed, tried.moves[0], lambda *_: tried).line) == tried.moves[:5]
+
+
+def test_a_long_mate_is_called_one():
+    mate, slow = puzzle("7k/8/5K2/8/8/8/8/6Q1 w - - 0 60", (choice(1000, 1, "g1g7"),)), choice(1000, 8, "f6e5 h8h7")
+    assert "forces checkmate" in judge(mate, slow.moves[0], lambda *_: slow).text

@@ -182,3 +182,44 @@ def test_bad_input_is_named(cli, write, text, words):
 def test_a_column_of_dates_is_read_in_one_order(ask, write, days):
     answer = ask("rank", write("date,white,black,result\n" + "".join(f"{day},Ann,Bo,1-0\n" for day in days), "a.csv"))
     assert answer["date"] == "2026-02-10" and not answer["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("names", "later"),
+    [
+        (("week 1.csv", "week 2.csv"), "Ann,Bo,1-0\n"),
+        (("2026-02-03.csv", "2026-03-17.csv"), "Ann,Bo,1-0\nCy,Di,1-0\nEd,Fay,0-1\nGus,Ivy,1-0\n"),
+    ],
+)
+def test_a_small_clubs_rematches_all_count(ask, write, names, later):
+    weeks = "Ann,Bo,1-0\nCy,Di,1-0\nEd,Fay,0-1\nGus,Hal,1-0\n", later
+    files = [write("white,black,result\n" + games, name) for games, name in zip(weeks, names, strict=True)]
+    assert scores(answer := ask("rank", *files))["Ann"] == (2, 2) and not answer["skipped"]
+
+
+@pytest.mark.parametrize("method", ["results", "instant"])
+def test_a_mate_needs_no_result_and_may_happen_again_another_week(ask, write, method):
+    mate = pgn("1. e4 e5 2. Qh5 Nc6 3. Bc4 Nf6 4. Qxf7#")
+    answer = ask("rank", write(mate, "2026-02-03.pgn"), write(mate, "2026-03-17.pgn"), "--method", method)
+    assert scores(answer) == {"Ann": (2, 2), "Bo": (2, 0)}
+
+
+@pytest.mark.parametrize("heading", ["Result", "Winner"])
+def test_a_result_may_name_the_winner(ask, write, heading):
+    rows = "Ann,Bo,ann\nBo,Cy,Black won\nAnn,Cy,draw\nBlack,Bo,1-0\n"
+    found = scores(ask("rank", write(f"White,Black,{heading}\n{rows}", "a.csv")))
+    assert found == {"Ann": (2, 1.5), "Bo": (3, 0), "Cy": (2, 1.5), "Black": (1, 1)}
+
+
+@pytest.mark.parametrize("name", ["03-04-2026", "3 April 2026", "week 9, Apr 3rd, 2026", "20260403"])
+def test_the_date_in_a_files_name_is_read_as_people_write_it(ask, write, name):
+    files = (write("white,black,result\nAnn,Bo,1-0\n", f"{own}.csv") for own in ("17-02-2026", name))
+    assert (answer := ask("rank", *files))["date"] == "2026-04-03" and not answer["warnings"]
+
+
+def test_a_blank_sheet_or_one_without_headings_is_listed_and_the_rest_count(cli, write):
+    files = write(AS_LIST, "a.csv"), write("white,black,result\n", "b.csv"), write("Ann,Bo,1-0\nCy,Di,0-1\n", "c.csv")
+    answer = cli("rank", *files, "--json").json
+    blank, bare = (entry["message"] for entry in answer["skipped"])
+    assert scores(answer) == SCORES and "nothing under it" in blank and "white, black, result" in bare
+    assert cli("rank", files[0], "--odds", "Ann", "--odds", "ann").status == 2

@@ -1,7 +1,7 @@
 """Whether a move solves a puzzle, and what follows from it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -13,7 +13,7 @@ from elometer.engine.uci import Engine
 from elometer.errors import EngineError, UsageError
 from elometer.notes import Note
 from elometer.play.practice.puzzles import Choice, Puzzle
-from elometer.play.review.explaining import describe, in_words, numbered, standing
+from elometer.play.review.explaining import describe, in_words, numbered, standing, worth_of
 from elometer.play.review.motifs import LONGEST_MATE, Tactic, material, tactic_of
 
 Look = Callable[[chess.Board, chess.Move], Choice]
@@ -31,10 +31,8 @@ class Verdict:
 
 def read_move(board: chess.Board, typed: str) -> chess.Move:
     """As on a score sheet, or as two squares, in any letter case. A pawn that is not told otherwise becomes a queen."""
-    text, fault = (
-        re.sub(r"\s|(?<=[1-8])-|(?<=[36])\s*e\.?p\.?", "", typed).lstrip("123456789.…").rstrip("+#!?"),
-        "practice.no-move",
-    )
+    text = re.sub(r"\s|(?<=[1-8])-|e\.?p\.?", "", typed).lstrip("123456789.…").rstrip("+#!?")
+    fault = "practice.no-move"
     for spelling, parse in product(
         (text, text.capitalize(), text.lower(), text.upper(), f"{text.lower()}q"), (board.parse_uci, board.parse_san)
     ):
@@ -79,16 +77,24 @@ def _shown(tactic: Tactic) -> tuple[chess.Move, ...]:
     return tactic.moves if tactic.mates else tactic.shown
 
 
+def _opening_of(line: Sequence[chess.Move]) -> tuple[chess.Move, ...]:
+    """It does not stop in the middle of an exchange, which would look like a loss."""
+    end = _QUIET_PLIES
+    while line[end:] and line[end].to_square == line[end - 1].to_square:
+        end += 1
+    return tuple(line[:end])
+
+
 def _point(board: chess.Board, choice: Choice) -> tuple[Note, tuple[chess.Move, ...]]:
     moves, mates = choice.moves, 0 < (choice.mate or 0) <= LONGEST_MATE
     tactic = tactic_of(board, moves, material(board, board.turn), mates)
     if choice.mate == 1:
         return Note("practice.mates"), tuple(moves[:1])
     if (choice.mate or 0) > LONGEST_MATE:
-        return Note("practice.forces-mate"), tuple(moves[:_QUIET_PLIES])
+        return Note("practice.forces-mate"), _opening_of(moves)
     if mates or (tactic.gain > 0 and not tactic.mates):
-        return Note("practice.forces-mate" if mates else "practice.wins"), _shown(tactic)
-    return Note("practice.keeps" if standing(choice.score) >= 0 else "practice.holds"), tuple(moves[:_QUIET_PLIES])
+        return Note("practice.forces-mate") if mates else Note("practice.wins", worth=worth_of(tactic)), _shown(tactic)
+    return Note("practice.keeps" if standing(choice.score) >= 0 else "practice.holds"), _opening_of(moves)
 
 
 def _right(board: chess.Board, tried: Choice, best: Choice) -> Verdict:
@@ -102,11 +108,11 @@ def _wrong(board: chess.Board, tried: Choice, best: Choice) -> Verdict:
     (move, *line), reached = tried.moves, board.copy(stack=False)
     reached.push(move)
     is_mated = -LONGEST_MATE <= (tried.mate or 0) < 0
-    threat, shown = tactic_of(reached, line, material(board, reached.turn), is_mated), line[:_QUIET_PLIES]
+    threat, shown = tactic_of(reached, line, material(board, reached.turn), is_mated), _opening_of(line)
     if reached.is_stalemate():
         why = Note("review.stalemate")
     elif is_mated or (threat.gain > 0 and not threat.mates):
-        why, shown = describe("allows", reached, threat, tried.mate), list(_shown(threat))
+        why, shown = describe("allows", reached, threat, tried.mate), _shown(threat)
     elif mates_soon(best.score):
         why = Note("practice.no-mate")
     elif standing(tried.score) < standing(best.score):

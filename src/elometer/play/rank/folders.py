@@ -3,9 +3,9 @@
 import datetime
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache
 from pathlib import PurePath
 from typing import Any
 
@@ -31,7 +31,17 @@ _ENDINGS = (
     ".jsonl",
     ".ndjson",
 )
-_DATE = re.compile(r"(?<!\d)(?:(?:19|20)\d\d([-._ ]?)\d\d\1\d\d|\d\d?[-._]\d\d?[-._](?:19|20)\d\d)(?!\d)")
+_DATE = re.compile(
+    r"(?<!\d)(?:{year}(?:{_}\d\d{_}|\d\d)\d\d|{day}[-._]{day}[-._]{year}|{day}{th}{_}?{month}{_}?{year}"
+    r"|{month}{_}?{day}{th},?{_}{year})(?!\d)".format(
+        _="[-._ ]",
+        year=r"(?:19|20)\d\d",
+        day=r"\d\d?",
+        th="(?:st|nd|rd|th)?",
+        month="(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}",
+    ),
+    re.IGNORECASE,
+)
 
 
 def club_files(paths: Sequence[Any]) -> list[Any]:
@@ -55,8 +65,16 @@ def _is_of_record(file: PurePath) -> bool:
     return True
 
 
-@lru_cache(1024)
-def date_in(file: str) -> datetime.date | None:
-    """In the name of the sheet or file, or else of the nearest folder."""
-    texts = [match[0] for match in _DATE.finditer(file)]
-    return next((day for text in reversed(texts) if (day := days_in([text]).get(text))), None)
+def date_finder(files: Iterable[str]) -> Callable[[str], datetime.date | None]:
+    """For the date in the name of a sheet or file, or else of the nearest folder.
+
+    The names of these `files` are read in one order, so that 17-02-2026 shows what 03-02-2026 is.
+    """
+    together = days_in(text for file in files for text in _DATE.findall(file))
+
+    @cache
+    def date_in(file: str) -> datetime.date | None:
+        days = (together.get(text) or days_in([text]).get(text) for text in reversed(_DATE.findall(file)))
+        return next(filter(None, days), None)
+
+    return date_in

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from elometer.errors import EngineError, InputError
+from elometer.errors import EngineError, InputError, UsageError
 from elometer.games.reader import Log
 from elometer.io.sources import open_sources
 from elometer.notes import Note
@@ -56,6 +56,8 @@ def rank(request: RankRequest, progress: Progress | None = None) -> Ranking:
         raise InputError(Note("rank.no-games", file=sources[0].name)) if not log.skipped else nothing_left(log)
     members = [replace(member, known=None) for member in members] if request.ignore_ratings else members
     opponents = [find_name((member.name for member in members if member.name), name) for name in request.odds]
+    if opponents and opponents[0] == opponents[1]:
+        raise UsageError(Note("rank.both-sides", "odds"))
 
     played_in = _commonest([result.scale for result in results], REFERENCE)
     own = _commonest([member.known.scale or played_in for member in members if member.known], played_in)

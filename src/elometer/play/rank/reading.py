@@ -20,7 +20,7 @@ from elometer.io.sheets import Sheet
 from elometer.io.sources import Source
 from elometer.io.workbooks import is_workbook
 from elometer.notes import Note
-from elometer.play.rank.folders import date_in
+from elometer.play.rank.folders import date_finder
 from elometer.play.rank.record import Listed, Mention, Record, Result
 from elometer.play.rank.request import RankRequest
 from elometer.players.roster import key_of
@@ -36,7 +36,7 @@ _PROVISIONAL_GAMES = 5  # behind a tag with a question mark: a judgement
 
 
 def read_record(sources: Sequence[Source], request: RankRequest, log: Log) -> Record:
-    reader = _Reader(request, log)
+    reader = _Reader(request, log, sources)
     for source in sources:
         tables = tables_in(source, MOST_LINES)
         if is_workbook(source):
@@ -56,12 +56,19 @@ def _mention(entrant: Entrant, namesake: int = 0) -> Mention:
     return Mention(entrant.name, entrant.rating, entrant.fide_id, entrant.birth_year, entrant.games_played, namesake)
 
 
+def _as_ended(game: Game, with_moves: bool) -> Game:
+    """A mate or a stalemate needs no result written beside it."""
+    outcome = game.board(len(game.moves)).outcome()
+    return replace(game, result=outcome.result() if outcome else game.result, moves=game.moves if with_moves else ())
+
+
 def _line(place: str) -> int:
     return int(line) if (line := place.rpartition(":")[2]).isdecimal() else 1
 
 
 class _Reader:
-    def __init__(self, request: RankRequest, log: Log) -> None:
+    def __init__(self, request: RankRequest, log: Log, sources: Sequence[Source]) -> None:
+        self._date_in = date_finder(source.name for source in sources)
         self.record, self.national = Record(), request.played_in is Scale.USCF
         self._request, self._log, self._warn = request, log, log.warnings.append
         self._pool, self._mentions = parse_pool(request.played_in), dict[object, Mention]()
@@ -75,6 +82,9 @@ class _Reader:
         found = loading.sheets_in([table], *loading.EVENT_HEADERS, players_file.is_players_header)
         if not found or (rows.is_header((sheet := found[0][1]).headings) and not in_workbook):
             return False
+        if not sheet.rows:  # next week's, perhaps
+            self._log.skipped.append(Skipped(file, 0, 1, "no-games", Note("events.no-rows", file=file)))
+            return True
         if loading.PAIRING_LIST.issubset(sheet.roles):
             self._pairing_list(file, columns.with_roles(sheet, self.national))
             return True
@@ -92,7 +102,12 @@ class _Reader:
 
     def _event(self, file: str, event: Event) -> None:
         byes.remove_dummies(event)
-        near, scale, seen, mentions = event.start or date_in(file), self._scale(event.us_chess), Counter[str](), {}
+        near, scale, seen, mentions = (
+            event.start or self._date_in(file),
+            self._scale(event.us_chess),
+            Counter[str](),
+            {},
+        )
         for number, entrant in sorted(event.entrants.items()):
             mentions[number] = _mention(entrant, seen[key := key_of(entrant.name)])
             seen[key] += 1
@@ -119,10 +134,11 @@ class _Reader:
         scale = self._scale(columns.national_source(sheet)[1])
         for index, game in enumerate(listed_games(file, sheet, self._warn), 1):
             first, *others = (self._in_cells(side, game.place) for side in game.sides)
-            (kind, score), near = game.results[0], date_in(file)
+            (kind, score), near = game.results[0], self._date_in(file)
             if others:
                 where = file, index, _line(game.place), game.event, game.round, game.date, near
-                self._add(Result(*where, (first, others[0]), None if kind == "pending" else float(score), scale), kind)
+                points = None if kind == "pending" else float(score)
+                self._add(Result(*where, (first, others[0]), points, scale, is_row=True), kind)
             else:
                 self.record.present.append(Listed(first, game.place, game.date or near, scale))
 
@@ -136,17 +152,27 @@ class _Reader:
         """A result stands even where its moves cannot be read."""
         replay, skipped = self._request.method != "results", len(self._log.skipped)
         try:
-            for file, index, raw in scan([source], self._log.skipped.append):
-                if (has_moves := replay and len(raw.moves) > 1) and source.size > MANY_GAMES:
+            for file, index, raw in scan([source], self._unread):
+                is_open = not (tags.result(raw.tags.get("result")) or tags.result(raw.result))
+                if (has_moves := (replay or is_open) and len(raw.moves) > 1) and source.size > MANY_GAMES:
                     notation.expect_many_games()
                 game = validate(raw, file, index, self._warn, has_moves)
                 if isinstance(game, Skipped) and game.reason != "variant":
                     self._warn(Note("rank.result-alone", cause=game.message))
                     game = validate(raw, file, index, self._warn, False)
-                self._log.skipped.append(game) if isinstance(game, Skipped) else self._game(game.played_in(self._pool))
+                if isinstance(game, Skipped):
+                    self._log.skipped.append(game)
+                else:
+                    self._game((_as_ended(game, replay) if is_open else game).played_in(self._pool))
         except InputError:
             if len(self._log.skipped) == skipped:  # or else the file is listed there, and the others go on
                 raise
+
+    def _unread(self, entry: Skipped) -> None:
+        """What is no game may have been meant as a table of results."""
+        if getattr(entry.message.values.get("cause"), "kind", None) in ("io.seems-csv", "io.seems-text"):
+            entry = replace(entry, message=Note("rank.no-columns", file=entry.file))
+        self._log.skipped.append(entry)
 
     def _game(self, game: Game) -> None:
         mentions = (
@@ -154,7 +180,7 @@ class _Reader:
             self._in_tags(game, "black", game.black, game.black_elo),
         )
         score, scale = score_of(game, True), self._request.played_in or (None if game.venue == "unknown" else game.pool)
-        near = None if game.date else tags.date({"date": game.tags.get("eventdate", "")}) or date_in(game.file)
+        near = None if game.date else tags.date({"date": game.tags.get("eventdate", "")}) or self._date_in(game.file)
         where = game.file, game.index, game.line, event_of(game), round_of(game.tags), game.date, near
         result = Result(*where, mentions, None if score is None else float(score), scale)
         result.sides = (game.side(True), game.side(False)) if game.moves else None

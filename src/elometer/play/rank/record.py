@@ -26,6 +26,7 @@ class Result:
 
     `near` stands in for a missing `date`: the event's first day, or the date in the file's name. `scale` is that of
     the ratings, where the place of play is known. A score that `is_share` of a total was not the game's own.
+    One that `is_row` of a pairing list may have nothing to place it by.
     """
 
     file: str
@@ -40,6 +41,7 @@ class Result:
     scale: Scale | None
     has_colours: bool = True
     is_share: bool = False
+    is_row: bool = False
     sides: tuple[Side, Side] | None = None
     players: tuple[int, int] = (-1, -1)
 

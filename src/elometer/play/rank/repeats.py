@@ -9,7 +9,9 @@ from elometer.notes import Note
 from elometer.play.rank.record import Result
 
 SAME_EVENT = 0.75  # the share of their games that two records of one event agree on
-LEAST_ALIKE = 3  # games, where nothing else shows that two records are of one time
+# So many games alike show that two records are of one time, whatever their dates; or the fewer, if they are all.
+MANY_ALIKE, LEAST_ALIKE = 6, 3
+_SHORT_GAME = 20  # plies; children fall for one trap again
 _LONGEST_EVENT = 366  # days
 
 Part = tuple[str, str]  # a file, and an event in it
@@ -97,7 +99,9 @@ def _copies(
     for part, found in sorted(matches.items(), key=lambda entry: -len(entry[1])):
         theirs, alike = rounds[part], [pair for pair in found.values() if _agree(*pair)]
         comparable = min(ours.total(), theirs.total()) if None in ours | theirs else (ours & theirs).total()
-        is_one_time = len(alike) >= LEAST_ALIKE or any(_is_one_time(*pair) for pair in alike)
+        is_copy = len(alike) >= (LEAST_ALIKE if len(found) >= comparable else MANY_ALIKE)
+        is_rematch = len(alike) == 1 < max(ours.total(), theirs.total()) and all(one.is_row for one in alike[0])
+        is_one_time = is_copy or (not is_rematch and any(_is_one_time(*pair) for pair in alike))
         is_one_event = is_one_time and len(alike) >= SAME_EVENT * comparable
         for result, other in found.values():
             is_placed = _agree(result, other) or (result.round is not None and other.round is not None)
@@ -130,7 +134,9 @@ def _is_one_time(one: Result, other: Result) -> bool:
 
 def _is_surely(one: Result, other: Result) -> bool:
     is_one_day = one.day is not None and one.day == other.day
-    return bool(one.sides and other.sides) or (is_one_day and _agree(one, other))
+    if one.sides and other.sides:
+        return len(one.sides[0].moves) > _SHORT_GAME or _is_one_time(one, other)
+    return is_one_day and _agree(one, other)
 
 
 def _joined(first: Result, copy: Result) -> Skipped:

@@ -17,7 +17,7 @@ class RankRequest(SearchRequest):
     players: File = option("Players' file", "Known ratings, years of birth, and other spellings of names.")
     ignore_ratings: Switch = option("Ignore ratings", "Use no rating that the files give.", False)
     method: Annotated[str, one_of("best", "instant", "results")] = option(
-        "Method", "With instant, no engine runs; with results, no move is read.", "best"
+        "Method", "With instant, no engine runs; with results, no move is judged.", "best"
     )
     scale: Annotated[Scale | None, SCALE] = option("Scale", "To answer on.")
     played_in: Annotated[Scale | None, SCALE] = option(

@@ -160,7 +160,7 @@ def describe(verb: str, board: chess.Board, tactic: Tactic, mate: int | None = N
     if tactic.mates:
         where = Note("review.back-rank") if "back-rank" in names else None
         return Note(f"review.mate-{verb}", moves=abs(mate or 1), where=where, line=line)
-    worth = Note("review.pawn") if tactic.gain == 1 else Note("review.pawns", pawns=tactic.gain)
+    worth = worth_of(tactic)
     if not tactic.motifs:
         return Note(f"review.material-{verb}", worth=worth, line=line)
     motif = tactic.motifs[0]
@@ -170,6 +170,10 @@ def describe(verb: str, board: chess.Board, tactic: Tactic, mate: int | None = N
     move = Note("review.after", line=" ".join(made[:-1]), move=made[-1]) if made[1:] else made[0]
     what = Note(f"review.motif-{motif.name}", move=move, first=_man(motif.men[0]), last=_man(motif.men[-1]))
     return Note(f"review.tactic-{verb}", what=what, worth=worth, line=line)
+
+
+def worth_of(tactic: Tactic) -> Note:
+    return Note("review.pawn") if tactic.gain == 1 else Note("review.pawns", pawns=tactic.gain)
 
 
 def _man(man: Man) -> Note:

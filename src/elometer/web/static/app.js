@@ -82,6 +82,7 @@ function showAnswer(html) {
 // An option of something kept takes effect at once, with the event `set`; or else the control goes back.
 on("change", "[data-option]", async (control) => {
   const { subject } = control.closest("[data-subject]").dataset, { option } = control.dataset, { value } = control;
+  if (!control.checkValidity()) return; // a date whose year is still being typed
   if (await request(`/kept/${subject}/options/${option}`, formOf({ [option]: value })).catch(complain)) {
     control.dataset.kept = value;
     document.dispatchEvent(new Event("set"));

@@ -44,7 +44,8 @@ function pose() {
   byId("cause").textContent = puzzle.title;
   Object.assign(byId("to-move"), { textContent: `${sentence(puzzle.turn)} to move`, className: `side ${puzzle.turn}` });
   byId("task").textContent = puzzle.task;
-  byId("origin").textContent = `From your game${puzzle.opponent ? ` against ${puzzle.opponent}` : ""}${puzzle.date ? ` of ${puzzle.date}` : ""}.`;
+  const when = puzzle.date ? [" on ", make("time", {}, puzzle.date)] : [];
+  byId("origin").replaceChildren(`From your game${puzzle.opponent ? ` against ${puzzle.opponent}` : ""}`, ...when, ".");
   byId("see-game").href = `/review/${player}?game=${puzzle.game}#${puzzle.ply}`;
   playing.set({ orientation: puzzle.turn, animation: { enabled: false } });
   offer();

@@ -10,6 +10,7 @@ from elometer.games import tags
 from elometer.io.sheets import Sheet
 from elometer.notes import Note, Warn
 from elometer.options import values
+from elometer.players.roster import key_of
 from elometer.ratings.events import dates, facts
 from elometer.ratings.events.game_list import ListedGame, build_event, is_player, results_of, without_opponent
 from elometer.ratings.events.model import Event
@@ -58,6 +59,19 @@ def _alone(result: str) -> values.Number | None:
     return {"+": Fraction(1), "=": HALF}.get(result, values.number(result))
 
 
+def _as_score(row: dict[str, str]) -> str:
+    """The result, where it is written as the winner's name or colour."""
+    if not (row["result"][:1].isalpha() and is_player(row["result"])):
+        return row["result"]
+    winner = re.sub(r" w(ins|on)$", "", key_of(row["result"]))
+    scores = [
+        score
+        for colour, score in (("white", "1-0"), ("black", "0-1"))
+        if winner in (colour, key_of(row[f"{colour}.name"]))
+    ]
+    return scores[0] if len(scores) == 1 else row["result"]
+
+
 def _listed(
     place: str, number: int | None, row: dict[str, str], in_pairs: bool, date: datetime.date | None
 ) -> ListedGame:
@@ -66,7 +80,7 @@ def _listed(
         {role[6:]: cell for role, cell in row.items() if role.startswith(colour) and role[6:] != "stated_points"}
         for colour in ("white.", "black.")
     )
-    text = _FORFEIT.sub("f", row["result"].lower().replace("–", "-").replace(" ", ""))
+    text = _FORFEIT.sub("f", _as_score(row).lower().replace("–", "-").replace(" ", ""))
     forfeit = bool(re.search(r"[+fk]|^-[/:]?-+$|^0[-:]0$", text)) and bool(re.fullmatch(r"[-+/:fk01()]+", text))
     alone = _alone(text)
     score = Fraction(alone or 0) if alone in (0, HALF, 1) else _SCORES.get(tags.result(text.replace("k", "f")) or "")
