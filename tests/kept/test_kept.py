@@ -188,3 +188,13 @@ def test_a_try_at_a_player_who_is_removed_meanwhile_is_gone_and_no_fault_of_the_
 
     with pytest.raises(database.GoneError):
         history.attempt(ann, puzzle_of(ann, "missed-capture").id, "a3", False, look, NOON)
+
+
+def test_a_damaged_copy_is_named_by_an_export_and_mended_by_an_import(ann):
+    exported = backup.export_players()
+    with database.transaction() as db:
+        db.execute("UPDATE files SET content = x'00'")
+    with pytest.raises(InputError, match=r"ann\.pgn cannot be read"):
+        backup.export_players()
+    backup.import_players("a.json", exported)
+    assert backup.export_players() == exported

@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
 
@@ -104,7 +105,11 @@ def export_players(only: str | None = None) -> bytes:
     """All of them, with the club; or `only` the one of that id."""
 
     def held(subject: Subject) -> dict[str, object]:
-        packed = packed_files(db, subject)
+        for name, content in (packed := packed_files(db, subject)).items():
+            try:
+                _digest(content)
+            except zlib.error as error:
+                raise InputError(Note("kept.unreadable", file=name, cause=error)) from None
         return vars(subject) | {"files": [_File(**vars(file), zlib=packed[file.name]) for file in subject.files]}
 
     with transaction() as db:
@@ -132,7 +137,10 @@ def import_players(name: str, content: bytes) -> Imported:
 
 def _add(db: sqlite3.Connection, subject: Subject, held: _Held) -> list[Note]:
     """Of two files of one name, either may be the correction of the other, so the kept one stays."""
-    own = {name: _digest(packed) for name, packed in packed_files(db, subject).items()}
+    own = {}
+    for name, packed in packed_files(db, subject).items():
+        with suppress(zlib.error):  # a damaged copy gives way to the export's
+            own[name] = _digest(packed)
     files, warnings, known = {}, [], set(own.values())
     for file in held.files:
         if (digest := _digest(file.zlib)) in known:
