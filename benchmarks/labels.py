@@ -21,11 +21,10 @@ from elometer.games.model import Game
 
 REFERENCE_DEPTH, PLAIN_DEPTH = 18, 15
 SERIOUS = ("mistake", "blunder")
-Mark = tuple[str | None, float]  # a label, and the win percent lost
 
 
-def every_position(engine: Engine, game: Game, depth: int) -> list[Mark]:
-    """As the sites do it: one search of each position."""
+def every_position(engine: Engine, game: Game, depth: int) -> list[float]:
+    """The win percent that each move lost, as the sites find it: by one search of each position."""
     engine.new_game(game.chess960)
     ending, found = game.board(len(game.moves)), list[tuple[str, Score]]()
     for ply in range(len(game.moves) + bool(ending.legal_moves)):
@@ -33,7 +32,7 @@ def every_position(engine: Engine, game: Game, depth: int) -> list[Mark]:
         found.append((search.move, Score(capped(search), search.mate)))
     found += [("", Score(-1000, 0) if ending.is_check() else Score(0))] * (not ending.legal_moves)
     return [
-        (None, 0.0) if best == move else (accuracy.judgement(before, after.turned()), _drop(before, after.turned()))
+        0.0 if best == move else _drop(before, after.turned())
         for move, ((best, before), (_, after)) in zip(game.moves, pairwise(found), strict=True)
     ]
 
@@ -42,21 +41,23 @@ def _drop(before: Score, after: Score) -> float:
     return accuracy.win_percent(before.cp) - accuracy.win_percent(after.cp)
 
 
-def ours(engine: Engine, game: Game, depth: int) -> list[Mark]:
+def ours(engine: Engine, game: Game, depth: int) -> list[str | None]:
     moves = [move for white in (True, False) for move in label_side(engine, game.side(white), depth) if move.played]
-    return [(accuracy.label(move), accuracy.cost(move)) for move in sorted(moves, key=lambda move: move.ply)]
+    return [accuracy.label(move) for move in sorted(moves, key=lambda move: move.ply)]
 
 
-def shares(pairs: Sequence[tuple[Mark, Mark]]) -> dict[str, list[bool]]:
+def shares(pairs: Sequence[tuple[str | None, float]]) -> dict[str, list[bool]]:
     return {
-        "mistakes and blunders that are at least inaccuracies": [bool(t) for (o, _), (t, _) in pairs if o in SERIOUS],
-        "its blunders that are labelled one or the other": [o in SERIOUS for (o, _), (t, _) in pairs if t == "blunder"],
-        "blunders that are blunders": [t == "blunder" for (o, _), (t, _) in pairs if o == "blunder"],
-        "labels on moves that lose under half an inaccuracy": [not t and d < 2.5 for (o, _), (t, d) in pairs if o],
+        "mistakes and blunders that are at least inaccuracies": [
+            drop >= 5 for label, drop in pairs if label in SERIOUS
+        ],
+        "its blunders that are labelled one or the other": [label in SERIOUS for label, drop in pairs if drop >= 15],
+        "blunders that are blunders": [drop >= 15 for label, drop in pairs if label == "blunder"],
+        "labels on moves that lose under half an inaccuracy": [drop < 2.5 for label, drop in pairs if label],
     }
 
 
-def engine_seconds(work: Callable[[], list[Mark]]) -> tuple[float, list[Mark]]:
+def engine_seconds(work: Callable[[], list[Any]]) -> tuple[float, list[Any]]:
     (engine,) = psutil.Process().children()
     start, marks = sum(engine.cpu_times()[:2]), work()
     return sum(engine.cpu_times()[:2]) - start, marks
@@ -65,7 +66,7 @@ def engine_seconds(work: Callable[[], list[Mark]]) -> tuple[float, list[Mark]]:
 def main(args: Any) -> None:
     games = random.Random(0).sample(list(elometer.read_games(args.files, elometer.Log())), args.games)
     known = json.loads(args.keep.read_text()) if args.keep.exists() else {}
-    pairs, seconds = list[tuple[Mark, Mark]](), [0.0, 0.0]
+    pairs, seconds = list[tuple[str | None, float]](), [0.0, 0.0]
     with Engine(required_engine(None)) as engine:
         for number, game in enumerate(games):
             if (key := " ".join(game.moves)) not in known:

@@ -25,12 +25,11 @@ def test_curves_pass_through_their_known_points():
         (Score(0), Score(-55), "inaccuracy"),
         (Score(0), Score(-111), "mistake"),
         (Score(0), Score(-169), "blunder"),
-        (Score(-1000), MATED, "inaccuracy"),
-        (Score(-701), MATED, "mistake"),
-        (Score(-700), MATED, "blunder"),
-        (MATE, Score(1000), "inaccuracy"),
-        (MATE, Score(701), "mistake"),
-        (MATE, Score(700), "blunder"),
+        (Score(-450), MATED, None),
+        (Score(-440), MATED, "mistake"),
+        (Score(-300), MATED, "blunder"),
+        (MATE, Score(450), None),
+        (MATE, Score(300), "blunder"),
         (MATE, MATED, "blunder"),
         (MATE, Score(1000, 9), None),
         (MATED, Score(-1000, -1), None),
@@ -38,7 +37,7 @@ def test_curves_pass_through_their_known_points():
         (Score(200), MATE, None),
     ],
 )
-def test_moves_are_judged_as_lichess_judges_them(before, after, name):
+def test_moves_are_judged_by_lichess_thresholds_while_the_game_is_open(before, after, name):
     assert judgement(before, after) == name
 
 

@@ -9,8 +9,9 @@ from elometer.engine.losses import SCORE_CAP, MoveLoss
 Label = Literal["inaccuracy", "mistake", "blunder"]
 
 START_CP = 15
+SETTLED_CP = 450  # beyond this, a difference in scores mostly shows how far the engine saw
 _CHANCES_A_CENTIPAWN = 0.00368208
-_DROPS: tuple[tuple[float, Label], ...] = ((0.3, "blunder"), (0.2, "mistake"), (0.1, "inaccuracy"))
+_DROPS: tuple[tuple[float, Label], ...] = ((15, "blunder"), (10, "mistake"), (5, "inaccuracy"))
 
 
 class Score(NamedTuple):
@@ -55,17 +56,9 @@ def game_accuracy(evals: Sequence[int], plies: Iterable[int], white: bool, start
 
 
 def judgement(before: Score, after: Score) -> Label | None:
-    """Both scores are the mover's. A slower mate, or a quicker defeat, is not marked."""
-    if before.mate is None and after.mate is None:
-        drop = chances(before.cp) - chances(after.cp)
-        return next((name for least, name in _DROPS if drop >= least), None)
-    if before.mate is None and after.cp < 0:
-        margin = -before.cp
-    elif before.mate is not None and before.cp > 0 and after.mate is None:
-        margin = after.cp
-    else:
-        return "blunder" if before.mate is not None and before.cp > 0 > after.cp else None
-    return "inaccuracy" if margin > 999 else "mistake" if margin > 700 else "blunder"
+    """Both scores are the mover's. A move that leaves the game as decided as it was is not marked."""
+    drop = 0 if after.cp >= SETTLED_CP or before.cp <= -SETTLED_CP else win_percent(before.cp) - win_percent(after.cp)
+    return next((name for least, name in _DROPS if drop >= least), None)
 
 
 def scores(move: MoveLoss) -> tuple[Score, Score] | None:

@@ -10,9 +10,10 @@ from elometer.engine.uci import Engine
 from elometer.games.model import Side
 
 LABEL_DEPTH = 14
+LONGEST_MATE = 5  # that a review speaks of
 QUICK, MIDDLE = 5, 2  # plies less than the deepest search
 # In win percent lost, of which an inaccuracy takes 5, a mistake 10 and a blunder 15.
-SUSPECT, SUSPECT_IN_HINDSIGHT, UNSURE = 4.5, 8.0, (6.5, 18.0)
+SUSPECT, SUSPECT_IN_HINDSIGHT, UNSURE, PLAIN_BLUNDER, DISAGREEMENT = 4.5, 6.0, (5.0, 18.0), 16.0, 4.0
 _LINE_PLIES = 9
 
 
@@ -26,26 +27,40 @@ def label_side(engine: Engine, side: Side, depth: int) -> list[MoveLoss]:
     quick = [_judge(engine, side, ply, depth - QUICK) for ply in reversed(side.plies)]
     moves = end[:]
     for move in quick:
-        moves.append(label_move(engine, side, move.ply - 1, depth) if _is_suspect(move, moves[-1:]) else move)
+        moves.append(_confirm(engine, side, move, depth) if _is_suspect(move, moves[-1:]) else move)
     return moves[::-1]
 
 
 def label_move(engine: Engine, side: Side, ply: int, depth: int) -> MoveLoss:
-    """From a cleared engine, so that the same move in the same position always gets the same label."""
     engine.new_game(side.chess960)
-    move = _judge(engine, side, ply, depth - MIDDLE)
-    return _judge(engine, side, ply, depth) if _is_unsure(move) else move
+    return _confirm(engine, side, _judge(engine, side, ply, depth - QUICK), depth)
+
+
+def _confirm(engine: Engine, side: Side, quick: MoveLoss, depth: int) -> MoveLoss:
+    """From a cleared engine, so that the same move in the same position gets the same scores."""
+    engine.new_game(side.chess960)
+    move = _judge(engine, side, quick.ply - 1, depth - MIDDLE)
+    return _judge(engine, side, quick.ply - 1, depth) if _is_unsure(_at_stake(quick), _at_stake(move)) else move
+
+
+def _at_stake(move: MoveLoss) -> float:
+    is_settled = (move.played_cp or 0) >= accuracy.SETTLED_CP or (move.best_cp or 0) <= -accuracy.SETTLED_CP
+    return 0.0 if is_settled else accuracy.cost(move)
 
 
 def _is_suspect(move: MoveLoss, following: list[MoveLoss]) -> bool:
-    """Also if the side stood much worse at its next turn than the quick look foresaw."""
+    """Also if the side stood much worse at its next turn than the quick look foresaw, or if a mate comes or goes."""
     foreseen = accuracy.win_percent(move.best_cp or 0)
     fell = any(foreseen - accuracy.win_percent(later.best_cp or 0) >= SUSPECT_IN_HINDSIGHT for later in following)
-    return fell or accuracy.cost(move) >= SUSPECT or accuracy.label(move) is not None
+    mates = [mate for mate in (move.best_mate, move.played_mate) if mate]
+    return fell or _at_stake(move) >= SUSPECT or (len(mates) == 1 and abs(mates[0]) <= LONGEST_MATE)
 
 
-def _is_unsure(move: MoveLoss) -> bool:
-    return UNSURE[0] <= accuracy.cost(move) < UNSURE[1]
+def _is_unsure(quick: float, middle: float) -> bool:
+    """Near the limits of a label, or well below what the quick look found."""
+    if middle >= UNSURE[1] or min(quick, middle) >= PLAIN_BLUNDER:
+        return False
+    return middle >= UNSURE[0] or (middle > UNSURE[0] / 2 and quick - middle >= DISAGREEMENT)
 
 
 def _judge(engine: Engine, side: Side, ply: int, depth: int) -> MoveLoss:

@@ -21,7 +21,7 @@ def tactic(fen, line, taken=0):
         ("r3k3/7p/8/3N4/8/8/P7/4K3 w - - 0 1", "Nc7+ Kd7 Nxa8 Kc6", "fork", "attacks the king and the rook on a8"),
         ("8/8/8/3k3q/8/8/8/R3K3 w - - 0 1", "Ra5+ Kd4 Rxh5 Ke3", "skewer", "the king, with the queen on h5 behind"),
         ("3q2k1/5ppp/8/8/8/3B4/8/3R2K1 w - - 0 1", "Bxh7+ Kxh7 Rxd8 f6", "discovered-attack", "to the queen on d8"),
-        ("4k3/8/3p4/4n3/8/8/5P2/K3R3 w - - 0 1", "f4 Kd7 fxe5 dxe5 Rxe5 Kd6", "pin", "the knight on e5 being tied"),
+        ("4k3/8/3p4/4n3/8/8/5P2/K3R3 w - - 0 1", "f4 Kd7 fxe5 dxe5 Rxe5 Kd6", "pin", "the knight on e5 must keep"),
         ("6k1/8/8/8/8/1P6/b1P5/2K5 w - - 0 1", "Kb2 Kf7 Kxa2 Ke6", "trapped-piece", "the bishop on a2 without a safe"),
         ("6k1/8/1p6/r7/8/8/3B4/4K3 w - - 0 1", "Bxa5 bxa5", "", "material worth 2 pawns: 1.Bxa5 bxa5"),
     ],

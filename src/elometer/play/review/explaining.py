@@ -8,10 +8,11 @@ import chess
 
 from elometer.engine import accuracy
 from elometer.engine.accuracy import Label, Score
+from elometer.engine.labels import LONGEST_MATE
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Game
 from elometer.notes import Note
-from elometer.play.review.motifs import LONGEST_MATE, Man, Tactic, material, tactic_of
+from elometer.play.review.motifs import Man, Tactic, material, tactic_of
 from elometer.play.review.side_analysis import WINNING_CP
 
 LARGE_LOSS = 200  # centipawns, which may cost no winning chances in a game that is decided
@@ -94,7 +95,7 @@ def _explain(
     label, (reached, line) = accuracy.label(loss), _after(board, played, loss.line)
     best_line = line if best == played else _after(board, best, loss.best_line)[1]
     is_mated, could_mate = -LONGEST_MATE <= (after.mate or 0) < 0, 0 < (before.mate or 0) <= LONGEST_MATE
-    is_error = label is not None or (loss.loss or 0) >= LARGE_LOSS
+    is_error = label is not None or (loss.loss or 0) >= LARGE_LOSS or (could_mate and after.mate is None)
     facts: dict[str, Any] = {}
     if is_error or is_mated:
         threat = tactic_of(reached, line, material(board, reached.turn), is_mated)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import chess
 
+from elometer.engine.labels import LONGEST_MATE
+
 MOTIFS = ("back-rank", "mate", "hanging-piece", "fork", "skewer", "discovered-attack", "trapped-piece", "pin")
 VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9, chess.KING: 99}
-LONGEST_MATE = 5
 _HORIZON = 8  # plies; further on, an engine's line is one of many
 
 
