@@ -58,10 +58,12 @@ def _errors_above(found: Sequence[Loss], usual: peers.Usual) -> float:
 
 
 def _worth(cause: str, found: Sequence[Loss], usual: peers.Usual | None) -> float:
-    """The cost, and once more the part of it that is clearly above the usual, since that is easiest to win back."""
-    cost = _total(found)
-    excess = max(0.0, cost - usual.cost - math.sqrt(usual.size * cost)) if usual else 0.0
-    return _VAGUE.get(cause, 1.0) * (cost + excess)
+    """A cost within chance of the usual counts as that. A clear excess counts twice, as it is easiest to win back."""
+    worth = cost = _total(found)
+    if usual:
+        luck = math.sqrt(usual.size * (cost + usual.cost) / 2)
+        worth = usual.cost + 2 * max(0.0, cost - usual.cost - luck) - max(0.0, usual.cost - cost - luck)
+    return _VAGUE.get(cause, 1.0) * min(max(worth, cost / 2), 2 * cost)
 
 
 def _item(
