@@ -51,6 +51,7 @@ def test_a_group_without_an_anchor_has_a_wide_range_beside_one_with(ask, write):
     answer = ask("rank", write(table(rows, "white,black,result"), "a.csv"), "--players", known)
     found = by_name(answer)
     assert found["Eve"]["high"] - found["Eve"]["low"] > 4 * (found["P0"]["high"] - found["P0"]["low"])
+    assert found["P0"]["rating"] - 150 < found["Eve"]["rating"] < found["P0"]["rating"] + 150
     assert any("Nothing fixes the level" in note for note in answer["notes"])
 
 

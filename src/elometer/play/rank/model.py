@@ -26,7 +26,7 @@ from elometer.strength.levels import Floats
 RELATIVE_MEAN = 1500
 BETWEEN_GROUPS = 250  # the deviation of the levels of groups that never met: a judgement
 LONGEST_GAP = 3  # years; a mistyped year must not cut a game off from all the others
-_PRIOR_GROUPS, _LEAST_APART = 0.5, 80  # the prior counts for so many groups; and these differ by so much at least
+_PRIOR_GROUPS, _LEAST_APART = 0.5, 80  # the prior's width counts for so many groups, which differ at least by so much
 _PER_POINT = math.log(10) / 400
 _TAIL = 4  # degrees of freedom: now and then a known rating, or the reading of a whole group's moves, is far off
 _REACH = 100  # points each way, over which a curve's slope is taken
@@ -207,7 +207,7 @@ class _Model:
         """A group is expected near the file's other groups, as far as those are anchored and agree."""
         mean, deviation = self.facts.prior if self.is_anchored.any() else (RELATIVE_MEAN, self.facts.prior[1])
         above, others = (self.values[self.levels] - mean) * self.is_anchored, self.is_anchored.sum() - self.is_anchored
-        centre = (above.sum() - above) / (others + _PRIOR_GROUPS)
+        centre = (above.sum() - above) / np.maximum(others, 1)
         squares = (above @ above - above**2 - others * centre**2).clip(0) + others * _LEAST_APART**2
         return mean + centre, np.sqrt((squares + _PRIOR_GROUPS * deviation**2) / (others + _PRIOR_GROUPS))
 
