@@ -48,7 +48,7 @@ def accuracy(args: argparse.Namespace, scratch: Path) -> None:
     others = {name: truth[name] for name in sorted(truth)[1::2]}
     rounds = [round_of(game.tags) or 0 for game in elometer.read_games(args.events, elometer.Log())]
     print("| rounds | results and moves | moves alone | results, told the mean | results and half the ratings |")
-    for last in (3, 5, 9, max(rounds)):
+    for last in sorted({3, 5, 9, max(rounds)}):
         games.write_bytes(b"".join(text for text, at in zip(games_in(args.events), rounds, strict=True) if at <= last))
         cells = (
             figures(rank(RankRequest(files=[games], method=args.method, jobs=args.jobs)).players, truth),
