@@ -8,13 +8,14 @@ from itertools import product
 import chess
 
 from elometer.engine.choices import CHOICE_DEPTH, about_as_good, mates_soon, score_of
+from elometer.engine.labels import LONGEST_MATE
 from elometer.engine.pool import required_engine
 from elometer.engine.uci import Engine
 from elometer.errors import EngineError, UsageError
 from elometer.notes import Note
 from elometer.play.practice.puzzles import Choice, Puzzle
 from elometer.play.review.explaining import describe, in_words, numbered, standing, worth_of
-from elometer.play.review.motifs import LONGEST_MATE, Tactic, material, tactic_of
+from elometer.play.review.motifs import Tactic, material, tactic_of
 
 Look = Callable[[chess.Board, chess.Move], Choice]
 _QUIET_PLIES = 3  # shown of a line that wins nothing
