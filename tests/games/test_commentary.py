@@ -68,7 +68,7 @@ def test_the_analysis_is_added_to_the_users_notes_once(cli, write, tmp_path):
     move = list(game.mainline())[10]
     assert not game.errors and game.headers["Annotator"].startswith("Coach; elometer")
     assert move.nags == {5} and move.clock() == 62 and move.eval().white().score() < -300
-    assert "Brave" in move.comments[0] and "Blunder." in move.comments[-1]
+    assert "Brave" in move.comments[0] and "Blunder." in move.comments[1]
     assert move.parent.variations[1].comments == ["calm"]
     assert cli("analyze", first, "--pgn", second, "--depth", 4).status == 0
     assert second.read_text() == first.read_text()
