@@ -17,6 +17,7 @@ LEAST_GAMES, ITEMS, EXAMPLES = 10, 3, 3
 FALSE_CLAIMS = 0.05
 # What is left when nothing more definite explains an error is slower to mend.
 _VAGUE = dict.fromkeys(("middlegame", "development", "material", "won-position"), 0.5)
+_EASE = _VAGUE | {"opening": 1.5}  # and one move is quickly learnt
 _USUAL_SIZE = 0.3  # of a loss, in game points, weighted by its size
 
 
@@ -63,7 +64,7 @@ def _worth(cause: str, found: Sequence[Loss], usual: peers.Usual | None) -> floa
     if usual:
         luck = math.sqrt(usual.size * (cost + usual.cost) / 2)
         worth = usual.cost + 2 * max(0.0, cost - usual.cost - luck) - max(0.0, usual.cost - cost - luck)
-    return _VAGUE.get(cause, 1.0) * min(max(worth, cost / 2), 2 * cost)
+    return _EASE.get(cause, 1.0) * min(max(worth, cost / 2), 2 * cost)
 
 
 def _item(
