@@ -175,6 +175,7 @@ def test_bad_input_is_named(cli, write, text, words):
     [
         ("03/02/2026", "10/02/2026"),
         ("2/3/26", "2/10/26"),
+        ("46056", "46063.8"),
         ("03.02.26", "10.02.26"),
         ("27/01/2026 19:30", "10/02/2026 19:30"),
     ],
@@ -223,3 +224,8 @@ def test_a_blank_sheet_or_one_without_headings_is_listed_and_the_rest_count(cli,
     blank, bare = (entry["message"] for entry in answer["skipped"])
     assert scores(answer) == SCORES and "nothing under it" in blank and "white, black, result" in bare
     assert cli("rank", files[0], "--odds", "Ann", "--odds", "ann").status == 2
+
+
+def test_a_date_that_can_be_read_in_two_ways_is_named(cli, write):
+    reply = cli("rank", write("date,white,black,result\n03/02/2026,Ann,Bo,1-0\n", "a.csv"), "--json")
+    assert reply.json["date"] is None and "a.csv:2: '03/02/2026' is not a clear date" in reply.err

@@ -64,8 +64,14 @@ def days_in(column: Iterable[str]) -> dict[str, datetime.date]:
     best = [days for days in readings if fit(days) == max(map(fit, readings))]
     if readings[1] in best and all("." in text for text in readings[1]):
         best = [readings[1]]
-    plain = {text: day for text in texts if (day := tags.date({"date": text}))}
+    plain = {text: day for text in texts if (day := tags.date({"date": text}) or _from_serial(text))}
     return best[0] | plain if all(days == best[0] for days in best) else plain
+
+
+def _from_serial(text: str) -> datetime.date | None:
+    """A spreadsheet's count of days, from a cell that has lost its format."""
+    match = re.fullmatch(r"([2-5][0-9]{4})(?:[.,][0-9]+)?", text)
+    return datetime.date(1899, 12, 30) + datetime.timedelta(int(match[1])) if match else None
 
 
 def _read(text: str, order: str) -> datetime.date | None:

@@ -31,6 +31,12 @@ def listed_games(file: str, sheet: Sheet, warn: Warn) -> list[ListedGame]:
     number = next(filter(None, map(_round_in, reversed(sheet.above))), None)
     results = [row["result"] for _, row in sheet.rows if row["result"]]
     days = dates.days_in(row.get("date", "") for _, row in sheet.rows)
+    if unread := [
+        (at, row["date"])
+        for at, row in sheet.rows
+        if re.search("[1-9]", row.get("date", "")) and row["date"] not in days
+    ]:
+        warn(Note("events.unclear-dates", place=unread[0][0], text=unread[0][1][:30], count=len(unread)))
     in_pairs = 2 * sum(_alone(result) is None for result in results) > len(results)
     for (place, cells), (_, row) in zip(sheet.cells, sheet.rows, strict=True):
         is_game = bool(row["result"] or (row["white.name"] and row["black.name"]))
