@@ -229,3 +229,10 @@ def test_a_blank_sheet_or_one_without_headings_is_listed_and_the_rest_count(cli,
 def test_a_date_that_can_be_read_in_two_ways_is_named(cli, write):
     reply = cli("rank", write("date,white,black,result\n03/02/2026,Ann,Bo,1-0\n", "a.csv"), "--json")
     assert reply.json["date"] is None and "a.csv:2: '03/02/2026' is not a clear date" in reply.err
+
+
+@pytest.mark.parametrize("draw", ["=", "½", "0.5"])
+def test_a_draw_with_an_unrated_player_is_no_bye(ask, write, draw):
+    rows = f"Ann,1510,Bo,1420,1-0\nBo,1420,Ann,1510,0-1\nAnn,1510,Cy,,{draw}\n"
+    answer = ask("rank", write("white,white rating,black,black rating,result\n" + rows, "a.csv"))
+    assert scores(answer) == {"Ann": (3, 2.5), "Bo": (2, 0), "Cy": (1, 0.5)}

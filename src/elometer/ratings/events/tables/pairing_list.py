@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from elometer.errors import InputError
@@ -38,6 +38,8 @@ def listed_games(file: str, sheet: Sheet, warn: Warn) -> list[ListedGame]:
     ]:
         warn(Note("events.unclear-dates", place=unread[0][0], text=unread[0][1][:30], count=len(unread)))
     in_pairs = 2 * sum(_alone(result) is None for result in results) > len(results)
+    draws_in_pairs = any(_alone(text) is None and re.search("(½|1/2|[.,]5).+(½|1/2|[.,]5)", text) for text in results)
+    byes: list[values.Number] = [0, 1, *[HALF] * draws_in_pairs] if in_pairs else []
     for (place, cells), (_, row) in zip(sheet.cells, sheet.rows, strict=True):
         is_game = bool(row["result"] or (row["white.name"] and row["black.name"]))
         if not is_game and (titled := _round_in(" ".join(cells))):
@@ -47,7 +49,7 @@ def listed_games(file: str, sheet: Sheet, warn: Warn) -> list[ListedGame]:
         else:
             if written := re.sub(r"(?i)^r\w*?\s*(?=\d)|\.\d+$", "", row.get("round", "")):
                 number = facts.read(facts.whole, written, place, "round")
-            game = _listed(place, number, row, in_pairs, days.get(row.get("date", "")))
+            game = _listed(place, number, row, byes, days.get(row.get("date", "")))
             if (first := games.setdefault((number, *row.values()) if number else place, game)) is not game:
                 warn(Note("events.repeated-game", place=place, other_file=first.place))
     if not games:
@@ -79,9 +81,9 @@ def _as_score(row: dict[str, str]) -> str:
 
 
 def _listed(
-    place: str, number: int | None, row: dict[str, str], in_pairs: bool, date: datetime.date | None
+    place: str, number: int | None, row: dict[str, str], byes: Sequence[values.Number], date: datetime.date | None
 ) -> ListedGame:
-    """Where results come `in_pairs`, one number beside an opponent without facts is a bye, whatever its word."""
+    """`byes` are the lone numbers that games write as pairs. Beside an opponent without facts, one is a bye."""
     sides = tuple(  # a side's points are those before the round
         {role[6:]: cell for role, cell in row.items() if role.startswith(colour) and role[6:] != "stated_points"}
         for colour in ("white.", "black.")
@@ -91,7 +93,7 @@ def _listed(
     alone = _alone(text)
     score = Fraction(alone or 0) if alone in (0, HALF, 1) else _SCORES.get(tags.result(text.replace("k", "f")) or "")
     bare = [side for side in sides if not any(cell.strip("0-") for role, cell in side.items() if role != "name")]
-    if in_pairs and alone is not None and len(bare) == 1 and all(is_player(side["name"]) for side in sides):
+    if alone in byes and len(bare) == 1 and all(is_player(side["name"]) for side in sides):
         bare[0]["name"] = "bye"
     present = [is_player(side["name"]) for side in sides]
     if not any(present) or any(not side["name"] and side.get("rating", "").strip("0-") for side in sides):
