@@ -55,9 +55,13 @@ def game_accuracy(evals: Sequence[int], plies: Iterable[int], white: bool, start
     return (weighted + len(marks) / sum(1 / max(1.0, mark) for mark in marks)) / 2
 
 
+def is_settled(before: int, after: int) -> bool:
+    return after >= SETTLED_CP or before <= -SETTLED_CP
+
+
 def judgement(before: Score, after: Score) -> Label | None:
     """Both scores are the mover's. A move that leaves the game as decided as it was is not marked."""
-    drop = 0 if after.cp >= SETTLED_CP or before.cp <= -SETTLED_CP else win_percent(before.cp) - win_percent(after.cp)
+    drop = 0 if is_settled(before.cp, after.cp) else win_percent(before.cp) - win_percent(after.cp)
     return next((name for least, name in _DROPS if drop >= least), None)
 
 

@@ -44,8 +44,7 @@ def _confirm(engine: Engine, side: Side, quick: MoveLoss, depth: int) -> MoveLos
 
 
 def _at_stake(move: MoveLoss) -> float:
-    is_settled = (move.played_cp or 0) >= accuracy.SETTLED_CP or (move.best_cp or 0) <= -accuracy.SETTLED_CP
-    return 0.0 if is_settled else accuracy.cost(move)
+    return 0.0 if accuracy.is_settled(move.best_cp or 0, move.played_cp or 0) else accuracy.cost(move)
 
 
 def _is_suspect(move: MoveLoss, following: list[MoveLoss]) -> bool:

@@ -129,7 +129,7 @@ class Figures:
 
     def confidence(self) -> Confidence:
         """By the width of the range, as it would be if the scale had no ends."""
-        ((_, low, high, _),) = _carry(self.trajectory.now, self.trajectory.home, [self.scale], self.extra)
+        ((_, low, high, _),) = carry_belief(self.trajectory.now, self.trajectory.home, [self.scale], self.extra)
         width = (round(high / STEP) - round(low / STEP)) * STEP
         return "high" if width <= HIGH_CONFIDENCE else "medium" if width <= MEDIUM_CONFIDENCE else "low"
 
@@ -196,7 +196,7 @@ def _rounded(rating: float, floor: int) -> int:
     return floor if rating < floor else CEILING if rating > CEILING else round(rating / STEP) * STEP
 
 
-def _carry(
+def carry_belief(
     belief: Belief, source: Scale, targets: Collection[Scale], extra: float
 ) -> Iterator[tuple[float, float, float, bool]]:
     """On each target scale, widened by `extra` levels of deviation and by the error of the translation."""
@@ -210,7 +210,7 @@ def _carry(
 
 
 def _express(belief: Belief, source: Scale, targets: Collection[Scale], extra: float) -> Iterator[Conversion]:
-    for target, (middle, low, high, unsure) in zip(targets, _carry(belief, source, targets, extra), strict=True):
+    for target, (middle, low, high, unsure) in zip(targets, carry_belief(belief, source, targets, extra), strict=True):
         floor = _FLOORS[target]
         yield _conversion(target, _rounded(middle, floor), _rounded(low, floor), _rounded(high, floor), unsure)
 

@@ -14,6 +14,8 @@ from elometer.play.rank.results import PathPoint, RankedPlayer, RatingChange, St
 from elometer.scales import conversion
 from elometer.scales.conversion import CEILING, Z90
 from elometer.scales.scale import RATINGS, Scale
+from elometer.strength.estimator import carry_belief
+from elometer.strength.posterior import Belief
 
 
 def ranked_players(
@@ -71,8 +73,7 @@ def _bounds(rating: float, deviation: float, own: Scale, scale: Scale) -> list[i
     """The rating and its range, with the error of a translation."""
     low, high = rating - Z90 * deviation, rating + Z90 * deviation
     if own is not scale:
-        ((rating, low, high, error, _),) = conversion.carry(rating, low, high, own, [scale])
-        low, high = rating - math.hypot(rating - low, Z90 * error), rating + math.hypot(high - rating, Z90 * error)
+        ((rating, low, high, _),) = carry_belief(Belief(rating, low, high), own, [scale], 0.0)
     return [RATINGS[0] if end < RATINGS[0] else CEILING if end > CEILING else round(end) for end in (rating, low, high)]
 
 
