@@ -7,12 +7,12 @@ import chess
 import chess.pgn
 import numpy as np
 
-from elometer.board import bitboards
 from elometer.board.move_codes import UCI_OF
 from elometer.games.model import Side
 from elometer.scales.scale import Scale
 from elometer.strength import fitted
-from elometer.strength.model import candidates, policy, positions
+from elometer.strength.model import candidates, positions, reference
+from elometer.strength.model.traits import MOVE
 
 LEVEL = 1  # an index of policy.LEVELS
 GAMES = 20
@@ -23,12 +23,14 @@ def choose(board: chess.Board, dice: np.random.Generator) -> chess.Move:
         *(move.uci() for move in board.move_stack),
         next(m for m in board.legal_moves if m.promotion in (None, 5)).uci(),
     )
-    row = positions.positions_of(Side(board.turn, played, None, None, Scale.CHESSCOM_RAPID))[-1]
-    legal = np.empty(256, np.int64)
-    legal = legal[: bitboards.legal_moves(tuple(row[:8]), row[positions.CASTLING], row[positions.EN_PASSANT], legal)]
+    row = positions.positions_of([Side(board.turn, played, None, None, Scale.CHESSCOM_RAPID)])[0][-1:]
+    described = candidates.describe(row)
+    origins, targets = described.squares.T.astype(int) % 64
+    queens, knights = described.traits[:, [MOVE["queens"], MOVE["underpromotes"]]].T.astype(int)
+    legal = origins | targets << 6 | (chess.QUEEN * queens + chess.KNIGHT * knights) << 12
     rows = np.tile(row, (len(legal), 1))
     rows[:, positions.PLAYED] = legal
-    liking = policy.judge(fitted.weights("policy"), candidates.describe(rows), 0.0)[:, LEVEL].astype(float)
+    liking = np.array(list(reference.judge(fitted.weights("policy"), candidates.describe(rows), 0.0)))[:, LEVEL]
     chance = np.exp(3 * liking / 0.55)  # sharpened, as a policy's samples play below the people that it imitates
     code = int(dice.choice(legal, p=chance / chance.sum()))
     return chess.Move.from_uci(UCI_OF[code if board.turn else code ^ (56 | 56 << 6)])

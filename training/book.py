@@ -25,7 +25,7 @@ def _count(data: Dataset) -> Arrays:
     every = Dataset.whole(data.corpus)
     keys = np.zeros((len(every), MOVES, VIEWS, 2), np.uint32)
     for row in range(len(every)):
-        early = book.keys_of(every.positions(row))
+        early = book.keys_of(every.positions(row)[:MOVES])
         keys[row, : len(early)] = early
     # An account counts about once, and all who met one opponent count little: they faced the same openings.
     weight = counts(every.account) ** -0.7 * np.minimum(1, (30 / counts(every.opponent_account)) ** 0.4)
@@ -61,6 +61,6 @@ def _count(data: Dataset) -> Arrays:
     inputs = np.empty((len(data), MOVES, book.WIDTH), np.float16)
     for left_out in range(-1, FOLDS):
         rows = np.flatnonzero(np.where(data.held_out, -1, fold[sides]) == left_out)
-        found = book.look_up(keys[sides[rows]].reshape(-1, VIEWS, 2), *without(left_out))
+        found = without(left_out).look_up(keys[sides[rows]].reshape(-1, VIEWS, 2))
         inputs[rows] = found.reshape(-1, MOVES, book.WIDTH)
     return {**without(-1)._asdict(), "inputs": inputs}

@@ -179,7 +179,8 @@ class Dataset:
         return TimeControl(base, increment, bool(daily)) if base >= 0 else None
 
     def positions(self, row: int) -> Array:
-        return replay(STANDARD_START, self.corpus["moves"][self.span(row)], int(self.colour[row]))
+        moves, first = self.corpus["moves"][self.span(row)], np.array([self.colour[row]], np.int64)
+        return replay(STANDARD_START[None], moves, np.array([0, len(moves)]), first)[0]
 
     def side(self, row: int) -> Side:
         span = self.span(row)

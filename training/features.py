@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from elometer.board.compiling import compiled
 from elometer.scales import conversion
 from elometer.scales.scale import POOLS, Scale
 from elometer.strength import levels
-from elometer.strength.model import book, candidates, inputs, policy
-from elometer.strength.model.inputs import CLOCK_WIDTH, POOL_MARKS, UNPLACED, UNTIMED, Moves
+from elometer.strength.model import book, candidates, inputs
+from elometer.strength.model.inputs import POOL_MARKS, UNPLACED, UNTIMED, Moves
+from elometer.strength.model.policy import Policy
 from elometer.strength.model.positions import MOST_MOVES
 from training import store
 from training.dataset import FIDE, Dataset
@@ -111,10 +110,11 @@ class Features:
         control = shown.control & _IS_TIMED[pool] & ((base >= 0) | on_board)
         pace = np.where(control, np.where(on_board, _USUAL_PACE[FIDE], data.pace[rows]), _USUAL_PACE[pool])
         increment, duration = np.where(on_board, _BOARD_INCREMENT, increment) * control, 600 * np.exp(pace)
-        clock = np.zeros((starts[-1], CLOCK_WIDTH), np.float32)
-        timed = np.flatnonzero(control & shown.clocks & (daily == 0) & ~on_board)
-        firsts = data.offsets[data.game[rows]] + colour
-        _time(data.corpus["clocks"], timed, firsts, starts, shown.whole_seconds.copy(), increment, duration, clock)
+        side = np.arange(len(rows)).repeat(lengths)
+        left = data.corpus["clocks"][(data.offsets[data.game[rows]] + colour)[side] + 2 * number].astype(np.float64)
+        left = np.where(shown.whole_seconds[side], np.floor(left + 0.5), left)
+        is_read = control & shown.clocks & (daily == 0) & ~on_board
+        clock = inputs.time_moves(np.where(is_read[side], left, np.nan), starts, increment, duration)
         has_clock = np.add.reduceat(clock[:, 0], starts[:-1]) > 0
         share = 40 * increment / np.where(on_board, duration, np.maximum(1, base + 40 * increment))
         is_timed = np.where(shown.placed, _IS_TIMED[pool], control)
@@ -124,32 +124,13 @@ class Features:
         return Batch(lengths, places, in_book, clock, context.astype(np.float32), ending.astype(np.float32))
 
 
-@compiled
-def _time(
-    clocks: Array,
-    sides: Array,
-    firsts: Array,
-    starts: Array,
-    rounded: Array,
-    increment: Array,
-    duration: Array,
-    out: Array,
-) -> None:
-    for i in sides:
-        left = clocks[firsts[i] : firsts[i] + 2 * (starts[i + 1] - starts[i]) : 2].astype(np.float64)
-        left = np.floor(left + 0.5) if rounded[i] else left
-        inputs.time_moves(left, float(increment[i]), duration[i], out[starts[i] : starts[i + 1]])
-
-
-def moves_of(weights: Arrays, positions: Array) -> Moves:
-    """One side's, under a policy of these weights."""
+def moves_of(policy: Policy, positions: Array) -> Moves:
     legal = candidates.describe(positions)
-    return inputs.moves_of(legal, policy.judge(weights, legal, inputs.POLICY_PACE))
+    return inputs.moves_of(legal, policy.judge(legal, inputs.POLICY_PACE))
 
 
 def _describe(task: tuple[Arrays, list[Array]]) -> Arrays:
-    weights, positions = task
-    with threadpool_limits(1):
-        found = [moves_of(weights, side) for side in positions]
+    policy, positions = Policy.of(task[0]), task[1]
+    found = [moves_of(policy, np.concatenate(positions[at : at + 50])) for at in range(0, len(positions), 50)]
     arrays = {name: np.concatenate([getattr(moves, name) for moves in found]) for name in Moves._fields}
     return {**arrays, "choice": arrays["choice"].astype(np.float16), "lengths": np.array(list(map(len, positions)))}

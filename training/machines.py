@@ -15,6 +15,7 @@ from elometer.strength.calibration import Machine, marks_of, reads_strong
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import Evidence, ModelOutput
 from elometer.strength.model.inputs import CLOCK_WIDTH, engine_inputs
+from elometer.strength.model.policy import Policy
 from elometer.strength.model.positions import positions_of
 from elometer.strength.model.tallies import tally
 from training import store
@@ -50,10 +51,11 @@ def _play(task: tuple[str, Arrays, list[Side]]) -> Arrays:
                 board.push_uci(moves[-1])
             for white in (True, False):
                 side = Side(white, tuple(moves), None, opening.time_control, opening.pool)
-                played = moves_of(policy, positions_of(side))
+                positions, starts = positions_of([side])
+                played = moves_of(Policy.of(policy), positions)
                 clock, depth = np.zeros((len(played.phase), CLOCK_WIDTH), np.float32), default_depth(engine.name)
                 for method, losses in (("instant", None), ("best", analyse_side(engine, side, depth))):
-                    _, marks = tally(played, clock, engine_inputs(losses, len(clock), Factors()))
+                    ((_, marks),) = tally(played, clock, engine_inputs(losses, len(clock), Factors()), starts)
                     found[method].append(np.frombuffer(marks, np.float16))
     return {method: np.array(rows, np.float64) for method, rows in found.items()}
 

@@ -2,7 +2,7 @@
 
 The loss is that of the posterior under the sample's own prior, context by context. So the network gains nothing
 by learning who plays which pool or time control, and its outputs can be multiplied over games.
-`elometer.strength.learned.network` runs the same network without PyTorch.
+`elometer.strength.model.network` runs the same network without PyTorch.
 """
 
 from collections.abc import Iterator

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from elometer.strength.engines import Factors
 from elometer.strength.evidence import Evidence, gather
 from elometer.strength.methods import Method, acpl_method, learned_method
 from elometer.strength.model.inference import Model
-from elometer.strength.model.network import Outputs, stack
+from elometer.strength.model.network import Outputs
 from training import (
     book,
     calibrate,
@@ -138,7 +139,7 @@ def rebuild(
     fitted_curve = curve.fit(data, losses)
     tables["acpl"], checks["acpl"] = asdict(fitted_curve), coverage.accuracy(data, losses, acpl_method(fitted_curve))
 
-    reader = Model(opening_book, policy_weights, stack(members), lead, scores)
+    reader = Model(opening_book, policy_weights, members, lead, scores)
     methods = (acpl_method(fitted_curve), learned_method("best", fits["best"]))
     probes = engines.probe_rows(data, rows, size.version_sides, seed)
     depth = default_depth(names[0])
@@ -154,9 +155,7 @@ def rebuild(
     request = SearchRequest(engine=paths[0], depth=size.label_depth, jobs=jobs)
     tables["peers"] = peers.fit(games, request, size.peer_sides, seed, size.games)
 
-    def judge(sides: Sequence[Side], losses: Sequence[Any]) -> list[Evidence]:
-        return list(map(gather, sides, losses, reader.read_each(sides, losses, Factors())))
-
+    judge = partial(_judged, reader, factors=Factors())
     rated, plain_method = (
         list(ranking.judged_games(games, judge, seed, size.games)),
         learned_method("instant", fits["instant"]),
@@ -223,14 +222,17 @@ def _explained(
     return replace(found, machine=machine), checks
 
 
+def _judged(
+    reader: Model, sides: Sequence[Side], losses: Sequence[Sequence[MoveLoss] | None], factors: Factors
+) -> list[Evidence]:
+    return list(map(gather, sides, losses, reader.read_each(sides, losses, factors)))
+
+
 def _adjustments(
     data: Dataset, reader: Model, methods: Sequence[Method], reference: Searches, runs: dict[tuple[str, str], Searches]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The table of other depths and versions, and how far their estimates stay from the reference's."""
-
-    def judge(sides: Sequence[Side], losses: Sequence[Sequence[MoveLoss]], factors: Factors) -> list[Evidence]:
-        return list(map(gather, sides, losses, reader.read_each(sides, losses, factors)))
-
+    judge = partial(_judged, reader)
     table: dict[str, Any] = {"depths": {}, "versions": {}}
     checks = {}
     with threadpool_limits(1):

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from elometer.strength.model import candidates
+from elometer.strength.model import candidates, traits
 from elometer.strength.model.candidates import Candidates
 from elometer.strength.model.policy import BOARD, NARROW, WIDE, facts_of
 from training.dataset import Dataset
@@ -27,13 +27,13 @@ class Policy(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.tokens = nn.EmbeddingBag(candidates.TOKENS, BOARD, mode="sum")
-        self.facts = nn.Linear(candidates.POSITION_WIDTH, BOARD)
+        self.facts = nn.Linear(traits.POSITION_WIDTH, BOARD)
         self.board = nn.Linear(BOARD, BOARD)
         self.context = nn.Linear(BOARD, WIDE + NARROW)
         self.origin = nn.Embedding(candidates.PIECE_SQUARES, WIDE)
         self.target = nn.Embedding(candidates.PIECE_SQUARES, WIDE)
         self.key = nn.Embedding(candidates.PIECE_SQUARES, NARROW)
-        self.wide = nn.Linear(candidates.MOVE_WIDTH, WIDE, bias=False)
+        self.wide = nn.Linear(traits.MOVE_WIDTH, WIDE, bias=False)
         self.narrow = nn.Linear(WIDE, NARROW)
         self.out = nn.Linear(NARROW, 3, bias=False)
         self.old_shift = nn.Parameter(torch.zeros(()))
@@ -49,7 +49,7 @@ class Policy(nn.Module):
         owner = torch.from_numpy(np.repeat(np.arange(len(facts)), np.diff(moves.offsets)))
         origin, target = torch.from_numpy(np.ascontiguousarray(moves.squares.T, np.int64))
         wide = shift.index_select(0, owner).addmm_(
-            torch.from_numpy(moves.traits).float(), (self.wide.weight / torch.from_numpy(candidates.MOVE_SIZES)).T
+            torch.from_numpy(moves.traits).float(), (self.wide.weight / torch.from_numpy(traits.MOVE_SIZES)).T
         )
         wide = wide.add_(self.origin.weight.index_select(0, origin)).add_(self.target.weight.index_select(0, target))
         narrow = self.narrow(wide.relu_()).addcmul_(

@@ -13,8 +13,8 @@ from elometer.strength.evidence import PHASES, SETTINGS, Evidence, ModelOutput, 
 from elometer.strength.model import scores
 from elometer.strength.model.inference import channels
 from elometer.strength.model.inputs import ENGINE_WIDTH, Moves, engine_inputs
-from elometer.strength.model.layers import linear
 from elometer.strength.model.network import Outputs
+from elometer.strength.model.reference import linear
 from elometer.strength.model.tallies import tally
 from training import network, store
 from training.dataset import FIDE, Dataset
@@ -74,7 +74,7 @@ def views(data: Dataset, probes: Array) -> dict[str, list[MaskedSides]]:
 
 
 def outputs(members: Sequence[tuple[network.Network, Arrays]], features: Features, shown: MaskedSides) -> Arrays:
-    """As the product's `read` gives them, but many sides at a time."""
+    """As the product's `read` gives them, but from PyTorch's networks."""
     found = []
     for member, weights in members:
         whole, phases, summary = network.outputs(member, features, shown)
@@ -124,7 +124,8 @@ def evidence(features: Features, sample: Sample, searches: Searches | None) -> d
         if searches:
             engine = engine_inputs(searches.of(row), len(clock), Factors())
         by_channel = (tuple(array[i].tolist()) for array in (sample.levels, sample.precisions, sample.moves))
-        output = ModelOutput._make([*by_channel, float(sample.pace[i]), *tally(moves, clock, engine)])
+        (tallies,) = tally(moves, clock, engine, np.array([0, len(clock)]))
+        output = ModelOutput._make([*by_channel, float(sample.pace[i]), *tallies])
         found[row] = gather(features.data.side(row), None, output)
     return found
 

@@ -139,7 +139,7 @@ def test_real_files_are_read_as_without_the_short_cuts():
 
 
 @pytest.mark.parametrize(("copies", "loaded"), [(1, False), (30, True)])
-def test_only_many_games_pay_for_numba(write, copies, loaded):
-    script = "import sys, elometer as e; list(e.read_games(sys.argv[1], e.Log())); print('numba' in sys.modules)"
+def test_only_many_games_pay_for_compiled_code(write, copies, loaded):
+    script = "import sys, elometer as e; list(e.read_games(sys.argv[1], e.Log())); print('llvmlite' in sys.modules)"
     call = [sys.executable, "-c", script, write(EXAMPLE.read_bytes() * copies)]
     assert subprocess.run(call, capture_output=True, text=True, check=True).stdout == f"{loaded}\n"

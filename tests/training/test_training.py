@@ -19,11 +19,10 @@ import torch
 
 from elometer import Scale, estimate
 from elometer.strength import fitted
-from elometer.strength.model import candidates
-from elometer.strength.model import network as numpy_network
+from elometer.strength.model import candidates, reference
 from elometer.strength.model.book import Book
 from elometer.strength.model.inputs import POLICY_PACE, inputs_of
-from elometer.strength.model.policy import LEVELS
+from elometer.strength.model.policy import LEVELS, Policy
 from elometer.strength.model.positions import positions_of
 from training import network, policy, store
 from training.dataset import Dataset
@@ -107,19 +106,20 @@ def test_numpy_runs_the_networks_as_torch_trained_them(trained, hidden, changes)
     features, row = Features.build(data, choosing, in_book.pop("inputs"), work, 1), np.flatnonzero(data.held_out)[0]
     side = data.side(row)
     side = replace(side, moves=side.moves[: 2 * hidden.get("moves", 99)], **changes)
-    positions = positions_of(side)
-    inputs = inputs_of(side, positions, moves_of(choosing, positions), Book(**in_book))
+    positions, starts = positions_of([side])
+    inputs = inputs_of([side], positions, starts, moves_of(Policy.of(choosing), positions), Book(**in_book))
 
     level = torch.full((len(inputs.clock),), float(LEVELS[0]))
     chances = chooser(candidates.describe(data.positions(row)[: len(level)]), POLICY_PACE, level).detach().numpy()
     assert 3 * inputs.moves.choice[:, 0] == pytest.approx(chances, abs=0.02)
 
     shown = MaskedSides.plain(data, np.array([row])).but(**hidden)
-    assert features.batch(shown).context[0] == pytest.approx(inputs.context)
+    assert features.batch(shown).context == pytest.approx(inputs.context)
     whole, phases, summary = (array[0] for array in network.outputs(reader, features, shown))
     weights["many.weight"] = np.linspace([0, 0.01], [0.01, 0], len(summary)).T
     weights["many.bias"] = np.zeros(2, np.float32)
-    ours = numpy_network.read(numpy_network.stack([weights]), inputs)
+    assert features.batch(shown).clock == pytest.approx(inputs.clock, abs=1e-4)
+    ours = reference.view(weights, inputs)
     assert [*ours.whole, *ours.many] == pytest.approx([*whole, *weights["many.weight"] @ summary], abs=1e-3)
     assert ours.phases == pytest.approx(phases, abs=1e-3)
 

@@ -4,52 +4,47 @@ A board is a tuple of signed 64-bit sets (mover's men, other men, pawns, knights
 turned so that the mover plays up the board.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Any, cast
+from collections.abc import Iterable
 
 import chess
-import numba
 import numpy as np
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from elometer.board.compiling import compiled, inlined
+from elometer.native.functions import subroutine, traced
+from elometer.native.lanes import TRUTH, WHOLE, Lanes, Memory, choose, look_up
 
 Board = tuple[int, int, int, int, int, int, int, int]
+Sets = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]  # a board, as a traced function sees it
 PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(6)
 NONE = 6
 
 
-def _instruction(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]:
-    def typed(_context: Any, _value: Any) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return emit(builder, arguments[0], context.get_constant(numba.boolean, False))
-
-        return numba.int64(numba.int64), generate
-
-    return cast(Callable[[int], int], intrinsic(typed))
+@traced
+def count(men: Lanes) -> Lanes:
+    return men.instruction("ctpop")
 
 
-count = _instruction(lambda builder, value, _: builder.ctpop(value))
-lowest = _instruction(lambda builder, value, no: builder.cttz(value, no))
-# Numba lets the compiler assume that signed arithmetic never overflows, so a set's is done here or unsigned.
-without_lowest = _instruction(lambda builder, value, _: builder.and_(value, builder.sub(value, value.type(1))))
-flip = _instruction(lambda builder, value, _: builder.bswap(value))
+@traced
+def lowest(men: Lanes) -> Lanes:
+    return men.instruction("cttz", men.constant(0, TRUTH))
 
 
-def _write(_context: Any, row: Any, values: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        data = context.make_array(row)(context, builder, arguments[0]).data
-        for place, kind in enumerate(values):
-            value = context.cast(builder, builder.extract_value(arguments[1], place), kind, row.dtype)
-            builder.store(value, builder.gep(data, [context.get_constant(numba.int64, place)]))
-        return context.get_dummy_value()
-
-    return (numba.none(row, values), generate) if row.layout == "C" else None
+@traced
+def without_lowest(men: Lanes) -> Lanes:
+    """Numba lets the compiler assume that signed arithmetic never overflows, so a set's is traced or unsigned."""
+    return men & (men - 1)
 
 
-# `row[: len(values)] = values`, for which Numba would jump through a table once for each value.
-write = cast(Callable[[NDArray[Any], tuple[Any, ...]], None], intrinsic(_write))
+@traced
+def flip(men: Lanes) -> Lanes:
+    return men.instruction("bswap")
+
+
+@traced
+def write(rows: Memory, row: Lanes, first: Lanes, values: tuple[Lanes, ...]) -> None:
+    """Into a row, from its column `first` on. Numba would jump through a table once for each value."""
+    for place, value in enumerate(values):
+        rows.store((row, first + place), value.to(rows.kind))
 
 
 def table(sets: Iterable[int]) -> NDArray[np.int64]:
@@ -64,7 +59,6 @@ def _ray(square: int, files: int, ranks: int) -> int:
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, 1), (-1, -1), (1, -1))
 RAYS = np.stack([table(_ray(square, *step) for square in range(64)) for step in _DIRECTIONS])
 _LINES = RAYS[[0, 1, 4, 5]] | RAYS[[2, 3, 6, 7]]
-_GATHER = np.uint64(chess.BB_FILE_B)
 # From each file, with each set of men on the six inner ones, the files reached; on every rank alike.
 _ALONG_RANK = np.stack(
     [
@@ -80,68 +74,72 @@ _STRAIGHT, _DIAGONAL = _LINES[0] | _LINES[1], _LINES[2] | _LINES[3]
 SPAN = np.array(
     [(pawn, KNIGHT_STEPS, _DIAGONAL, _STRAIGHT, _DIAGONAL | _STRAIGHT, KING_STEPS, 0 * pawn) for pawn in PAWN_TAKES]
 )
-FILES = table(chess.BB_FILES)
 VALUE = np.array([1, 3, 3, 5, 9, 40, 0])
 
 
-@inlined
-def _across(square: int, occupied: int, direction: int) -> int:
+def _across(square: Lanes, occupied: Lanes, direction: int) -> Lanes:
     """Along a line with one square on each file. The product gathers its men into one rank, which is looked up."""
-    line = _LINES[direction, square & 63]
-    return _ALONG_RANK[square & 7, np.uint64(occupied & line) * _GATHER >> np.uint64(58)] & line
+    line = look_up(_LINES, direction, square)
+    return look_up(_ALONG_RANK, square & 7, (occupied & line) * chess.BB_FILE_B >> 58) & line
 
 
-@inlined
-def straight(square: int, occupied: int) -> int:
+@traced
+def straight(square: Lanes, occupied: Lanes) -> Lanes:
     """Along the file, a subtraction borrows as far as the first man: once up the board, and once on it turned over."""
-    file, man = _LINES[0, square & 63], 1 << (square & 63)
+    file, man = look_up(_LINES, 0, square & 63), 1 << (square & 63)
     men = occupied & file
-    up, down = np.uint64(men) - np.uint64(man), np.uint64(flip(men)) - np.uint64(flip(man))
-    return (np.int64(up) ^ flip(np.int64(down))) & file | _across(square, occupied, np.int64(1))
+    return ((men - man) ^ flip(flip(men) - flip(man))) & file | _across(square & 63, occupied, 1)
 
 
-@inlined
-def diagonal(square: int, occupied: int) -> int:
-    return _across(square, occupied, np.int64(2)) | _across(square, occupied, np.int64(3))
+@traced
+def diagonal(square: Lanes, occupied: Lanes) -> Lanes:
+    return _across(square & 63, occupied, 2) | _across(square & 63, occupied, 3)
 
 
-@inlined
-def attacks(piece: int, side: int, square: int, occupied: int) -> int:
-    square &= 63
-    return SPAN[side, piece, square] & (straight(square, occupied) | diagonal(square, occupied) | KNIGHT_STEPS[square])
+@traced
+def attacks(piece: Lanes, side: Lanes, square: Lanes, occupied: Lanes) -> Lanes:
+    reached = straight(square, occupied) | diagonal(square, occupied) | look_up(KNIGHT_STEPS, square & 63)
+    return look_up(SPAN, side, piece, square & 63) & reached
 
 
-@inlined
-def piece_on(board: Board, square: int) -> int:
-    """Bit by bit, as a branch here could not be predicted."""
+@traced
+def piece_on(board: Sets, square: Lanes) -> Lanes:
     us, them, _, knights, bishops, rooks, queens, kings = board
     empty = ~(us | them)
     ones, twos, fours = knights | rooks | kings, bishops | rooks | empty, queens | kings | empty
     return (ones >> square & 1) | (twos >> square & 1) << 1 | (fours >> square & 1) << 2
 
 
-@inlined
-def attackers(board: Board, square: int, occupied: int) -> int:
+@traced
+def attackers(board: Sets, square: Lanes, occupied: Lanes) -> Lanes:
     """The men of both sides, among `occupied`, that attack the square."""
     us, them, pawns, knights, bishops, rooks, queens, kings = board
     square &= 63
-    found = pawns & ((PAWN_TAKES[1, square] & us) | (PAWN_TAKES[0, square] & them))
-    found |= (KNIGHT_STEPS[square] & knights) | (KING_STEPS[square] & kings)
+    found = pawns & (look_up(PAWN_TAKES, 1, square) & us | look_up(PAWN_TAKES, 0, square) & them)
+    found |= look_up(KNIGHT_STEPS, square) & knights | look_up(KING_STEPS, square) & kings
     found |= straight(square, occupied) & (rooks | queens)
-    return (found | (diagonal(square, occupied) & (bishops | queens))) & occupied
+    return (found | diagonal(square, occupied) & (bishops | queens)) & occupied
 
 
-@inlined
-def checkers(board: Board, side: int) -> int:
+@traced
+def checkers(board: Sets, side: Lanes) -> Lanes:
     """The men that check this side's king; side 0 is the mover."""
-    men, others = (board[1], board[0]) if side else (board[0], board[1])
-    return attackers(board, lowest(board[7] & men), men | others) & others
+    men = choose(side == 0, board[0], board[1])
+    return attackers(board, lowest(board[7] & men), board[0] | board[1]) & ~men
 
 
-@inlined
+@traced
+def _cheapest(board: Sets, men: Lanes) -> Lanes:
+    found = men
+    for kind in board[6:1:-1]:
+        found = choose(men & kind == 0, found, men & kind)
+    return lowest(found)
+
+
+@subroutine
 def exchange(board: Board, square: int, side: int) -> int:
     """The pawns that a side wins by starting to capture on a square, each side being free to stop."""
-    us, them, pawns, knights, bishops, rooks, queens, _ = board
+    us, them = board[0], board[1]
     occupied, victim = us | them, VALUE[piece_on(board, square)]
     balance, least, most, starts = 0, 0, 99, True
     turn = them if side else us
@@ -157,69 +155,61 @@ def exchange(board: Board, square: int, side: int) -> int:
             if not men or balance - victim >= most:
                 return max(least, most)
             balance -= victim
-        taker = men
-        for kind in (queens, rooks, bishops, knights, pawns):
-            taker = men & kind | taker & -np.int64(men & kind == 0)  # the cheapest, found without a branch
-        taker = lowest(taker)
+        taker = _cheapest(board, men)
         occupied ^= 1 << taker
         victim, turn, starts = VALUE[piece_on(board, taker)], turn ^ (us | them), not starts
     return most if starts else least
 
 
-@inlined
-def castles(board: Board, move: int) -> bool:
-    origin, target = move & 63, move >> 6 & 63
-    return bool(board[7] >> origin & 1 and (board[0] >> target & 1 or abs(target - origin) == 2))
+def castles(board: Sets, move: Lanes) -> Lanes:
+    """The king takes two steps, or his own rook."""
+    man, here = 1 << (move & 63), 1 << (move >> 6 & 63)
+    return (man & board[7] != 0) & ((here & board[0] != 0) | (man >> 2 == here) | (man << 2 == here))
 
 
-@inlined
-def make(board: Board, move: int) -> Board:
-    """The board after a move, not yet turned. Castling is the king's two steps, or king takes own rook."""
+@traced
+def make(board: Sets, move: Lanes) -> Sets:
+    """The board after a move, not yet turned."""
+    us, them, *pieces = board
     origin, target, promotion = move & 63, move >> 6 & 63, move >> 12
-    piece = piece_on(board, origin)
-    gone, placed, rook = (1 << origin) | (1 << target), 1 << target, 0
-    if castles(board, move):
-        short = target > origin
-        if not board[0] >> target & 1:
-            gone |= 1 << (7 if short else 0)
-        placed, rook = 1 << (6 if short else 2), 1 << (5 if short else 3)
-    elif piece == PAWN and (target - origin) & 7 and not board[1] >> target & 1:
-        gone |= 1 << (target - 8)
-    if promotion:
-        piece = promotion - 1
-    return (
-        board[0] & ~gone | placed | rook,
-        board[1] & ~gone,
-        board[2] & ~gone | (placed if piece == PAWN else 0),
-        board[3] & ~gone | (placed if piece == KNIGHT else 0),
-        board[4] & ~gone | (placed if piece == BISHOP else 0),
-        board[5] & ~gone | (placed if piece == ROOK else 0) | rook,
-        board[6] & ~gone | (placed if piece == QUEEN else 0),
-        board[7] & ~gone | (placed if piece == KING else 0),
-    )
+    man, here, is_castling, is_short = 1 << origin, 1 << target, castles(board, move), target > origin
+    in_passing = (man & pieces[PAWN] != 0) & ((target - origin) & 7 != 0) & (here & them == 0)
+    corner = choose(is_castling & (here & us == 0), choose(is_short, chess.BB_H1, chess.BB_A1), 0)
+    kept = ~(man | here | corner | choose(in_passing, here >> 8, 0))
+    placed = choose(is_castling, choose(is_short, chess.BB_G1, chess.BB_C1), here)
+    rook = choose(is_castling, choose(is_short, chess.BB_F1, chess.BB_D1), 0)
+    arrives = [(promotion == piece + 1) | (promotion == 0) & (men & man != 0) for piece, men in enumerate(pieces)]
+    after = [men & kept | choose(has_moved, placed, 0) for men, has_moved in zip(pieces, arrives, strict=True)]
+    return (us & kept | placed | rook, them & kept, *after[:ROOK], after[ROOK] | rook, *after[QUEEN:])
 
 
-@inlined
-def turned(b: Board) -> Board:
-    return flip(b[1]), flip(b[0]), flip(b[2]), flip(b[3]), flip(b[4]), flip(b[5]), flip(b[6]), flip(b[7])
+@traced
+def turned(board: Sets) -> Sets:
+    return tuple(map(flip, (board[1], board[0], *board[2:])))
 
 
-@inlined
-def castling_targets(board: Board, castling: int) -> int:
+@traced
+def board_in(rows: Memory, row: Lanes) -> Sets:
+    return tuple(rows.load((row, column)) for column in range(8))
+
+
+@traced
+def castling_targets(board: Sets, castling: Lanes) -> Lanes:
     """Where a king on e1 may castle to, unless he is in check here or there."""
-    them, occupied, targets = board[1], board[0] | board[1], 0
-    if castling & 0x80 and not occupied & 0x60 and not attackers(board, np.int64(5), occupied) & them:
-        targets |= 0x40
-    if castling & 0x01 and not occupied & 0x0E and not attackers(board, np.int64(3), occupied) & them:
-        targets |= 0x04
-    return targets
+    them, occupied = board[1], board[0] | board[1]
+
+    def if_free(rook: int, between: int, passed: int, target: int) -> Lanes:
+        obstacles = occupied & between | attackers(board, castling.constant(passed, WHOLE), occupied) & them
+        return choose((castling & rook != 0) & (obstacles == 0), target, 0)
+
+    return if_free(chess.BB_H1, 0x60, chess.F1, chess.BB_G1) | if_free(chess.BB_A1, 0x0E, chess.D1, chess.BB_C1)
 
 
-@compiled
+@subroutine
 def legal_moves(board: Board, castling: int, en_passant: int, out: NDArray[np.int64]) -> int:
     """Fill `out`, and return the count. Castling is the standard kind, and promotion to a queen or knight."""
     us, them, _, _, bishops, rooks, queens, kings = board
-    occupied, mover, found, king = us | them, np.int64(0), 0, lowest(kings & us)
+    occupied, mover, found, king = us | them, 0, 0, lowest(kings & us)
     in_check = checkers(board, mover)
     # Only a move that might leave the king attacked is tried out.
     ranks, diagonals, exposed, answers = straight(king, occupied), diagonal(king, occupied), kings, -1

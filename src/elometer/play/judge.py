@@ -10,7 +10,6 @@ from elometer.engine.discovery import how_to_install
 from elometer.engine.losses import OPENING_MOVES
 from elometer.games.model import Side
 from elometer.notes import Note, Warn
-from elometer.parallel.executor import batched
 from elometer.play.pipeline import Moves, Pipeline, Task
 from elometer.scales.scale import Scale
 from elometer.strength import engines, fitted
@@ -21,8 +20,6 @@ from elometer.strength.methods import Method, acpl_method, learned_method
 
 if TYPE_CHECKING:
     from elometer.strength.model.inference import Model
-
-_AT_ONCE = 50  # sides whose arrays are held together
 
 
 @dataclass(frozen=True)
@@ -62,11 +59,9 @@ class Judge:
 
     def evidence(self, sides: Sequence[Side], moves: Sequence[Moves]) -> list[Evidence]:
         outputs: dict[int, ModelOutput] = {}
-        for some in batched((at for at, side in enumerate(sides) if self.name != "acpl" and _has_play(side)), _AT_ONCE):
-            found = _model(fitted.path_of("")).read_each(
-                [sides[at] for at in some], [moves[at] for at in some], self.factors
-            )
-            outputs.update(zip(some, found, strict=True))
+        if played := [at for at, side in enumerate(sides) if self.name != "acpl" and _has_play(side)]:
+            given = [sides[at] for at in played], [moves[at] for at in played]
+            outputs.update(zip(played, _model(fitted.path_of("")).read_each(*given, self.factors), strict=True))
         return [gather(side, moves[at], outputs.get(at, NO_OUTPUT)) for at, side in enumerate(sides)]
 
 
@@ -90,6 +85,6 @@ def _method(name: str, correction: engines.Correction, known_engine: bool, _fold
 
 @lru_cache(4)
 def _model(_folder: Path) -> "Model":
-    from elometer.strength.model.inference import Model  # brings Numba
+    from elometer.strength.model.inference import Model
 
     return Model.shipped()

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from elometer.board import bitboards as bb
 from elometer.board.bitboards import KING, PAWN, Board
-from elometer.board.compiling import compiled
 from elometer.board.move_codes import UCI_OF
+from elometer.native.functions import compiled, subroutine
 
 _SAN = re.compile(r"(?:([NBRQK])([a-h])?([1-8])?x?|([a-h])x)?([a-h][1-8])(?:=([NBRQ]))?")
 _PIECES = "PNBRQK"
@@ -47,10 +47,10 @@ def _code(san: str) -> int:
     )
 
 
-@compiled
+@subroutine
 def _origins(board: Board, code: int, black: int, target: int, castling: int, en_passant: int) -> int:
     """The men that fit a written move, if checks are ignored."""
-    us, them, mover = board[0], board[1], np.int64(0)
+    us, them, mover = board[0], board[1], 0
     promotion, piece, file, rank = code >> 8 & 15, code >> 12 & 15, code >> 16 & 15, code >> 20
     if piece == _CASTLES:
         return 1 << 4 if bb.castling_targets(board, castling) >> target & 1 and not bb.checkers(board, mover) else 0
@@ -69,7 +69,7 @@ def _origins(board: Board, code: int, black: int, target: int, castling: int, en
 def _play(codes: NDArray[np.int64]) -> bool:
     """Turn written moves into the codes of `move_codes`, in place."""
     board = (_START[0], _START[1], _START[2], _START[3], _START[4], _START[5], _START[6], _START[7])
-    castling, en_passant = board[5], np.int64(0)
+    castling, en_passant = board[5], 0
     for ply in range(len(codes)):
         code, black = codes[ply], ply & 1
         if code < 0:
@@ -81,7 +81,7 @@ def _play(codes: NDArray[np.int64]) -> bool:
             tried = bb.lowest(men) | target << 6 | (code >> 8 & 15) << 12
             men = bb.without_lowest(men)
             reached = bb.make(board, tried)
-            if not bb.checkers(reached, np.int64(0)):
+            if not bb.checkers(reached, 0):
                 fits, move, after = fits + 1, tried, reached
         if fits != 1:
             return False

@@ -4,21 +4,21 @@ A move is looked up in three views: the whole position, the player's own men, an
 know a set-up or a plan after the game has left all that was ever played.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.board.bitboards import write
-from elometer.board.compiling import compiled, inlined
 from elometer.notes import Note
+from elometer.strength.model.layers import Indices, Singles
 from elometer.strength.model.positions import PLAYED, Positions
 
 MOVES = 24  # of each side
 VIEWS, CROWDS = 3, 2  # the crowds are online players, and those over the board
 WIDTH = VIEWS * CROWDS * 4
 COUNT_STEPS, LEVEL_STEPS = 20, 32  # to a unit of the logarithm of a count, and to a level
-_POSITION_HALF, _MOVE_HALF = 4, 6  # a mean counts for half at this many players
+_PLAYERS = np.expm1(np.arange(256, dtype=np.float32) / COUNT_STEPS)
+_TRUST = [_PLAYERS / (_PLAYERS + half) for half in (4, 6)]  # in the mean of a position and of a move, by its count
 
 Keys = NDArray[np.uint32]
 
@@ -36,41 +36,41 @@ class Book(NamedTuple):
             raise ValueError(Note("strength.wrong-book", keys=keys, counts=counts, levels=levels))
         return self
 
+    def look_up(self, keys: Keys) -> Singles:
+        """For each view and crowd: how common the position and the move are, the level of those who reach the
+        position, and how much higher that of those who choose the move.
+        """
+        pairs, found = keys.reshape(-1, 2), np.zeros((len(keys) * VIEWS, CROWDS, 4), np.float32)
+        known, position = self._find(pairs[:, 0])
+        reached, rows = self.counts[position], np.zeros((4, len(known), CROWDS), np.float32)
+        usual = self.levels[position] * _TRUST[0][reached]
+        played, move = self._find(pairs[known, 1])
+        chosen = self.counts[move]
+        rows[0], rows[2] = reached * np.float32(1 / COUNT_STEPS / 4), usual * (2 / LEVEL_STEPS)
+        rows[1, played] = chosen * np.float32(1 / COUNT_STEPS / 4)
+        rows[3, played] = (self.levels[move] - usual[played]) * _TRUST[1][chosen] * (4 / LEVEL_STEPS)
+        found[known] = rows.transpose(1, 2, 0)
+        return found.reshape(len(keys), WIDTH)
 
-@inlined
-def _mixed(key: int, more: int) -> int:
-    product = (np.uint64(key) ^ np.uint64(more)) * np.uint64(0x9E3779B97F4A7C15)
-    return np.int64(product ^ product >> np.uint64(29))
+    def _find(self, keys: Keys) -> tuple[Indices, Indices]:
+        """The places of those that are here, among `keys` and in the book. In order, they are found far sooner."""
+        order = keys.argsort()
+        places = self.keys.searchsorted(keys := keys[order])
+        inside = np.flatnonzero(places < len(self.keys))
+        known = inside[self.keys[places[inside]] == keys[inside]]
+        return order[known], places[known]
 
 
-@compiled
+def _mixed(key: Any, more: NDArray[np.uint64]) -> Any:
+    product = (key ^ more) * 0x9E3779B97F4A7C15
+    return product ^ product >> 29
+
+
 def keys_of(positions: Positions) -> Keys:
-    """For each early position and each view, the key of the position and then of the move played in it."""
-    keys = np.empty((min(MOVES, len(positions)), VIEWS, 2), np.uint32)
-    for i in range(len(keys)):
-        row, whole, men = positions[i], 1, 2
-        for piece in range(2, 8):
-            whole, men = _mixed(whole, row[piece]), _mixed(men, row[piece] & row[0])
-        for view, key in enumerate((_mixed(whole, row[0]), men, _mixed(_mixed(3, row[2] & row[0]), row[2] & row[1]))):
-            keys[i, view, 0], keys[i, view, 1] = key >> 32, _mixed(key, row[PLAYED]) >> 32
-    return keys
-
-
-@compiled
-def look_up(keys: Keys, known: Keys, counts: NDArray[np.uint8], levels: NDArray[np.int8]) -> NDArray[np.float32]:
-    """In a `Book`: for each view and crowd, how common the position and the move are, the level of those who
-    reach the position, and how much higher that of those who choose the move.
-    """
-    found = np.zeros((len(keys), WIDTH), np.float32)
-    for i, view in np.ndindex(len(keys), VIEWS):
-        position, move = np.searchsorted(known, keys[i, view, 0]), np.searchsorted(known, keys[i, view, 1])
-        if position == len(known) or known[position] != keys[i, view, 0]:
-            continue
-        for crowd in range(CROWDS):
-            reached, chosen, above = counts[position, crowd] / COUNT_STEPS, 0.0, 0.0
-            usual = levels[position, crowd] / LEVEL_STEPS / (1 + _POSITION_HALF / np.expm1(reached))
-            if move < len(known) and known[move] == keys[i, view, 1]:
-                chosen = counts[move, crowd] / COUNT_STEPS
-                above = (levels[move, crowd] / LEVEL_STEPS - usual) / (1 + _MOVE_HALF / np.expm1(chosen))
-            write(found[i, 4 * (view * CROWDS + crowd) :], (reached / 4, chosen / 4, 2 * usual, 4 * above))
-    return found
+    """For each position and each view, the key of the position and then of the move played in it."""
+    columns, whole, men = positions[:, : PLAYED + 1].T.astype(np.uint64, order="C"), 1, 2
+    us, them, pawns = columns[:3]
+    for pieces in columns[2:8]:
+        whole, men = _mixed(whole, pieces), _mixed(men, pieces & us)
+    views = np.array([_mixed(whole, us), men, _mixed(_mixed(3, pawns & us), pawns & them)])
+    return (np.array([views, _mixed(views, columns[PLAYED])]) >> 32).T.astype(np.uint32, order="C")

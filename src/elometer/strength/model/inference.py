@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
@@ -14,20 +14,23 @@ from elometer.strength import fitted
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import CHANNELS, PHASES, ModelOutput
 from elometer.strength.levels import Floats
-from elometer.strength.model import candidates, network, policy, scores
+from elometer.strength.model import candidates, network, scores
 from elometer.strength.model.book import Book
-from elometer.strength.model.inputs import POLICY_PACE, Inputs, engine_inputs, inputs_of, moves_of
+from elometer.strength.model.inputs import ENGINE_WIDTH, POLICY_PACE, Inputs, engine_inputs, inputs_of, moves_of
 from elometer.strength.model.layers import Singles, Weights
-from elometer.strength.model.network import Outputs
+from elometer.strength.model.network import Network, Outputs
+from elometer.strength.model.policy import Policy
 from elometer.strength.model.positions import positions_of
 from elometer.strength.model.tallies import tally
+
+_AT_ONCE = 48  # sides: enough to spread the cost of a call, and few enough for the processor's cache
 
 
 @dataclass(frozen=True)
 class Model:
     book: Book
     policy: Weights
-    networks: Weights  # an ensemble, as a `network.stack`
+    networks: Sequence[Weights]
     lead: float  # how much of the player's lead over the opponent is added, to cancel the opponent's pull
     scores: Floats  # for each channel, the weights of `scores.terms`
 
@@ -39,38 +42,51 @@ class Model:
             members.setdefault(member, {})[name] = array
         mix = fitted.table("mix")
         try:
-            ready = Book(**fitted.weights("book")).checked(), policy.checked(fitted.weights("policy"))
             by_channel = np.reshape(mix["scores"], (len(CHANNELS), scores.WIDTH))
-            return cls(*ready, network.stack(list(members.values())), mix["lead"], by_channel)
+            book = Book(**fitted.weights("book")).checked()
+            model = cls(book, fitted.weights("policy"), list(members.values()), mix["lead"], by_channel)
+            model.layers  # noqa: B018 - which checks their shapes
+            return model
         except (KeyError, TypeError, ValueError) as error:
             cause = error.args[0] if isinstance(error.args[0], Note) else str(error)
             raise InputError(Note("strength.wrong-weights", path=fitted.path_of("*.npz"), cause=cause)) from None
 
+    @cached_property
+    def layers(self) -> tuple[Policy, list[Network]]:
+        return Policy.of(self.policy), list(map(Network.of, self.networks))
+
     def read_each(
         self, sides: Sequence[Side], losses: Sequence[Sequence[MoveLoss] | None], factors: Factors
     ) -> list[ModelOutput]:
-        """No array holds two sides, so that no rounding can depend on what else is being rated.
+        """No sum mixes two sides, so that no rounding can depend on what else is being rated."""
+        (policy, ensemble), found = self.layers, []
+        for first in range(0, len(sides), _AT_ONCE):
+            some = slice(first, first + _AT_ONCE)
+            positions, starts = positions_of(sides[some])
+            legal = candidates.describe(positions)
+            inputs = inputs_of(
+                sides[some], positions, starts, moves_of(legal, policy.judge(legal, POLICY_PACE)), self.book
+            )
+            found += self.outputs(inputs, network.read(ensemble, inputs), losses[some], factors)
+        return found
 
-        Each step is done for all the sides before the next, so that its code and weights stay in the processor's cache.
-        """
-        positions = list(map(positions_of, sides))
-        legal = list(map(candidates.describe, positions))
-        choices = [policy.judge(self.policy, moves, POLICY_PACE) for moves in legal]
-        inputs = list(map(partial(inputs_of, opening_book=self.book), sides, positions, map(moves_of, legal, choices)))
-        outputs = [network.read(self.networks, given) for given in inputs]
-        return [self.output(*side, factors) for side in zip(inputs, outputs, losses, strict=True)]
-
-    def output(
-        self, inputs: Inputs, outputs: Outputs, losses: Sequence[MoveLoss] | None, factors: Factors
-    ) -> ModelOutput:
-        count = len(inputs.moves.phase)
-        engine = engine_inputs(losses, count, factors)
-        levels, precisions = channels(outputs, self.lead)
-        if losses is not None:
-            levels += self.scores @ scores.terms(inputs.moves, engine, inputs.context, levels)
-        moves = (count, *np.bincount(inputs.moves.phase, minlength=len(PHASES)).tolist(), count)
-        pace, tallies = 2 * float(outputs.whole[3]), tally(inputs.moves, inputs.clock, engine)
-        return ModelOutput(tuple(levels.tolist()), tuple(precisions.tolist()), moves, pace, *tallies)
+    def outputs(
+        self, inputs: Inputs, outputs: Outputs, losses: Sequence[Sequence[MoveLoss] | None], factors: Factors
+    ) -> list[ModelOutput]:
+        (levels, precisions), starts = channels(outputs, self.lead), inputs.starts
+        engine = np.zeros((starts[-1], ENGINE_WIDTH), np.float32)
+        for side, searched in enumerate(losses):
+            if searched is not None:
+                own = engine[starts[side] : starts[side + 1]]
+                own[:] = engine_inputs(searched, len(own), factors)
+                levels[side] += self.scores @ scores.terms(
+                    inputs.moves_of(side), own, inputs.context[side], levels[side]
+                )
+        in_phase = np.add.reduceat(inputs.moves.phase == np.arange(len(PHASES))[:, None], starts[:-1], axis=1)
+        moves = np.vstack([np.diff(starts), in_phase, np.diff(starts)]).T
+        by_channel = (map(tuple, array.tolist()) for array in (levels, precisions, moves))
+        paces, tallies = (2 * outputs.whole[:, 3]).tolist(), tally(inputs.moves, inputs.clock, engine, starts)
+        return [ModelOutput(*each, *counts) for *each, counts in zip(*by_channel, paces, tallies, strict=True)]
 
 
 def channels(outputs: Outputs, lead: float) -> tuple[Floats, Floats]:

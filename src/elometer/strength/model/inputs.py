@@ -1,4 +1,4 @@
-"""The network's inputs for one side: a row for each of the player's own moves, and a few facts about the game."""
+"""The network's inputs for some sides: a row for each of the player's own moves, and a few facts about each game."""
 
 import math
 from collections.abc import Sequence
@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.board.bitboards import write
-from elometer.board.compiling import compiled
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side
 from elometer.scales.scale import POOLS, Scale
 from elometer.strength import levels
 from elometer.strength.engines import Factors
-from elometer.strength.model import book, candidates
+from elometer.strength.levels import Floats
+from elometer.strength.model import book
 from elometer.strength.model.book import Book
-from elometer.strength.model.candidates import MOVE_WIDTH, POSITION, POSITION_WIDTH, Candidates
-from elometer.strength.model.layers import Singles
+from elometer.strength.model.candidates import Candidates
+from elometer.strength.model.layers import Indices, Singles
 from elometer.strength.model.positions import Positions
+from elometer.strength.model.traits import MOVE, MOVE_SIZES, MOVE_WIDTH, POSITION, POSITION_SIZES, POSITION_WIDTH
 
 LAST_OPENING_MOVE = 12
 ENDGAME_PIECES = 6  # queens, rooks, bishops and knights of both sides, as Lichess counts them
@@ -32,16 +32,16 @@ UNPLACED = len(POOLS)
 CONTEXT_WIDTH = POOL_MARKS.shape[1] + 5
 # The policy judges every game as one of about six minutes, so that it cannot give a hidden time control away.
 POLICY_PACE = -0.5
-TRAIT_SIZES = np.concatenate([candidates.MOVE_SIZES, candidates.POSITION_SIZES])
-TRAIT = {**candidates.MOVE, **{name: MOVE_WIDTH + column for name, column in POSITION.items()}}
+TRAIT_SIZES = np.concatenate([MOVE_SIZES, POSITION_SIZES])
+TRAIT = {**MOVE, **{name: MOVE_WIDTH + column for name, column in POSITION.items()}}
 TRAIT_WIDTH = MOVE_WIDTH + POSITION_WIDTH
-_PIECES = np.array([name.endswith(("minors", "rooks", "queens")) for name in POSITION], np.int8)
+_PIECES = [column for name, column in POSITION.items() if name.endswith(("minors", "rooks", "queens"))]
 # The corpus has neither clocks nor a choice of time controls for these pools.
 UNTIMED = (Scale.FIDE, Scale.CHESSCOM_DAILY)
 
 
 class Moves(NamedTuple):
-    """What the moves alone decide."""
+    """What the moves alone decide. Several sides' lie end to end."""
 
     traits: NDArray[np.int8]  # of the move played and of its position; see `TRAIT`
     squares: NDArray[np.int16]
@@ -53,51 +53,69 @@ class Inputs(NamedTuple):
     moves: Moves
     book: Singles  # zeros after the first moves
     clock: Singles  # zeros without clocks
-    context: Singles
+    context: Singles  # a row for each side
     ending: Singles
+    starts: Indices  # of each side's moves
+
+    def moves_of(self, side: int) -> Moves:
+        return Moves._make(array[self.starts[side] : self.starts[side + 1]] for array in self.moves)
 
 
 def moves_of(legal: Candidates, choice: Singles) -> Moves:
     is_late = legal.position[:, POSITION["number"]] > LAST_OPENING_MOVE
-    phase = np.where(legal.position @ _PIECES <= ENDGAME_PIECES, np.int8(2), is_late)
+    phase = np.where(legal.position[:, _PIECES].sum(axis=1) <= ENDGAME_PIECES, np.int8(2), is_late)
     traits = np.concatenate([legal.traits.take(legal.played, axis=0), legal.position], axis=1)
     return Moves(traits, legal.squares.take(legal.played, axis=0), phase, choice)
 
 
-def inputs_of(side: Side, positions: Positions, moves: Moves, opening_book: Book) -> Inputs:
-    """For a side with at least one move."""
-    is_placed, plies, count = not side.other_pools, side.plies, len(positions)
-    is_untimed = side.pool in UNTIMED if is_placed else side.time_control is None
-    control = None if is_untimed else side.time_control  # or else the pool's usual one is assumed
-    pace, increment = levels.pace(control, side.pool), 40 * control.increment / control.duration if control else 0
-    clock, in_book = np.zeros((count, CLOCK_WIDTH), np.float32), np.zeros((count, book.WIDTH), np.float32)
-    if control and side.clocks and not control.daily:
-        left = np.array(side.clocks[plies.start :: 2][:count], np.float64)
-        time_moves(left, float(control.increment), 600 * math.exp(pace), clock)
-    in_book[: book.MOVES] = book.look_up(book.keys_of(positions), *opening_book)
-    pool = POOL_MARKS[POOLS.index(side.pool) if is_placed else UNPLACED]
-    timing = (0, pace * (is_placed or not is_untimed) / 2, increment, not is_untimed, bool(clock[:, 0].any()))
-    ending = np.array((plies[-1] == len(side.moves) - 1, math.log(min(len(plies), 120) / 30)), np.float32)
-    return Inputs(moves, in_book, clock, np.concatenate([pool, timing], dtype=np.float32), ending)
+def inputs_of(sides: Sequence[Side], positions: Positions, starts: Indices, moves: Moves, opening_book: Book) -> Inputs:
+    """For sides with at least one move."""
+    lengths, left, facts = np.diff(starts), np.full(len(positions), np.nan), []
+    for side, start, count in zip(sides, starts.tolist(), lengths.tolist(), strict=False):
+        is_placed, plies = not side.other_pools, side.plies
+        is_untimed = side.pool in UNTIMED if is_placed else side.time_control is None
+        control = None if is_untimed else side.time_control  # or else the pool's usual one is assumed
+        pace, increment = levels.pace(control, side.pool), control.increment if control else 0
+        if control and side.clocks and not control.daily:
+            own = side.clocks[plies.start :: 2][:count]
+            left[start : start + len(own)] = own
+        timing = (0, pace * (is_placed or not is_untimed) / 2, 40 * increment / control.duration if control else 0)
+        ending = (plies[-1] == len(side.moves) - 1, math.log(min(len(plies), 120) / 30))
+        pool = POOLS.index(side.pool) if is_placed else UNPLACED
+        facts.append((pool, increment, pace, *timing, not is_untimed, 0, *ending))
+    table = np.array(facts)
+    clock = time_moves(left, starts, table[:, 1], 600 * np.exp(table[:, 2]))
+    context = np.concatenate([POOL_MARKS[table[:, 0].astype(int)], table[:, 3:-2]], axis=1, dtype=np.float32)
+    context[:, -1] = np.maximum.reduceat(clock[:, 0], starts[:-1])
+    early = np.flatnonzero(np.arange(len(positions)) - starts[:-1].repeat(lengths) < book.MOVES)
+    in_book = np.zeros((len(positions), book.WIDTH), np.float32)
+    in_book[early] = opening_book.look_up(book.keys_of(positions[early]))
+    return Inputs(moves, in_book, clock, context, table[:, -2:].astype(np.float32), starts)
 
 
-@compiled
-def time_moves(left: levels.Floats, increment: float, duration: float, rows: Singles) -> None:
-    """Fills the rows of the moves whose time is known. `left` is not a number where the clock is missing.
+def time_moves(left: Floats, starts: Indices, increment: Floats, duration: Floats) -> Singles:
+    """A row for each move of some sides: zeros, unless its time is known. `left` is not a number where it is missing.
 
     The first move has no time, since sites differ on when clocks start.
     """
-    timed, left = np.flatnonzero(~np.isnan(left[:-1] - left[1:])), left.clip(0, 20_000)
-    before = left[timed]
-    spent = (before - left[timed + 1] + increment).clip(0, 3600)
-    if not spent.any() or before.min() == before.max():  # some exports repeat one time throughout
-        return
-    long, start = np.log(spent + 0.3), max(1.0, before[0])
-    usual, at_start = long.mean(), min(max(math.log(start / duration), -2.0), 1.0)
-    for i in range(len(timed)):
-        thought = (long[i] / 1.5 - 0.5, (long[i] + math.log(40 / duration)) / 2, long[i] - usual, spent[i] < 0.25)
-        share, rest = min(math.sqrt(spent[i] / (before[i] + 1)), 1.0), min(before[i] / start, 1.5)
-        write(rows[timed[i] + 1], (1.0, *thought, 3 * share, rest, math.log1p(before[i]) / 3 - 1.5, at_start))
+    rows, is_timed = np.zeros((len(left), CLOCK_WIDTH), np.float32), ~np.isnan(np.diff(left, prepend=np.nan))
+    is_timed[starts[:-1]] = False
+    if not len(timed := np.flatnonzero(is_timed)):
+        return rows
+    side, left = starts.searchsorted(timed, "right") - 1, left.clip(0, 20_000)
+    firsts = np.flatnonzero(np.diff(side, prepend=-1))
+    counts, before, duration = np.diff(firsts, append=len(timed)), left[timed - 1], duration[side]
+    spent = (before - left[timed] + increment[side]).clip(0, 3600)
+    long, start = np.log(spent + 0.3), np.maximum(1, before[firsts]).repeat(counts)
+    usual = (np.add.reduceat(long, firsts) / counts).repeat(counts)
+    thought = (long / 1.5 - 0.5, (long + np.log(40 / duration)) / 2, long - usual, spent < 0.25)
+    share, rest = np.minimum(np.sqrt(spent / (before + 1)), 1), np.minimum(before / start, 1.5)
+    columns = (*thought, 3 * share, rest, np.log1p(before) / 3 - 1.5, np.log(start / duration).clip(-2, 1))
+    # Some exports repeat one time throughout.
+    runs = np.minimum.reduceat(before, firsts) < np.maximum.reduceat(before, firsts)
+    is_real = (runs & (np.maximum.reduceat(spent, firsts) > 0)).repeat(counts)
+    rows[timed[is_real]] = np.array([is_real, *columns], np.float32).T[is_real]
+    return rows
 
 
 def engine_inputs(losses: Sequence[MoveLoss] | None, count: int, factors: Factors) -> Singles:

@@ -3,15 +3,15 @@
 `reference.judge` is the same, written for one position at a time.
 """
 
+from typing import Any, NamedTuple
+
 import numpy as np
-from numpy.typing import NDArray
 
-from elometer.board.compiling import compiled
-from elometer.strength.model import candidates
-from elometer.strength.model.candidates import MOVE, MOVE_SIZES, PIECE_SQUARES, POSITION, TOKENS, Candidates
-from elometer.strength.model.layers import Singles, Weights, linear, relu, require
-
-Indices = NDArray[np.int64]
+from elometer.native.functions import compiled, traced
+from elometer.native.lanes import SINGLE, Lanes, Memory, exp, larger, loop, smaller
+from elometer.strength.model.candidates import MOST_LEGAL, PIECE_SQUARES, TOKENS, Candidates
+from elometer.strength.model.layers import COLUMNS, Layer, Singles, Weights, add_layer, looked_up, require
+from elometer.strength.model.traits import MOVE, MOVE_SIZES, MOVE_WIDTH, POSITION, POSITION_SIZES
 
 LEVELS = np.array([-2.2, -0.8, 0.6, 2.2], np.float32)
 POWERS = np.column_stack([np.ones_like(LEVELS), LEVELS / 2, LEVELS**2 / 8])
@@ -21,83 +21,125 @@ COMPARED = np.array([MOVE[name] for name in (*_COMPARED, "keeps_most", "recaptur
 BOARD, WIDE, NARROW = 128, 64, 32
 ENTROPY = 2 * len(LEVELS) - 1  # the column of the lowest level's
 WIDTH = ENTROPY + len(LEVELS) + 3 + len(COMPARED) + NARROW
-_ZERO = np.float32(0)
+_LEVELS, _MOST_LOGIT = len(LEVELS), 40
+# A position's sums over its moves are five for each level, and then the ordinary move's traits and `NARROW` layer.
+_TRAITS_AT = 5 * _LEVELS
+_NARROW_AT = _TRAITS_AT + MOVE_WIDTH
 
 
 def facts_of(moves: Candidates, pace: float | Singles) -> Singles:
-    facts = moves.position / candidates.POSITION_SIZES
+    facts = moves.position / POSITION_SIZES
     facts[:, POSITION["allows_mate"]] = pace / 2  # that fact would give the played move away, so the pace has its place
     return np.asarray(facts, np.float32)
 
 
-def checked(weights: Weights) -> Weights:
-    require(weights, tokens=(TOKENS, BOARD), facts=(BOARD, len(POSITION)), board=(BOARD, BOARD))
-    require(weights, context=(WIDE + NARROW, BOARD), wide=(WIDE, len(MOVE)), narrow=(NARROW, WIDE), out=(3, NARROW))
-    require(weights, origin=(PIECE_SQUARES, WIDE), target=(PIECE_SQUARES, WIDE), key=(PIECE_SQUARES, NARROW))
-    return weights
+class MoveLayers(NamedTuple):
+    origins: Singles
+    targets: Singles
+    keys: Singles
+    wide: Layer
+    narrow: Layer
+    logits: Layer  # one for each of `LEVELS`
 
 
-def judge(weights: Weights, moves: Candidates, pace: float) -> Singles:
-    """A row of `WIDTH` for each position. It starts with a third of the played move's log-probability at each level."""
-    board = linear(weights, "facts", facts_of(moves, pace))
-    _add_tokens(board, moves.tokens, weights["tokens.weight"])
-    board += relu(linear(weights, "board", relu(board)))
-    context, traits = linear(weights, "context", board), moves.traits.astype(np.float32)
-    wide = traits @ (weights["wide.weight"] / MOVE_SIZES).T
-    _add_squares(wide, context, moves, weights["origin.weight"], weights["target.weight"])
-    narrow = wide @ weights["narrow.weight"].T
-    _add_keys(narrow, weights["narrow.bias"], context, moves, weights["key.weight"])
+class Policy(NamedTuple):
+    tokens: Singles
+    facts: Layer
+    board: Layer
+    context: Layer
+    moves: MoveLayers
 
-    # From here on there is a row for each level, and a column for each move or each position.
-    firsts, logits = moves.offsets[:-1], (POWERS @ weights["out.weight"] @ narrow.T).clip(-40, 40)
-    logits -= np.log(np.add.reduceat(np.exp(logits), firsts, axis=1)).repeat(moves.offsets[1:] - firsts, axis=1)
-    chance, played = np.exp(logits), np.maximum(logits.take(moves.played, axis=1), -14)
-    ordinary = (chance[1] + chance[2]) / 2
-    columns = [
-        played / 3,
-        (played[1:] - played[:-1]).clip(-2, 2) * 3,
-        np.add.reduceat(chance * logits, firsts, axis=1) / -2,
-        np.sqrt(abs(np.add.reduceat((chance[-1:] - chance[0]) * (logits[-1] - logits[0]), firsts, axis=1))),
-        np.maximum.reduceat(chance[:: len(LEVELS) - 1], firsts, axis=1),
-        (_mean(traits, ordinary, moves.offsets) / MOVE_SIZES).T[COMPARED],
-        np.tanh((narrow.take(moves.played, axis=0) - _mean(narrow, ordinary, moves.offsets)) / 4).T * 2,
-    ]
-    return np.concatenate(columns).T
+    @classmethod
+    def of(cls, weights: Weights) -> "Policy":
+        require(weights, tokens=(TOKENS, BOARD), facts=(BOARD, len(POSITION)), board=(BOARD, BOARD))
+        require(weights, context=(WIDE + NARROW, BOARD), wide=(WIDE, len(MOVE)), narrow=(NARROW, WIDE), out=(3, NARROW))
+        require(weights, origin=(PIECE_SQUARES, WIDE), target=(PIECE_SQUARES, WIDE), key=(PIECE_SQUARES, NARROW))
+        ready = {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}
+        ready |= {"wide.weight": ready["wide.weight"] / MOVE_SIZES, "out.weight": POWERS @ ready["out.weight"]}
+        tokens, origins, targets, keys = (ready[f"{name}.weight"] for name in ("tokens", "origin", "target", "key"))
+        facts, board, context, narrow = (Layer.of(ready, name, 64) for name in ("facts", "board", "context", "narrow"))
+        moves = MoveLayers(origins, targets, keys, Layer.of(ready, "wide", 128), narrow, Layer.of(ready, "out", 256))
+        return cls(tokens, facts, board, context, moves)
+
+    def judge(self, moves: Candidates, pace: float) -> Singles:
+        """A row of `WIDTH` for each position. It starts with a third of the played move's log-chance at each level."""
+        board = self.facts(facts_of(moves, pace), looked_up(self.tokens, moves.tokens), relu=True)
+        board += self.board(board, relu=True)
+        sums = np.empty((len(board), _NARROW_AT + NARROW), np.float32)
+        rows = _Rows(*(np.empty((MOST_LEGAL, width), np.float32) for width in (MOVE_WIDTH, WIDE, NARROW, COLUMNS)))
+        _weigh(self.moves, moves, self.context(board), rows, self.moves.narrow.room(), sums)
+
+        # From here on there is a row for each level, and a column for each position.
+        total, logits, leaning, most, played = sums[:, :_TRAITS_AT].T.reshape(-1, _LEVELS, len(sums)).copy()
+        log_total = np.log(total)
+        played, leaning = np.maximum(played - log_total, -14), leaning / total
+        columns = [
+            played / 3,
+            (played[1:] - played[:-1]).clip(-2, 2) * 3,
+            (log_total - logits / total) / 2,
+            np.sqrt(abs(leaning[-1:] - leaning[0])),
+            (most / total)[:: _LEVELS - 1],
+        ]
+        ordinary, unusual = sums[:, _TRAITS_AT + COMPARED] / MOVE_SIZES[COMPARED], np.tanh(sums[:, _NARROW_AT:] / 4) * 2
+        return np.concatenate([np.concatenate(columns).T, ordinary, unusual], axis=1)
+
+
+class _Rows(NamedTuple):
+    """One for each move of a position, so that they stay in the processor's nearest cache."""
+
+    traits: Any
+    wide: Any
+    narrow: Any
+    logits: Any
 
 
 @compiled
-def _add_tokens(board: Singles, tokens: Indices, table: Singles) -> None:
-    for i in range(len(board)):
-        for token in tokens[i]:
-            for k in range(BOARD):
-                board[i, k] += table[token, k]
-
-
-@compiled
-def _add_squares(wide: Singles, context: Singles, moves: Candidates, origins: Singles, targets: Singles) -> None:
+def _weigh(layers: MoveLayers, moves: Candidates, context: Singles, rows: _Rows, room: Any, sums: Singles) -> None:
     for i in range(len(context)):
-        for j in range(moves.offsets[i], moves.offsets[i + 1]):
-            origin, target = moves.squares[j, 0], moves.squares[j, 1]
-            for k in range(WIDE):
-                wide[j, k] = max(wide[j, k] + context[i, k] + origins[origin, k] + targets[target, k], _ZERO)
+        first, size = moves.offsets[i], moves.offsets[i + 1] - moves.offsets[i]
+        _start(layers, moves, first, size, context, i, rows)
+        add_layer(layers.wide, rows.traits, size, rows.wide, 0.0, room)
+        add_layer(layers.narrow, rows.wide, size, rows.narrow, 0.0, room)
+        add_layer(layers.logits, rows.narrow, size, rows.logits, -_MOST_LOGIT, room)
+        _sum_up(rows, size, moves.played[i] - first, sums, i)
 
 
-@compiled
-def _add_keys(narrow: Singles, bias: Singles, context: Singles, moves: Candidates, keys: Singles) -> None:
-    for i in range(len(context)):
-        for j in range(moves.offsets[i], moves.offsets[i + 1]):
-            target = moves.squares[j, 1]
-            for k in range(narrow.shape[1]):
-                narrow[j, k] = max(narrow[j, k] + bias[k] + context[i, WIDE + k] * keys[target, k], _ZERO)
+@traced
+def _start(layers: Any, moves: Any, first: Lanes, size: Lanes, context: Memory, i: Lanes, rows: _Rows) -> None:
+    """What each layer gets from the position and from the move's squares."""
+
+    def one(j: Lanes) -> None:
+        origin, target = (moves.squares.load((first + j, end)) for end in (0, 1))
+        squares = layers.origins.load((origin, 0), WIDE) + layers.targets.load((target, 0), WIDE)
+        rows.traits.store((j, 0), moves.traits.load((first + j, 0), MOVE_WIDTH).to(SINGLE))
+        rows.wide.store((j, 0), context.load((i, 0), WIDE) + squares)
+        rows.narrow.store((j, 0), context.load((i, WIDE), NARROW) * layers.keys.load((target, 0), NARROW))
+        rows.logits.store((j, 0), j.constant(0, SINGLE, COLUMNS))
+
+    loop(0, size, 1, one)
 
 
-@compiled
-def _mean(rows: Singles, chances: Singles, offsets: Indices) -> Singles:
-    """For each position, the mean of its moves' rows."""
-    means = np.zeros((len(offsets) - 1, rows.shape[1]), np.float32)
-    for i in range(len(means)):
-        for j in range(offsets[i], offsets[i + 1]):
-            chance = chances[j]
-            for k in range(rows.shape[1]):
-                means[i, k] += chance * rows[j, k]
-    return means
+@traced
+def _sum_up(rows: _Rows, size: Lanes, played: Lanes, sums: Memory, i: Lanes) -> None:
+    def logits_of(j: Lanes) -> Lanes:
+        return smaller(rows.logits.load((j, 0), _LEVELS), _MOST_LOGIT)
+
+    def add_odds(j: Lanes, total: Lanes, weighed: Lanes, leaning: Lanes, most: Lanes) -> list[Lanes]:
+        odds = exp(logits := logits_of(j))
+        rows.logits.store((j, _LEVELS), odds)
+        liking = logits[_LEVELS - 1] - logits[0]
+        return [total + odds, weighed + odds * logits, leaning + odds * liking, larger(most, odds)]
+
+    def add_ordinary(j: Lanes, traits: Lanes, narrow: Lanes) -> list[Lanes]:
+        chances = rows.logits.load((j, _LEVELS), _LEVELS) * share
+        chance = chances[1] + chances[2]
+        own_traits, own_narrow = rows.traits.load((j, 0), MOVE_WIDTH), rows.narrow.load((j, 0), NARROW)
+        return [traits + chance * own_traits, narrow + chance * own_narrow]
+
+    by_level = loop(0, size, 1, add_odds, *[i.constant(0, SINGLE, _LEVELS)] * 4)
+    share = i.constant(0.5, SINGLE) / by_level[0]
+    traits, narrow = loop(0, size, 1, add_ordinary, *(i.constant(0, SINGLE, width) for width in (MOVE_WIDTH, NARROW)))
+    for place, each in enumerate([*by_level, logits_of(played)]):
+        sums.store((i, place * _LEVELS), each)
+    sums.store((i, _TRAITS_AT), traits)
+    sums.store((i, _NARROW_AT), rows.narrow.load((played, 0), NARROW) - narrow)

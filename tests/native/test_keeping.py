@@ -8,18 +8,18 @@ import pytest
 
 SOURCES = {
     "outer": """
-from elometer.board.compiling import compiled
+from elometer.native.functions import compiled
 from sums import inner
 @compiled
 def answer():
     return inner.scaled() + 1
 """,
     "inner": """
-from elometer.board.compiling import compiled
+from elometer.native.functions import subroutine
 from sums.constants import (
     FACTOR,
 )
-@compiled
+@subroutine
 def scaled():
     return 10 * FACTOR
 """,
@@ -36,8 +36,8 @@ def package(tmp_path):
 
 
 def run(package):
-    """The answer in a new process, and whether its code came from the cache."""
-    script = "from sums.outer import answer; print(answer(), len(answer.stats.cache_hits))"
+    """The answer in a new process, and whether its code came from the cache, without Numba."""
+    script = "import sys; from sums.outer import answer; print(answer(), int('numba' not in sys.modules))"
     variables = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     variables["XDG_CACHE_HOME"] = str(package.parent / "cache")
     printed = subprocess.check_output([sys.executable, "-B", "-c", script], cwd=package.parent, env=variables)
@@ -51,6 +51,13 @@ def test_a_change_in_a_function_or_constant_of_another_file_is_compiled(package)
     assert run(package) == (61, False)
     (package / "constants.py").write_text("FACTOR = 3")
     assert [run(package), run(package)] == [(91, False), (91, True)]
+
+
+def test_damaged_code_is_compiled_again(package):
+    assert run(package) == (21, False)
+    (kept,) = package.glob("__pycache__/*.o")
+    kept.write_bytes(kept.read_bytes()[:-50] + bytes(50))
+    assert [run(package), run(package)] == [(21, False), (21, True)]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only there does XDG_CACHE_HOME move the user's cache")

@@ -1,0 +1,79 @@
+"""Compiles a function with Numba, to code that needs neither Numba nor Python."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, get_args
+
+import llvmlite.binding as llvm
+import numba
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, register_jitable, type_callable
+
+from elometer.native import functions
+from elometer.native.functions import Kind
+from elometer.native.lanes import WHOLE, Lanes, Memory
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def build(function: Callable[..., Any], kind: Kind, words: int, name: str, machine: Any) -> bytes:
+    """An object file that has the function under `name`."""
+    while functions.CALLED:
+        register_jitable(**_OPTIONS)(functions.CALLED.pop())
+    while functions.TRACED:
+        _trace(functions.TRACED.pop())
+    arguments = tuple(_type_of(kind))
+    made = numba.njit(arguments, **_OPTIONS)(function)
+    module = llvm.parse_assembly(made.inspect_llvm(arguments))
+    entry = module.get_function(made.overloads[arguments].fndesc.llvm_func_name)
+    if len(list(entry.arguments)) != words:
+        raise RuntimeError(f"Numba {numba.__version__} passes arguments in an unknown way")
+    entry.name = name
+    for other in module.functions:
+        if other.name != name and not other.is_declaration:
+            other.linkage = "internal"
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    return bytes(machine.emit_object(module))
+
+
+def _type_of(kind: Kind) -> Any:
+    if kind in (int, float):
+        return numba.typeof(kind())
+    if isinstance(kind[1], tuple):
+        return types.BaseTuple.from_types(list(map(_type_of, kind[1])), kind[0])
+    return types.Array(numba.from_dtype(kind[0]), kind[1], "C")
+
+
+def _trace(function: Callable[..., Any]) -> None:
+    signature = inspect.signature(function)
+    returned = signature.return_annotation
+    result = types.UniTuple(types.int64, len(get_args(returned))) if get_args(returned) else types.int64
+
+    def typer(*_: Any) -> Any:
+        return types.none if returned is None else result
+
+    def generate(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        found = function(*(_stand_in(context, builder, *pair) for pair in zip(called.args, values, strict=True)))
+        if isinstance(found, tuple):
+            return context.make_tuple(builder, result, [lanes.to(WHOLE).value for lanes in found])
+        return context.get_dummy_value() if found is None else found.to(WHOLE).value
+
+    typer.__signature__ = signature  # type: ignore[attr-defined]
+    type_callable(function)(lambda _context: typer)
+    lower_builtin(function, types.VarArg(types.Any))(generate)
+
+
+def _stand_in(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder, value)
+        shape = [Lanes(builder, length) for length in cgutils.unpack_tuple(builder, array.shape)]
+        return Memory(array.data, context.get_data_type(kind.dtype), shape)
+    if isinstance(kind, types.BaseTuple):
+        members = [
+            _stand_in(context, builder, member, builder.extract_value(value, at)) for at, member in enumerate(kind)
+        ]
+        return kind.instance_class(*members) if isinstance(kind, types.BaseNamedTuple) else tuple(members)
+    return Lanes(builder, value)
