@@ -180,4 +180,4 @@ def test_no_scheduler_or_no_dask_is_one_clear_message(cli, monkeypatch):
         monkeypatch.setitem(sys.modules, "distributed", None)
         replies.append(cli("estimate", EXAMPLE, "--scheduler", address))
     assert [(reply.status, reply.err.count("\n")) for reply in replies] == [(1, 1), (2, 1), (2, 1), (1, 1)]
-    assert "no Dask scheduler answers" in replies[0].err and "elometer[cluster]" in replies[3].err
+    assert "no Dask scheduler answers" in replies[0].err and "dask distributed pyarrow" in replies[3].err
