@@ -29,10 +29,11 @@ apt_install() {
     sh "$@" </dev/null >/dev/null
 }
 
+# The lock file has packages for Python 3.11 to 3.15.
 find_python() {
   local name
-  for name in ${PYTHON:-} python3 python3.14 python3.13 python3.12 python3.11 python; do
-    if "$name" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+  for name in "${PYTHON:-python3}" python3 python3.{15..11} python; do
+    if "$name" -c 'import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info < (3, 16))' 2>/dev/null; then
       echo "$name"
       return
     fi
@@ -43,7 +44,7 @@ find_python() {
 make_venv() {
   local python
   if ! python=$(find_python) && ! { apt_install python3 python3-venv && python=$(find_python); }; then
-    say "Python 3.11 or later is needed, with its venv module. Install it (Debian: sudo apt install python3-venv;"
+    say "Python 3.11 to 3.15 is needed, with its venv module. Install it (Debian: sudo apt install python3-venv;"
     say "macOS: brew install python), or name it in PYTHON, and run this again."
     exit 1
   fi
@@ -71,13 +72,7 @@ ensure_packages() {
 # Fails if there is no Stockfish and none can be installed.
 ensure_stockfish() {
   [ -z "${ELOMETER_ENGINE:-}" ] || return 0
-  "$venv/bin/python" -c 'from elometer.engine.discovery import find_engine; exit(not find_engine())' && return
-  if [ "$(uname -s)" = Darwin ]; then
-    command -v brew >/dev/null && say "installing Homebrew's stockfish" && brew install stockfish </dev/null >&2 && return
-  else
-    apt_install stockfish && return
-  fi
-  say "Stockfish is missing, and cannot be installed from here. Run 'sudo apt install stockfish' or"
-  say "'brew install stockfish', or download it from https://stockfishchess.org/download/ and set ELOMETER_ENGINE."
-  return 1
+  has_stockfish || "$venv/bin/python" -P -m elometer doctor --install </dev/null >/dev/null || has_stockfish
 }
+
+has_stockfish() { "$venv/bin/python" -P -c 'from elometer.engine.discovery import find_engine; exit(not find_engine())'; }

@@ -12,7 +12,8 @@ import pytest
 from hypothesis import settings
 
 from elometer.cli.main import main
-from elometer.engine.discovery import find_engine
+from elometer.engine.discovery import find_engine, find_stockfish
+from elometer.engine.packages import unpacked_engine
 from elometer.play.insights import one_player
 from elometer.play.requests import InsightsRequest
 
@@ -20,6 +21,10 @@ ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 EXAMPLE = ROOT / "examples" / "rapid.pgn"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the corpus folder ../shared is absent")
+
+# Each test has a home folder of its own, and must still find an engine that was unpacked into the user's.
+if (_found := find_stockfish()) and _found.path == str(unpacked_engine()):
+    os.environ["PATH"] += os.pathsep + str(unpacked_engine().parent)
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

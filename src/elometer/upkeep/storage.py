@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from elometer.engine import store
+from elometer.engine.packages import unpacked_engine
 from elometer.errors import InputError
 from elometer.io.files import home
 from elometer.notes import Note
@@ -16,13 +17,18 @@ from elometer.sites.fetching import games_folder
 
 @dataclass(frozen=True)
 class Stored:
-    """`searches` counts sides of games, once for each engine and depth, and is None if the store cannot be read."""
+    """`searches` counts sides of games, once for each engine and depth, and is None if the store cannot be read.
+
+    An engine that was unpacked here is shown, but never cleared: nothing would bring it back unasked.
+    """
 
     path: str
     bytes: int
     searches: int | None
     games_path: str
     games_bytes: int
+    engine_path: str
+    engine_bytes: int
     warnings: tuple[Note, ...]
 
 
@@ -32,8 +38,8 @@ def stored() -> Stored:
     if store.parts() or home().is_file():
         with closing(store.Store(warnings.append)) as opened:
             searches = opened.count()
-    analysis, games = _size(store.parts()), _size(_fetched())
-    return Stored(str(store.location()), analysis, searches, str(games_folder()), games, tuple(warnings))
+    games, engine = (str(games_folder()), _size(_fetched())), (str(unpacked_engine()), _size([unpacked_engine()]))
+    return Stored(str(store.location()), _size(store.parts()), searches, *games, *engine, tuple(warnings))
 
 
 def clear(analysis: bool, games: bool) -> int:

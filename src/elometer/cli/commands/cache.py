@@ -22,7 +22,9 @@ def cache(call: CacheCall) -> None:
     else:
         sides = "unreadable" if found.searches is None else plural(found.searches, "searched side")
         analysis = ("Stored analysis", _size(found.bytes), sides, found.path)
-        table(("", ">", "", ""), [analysis, ("Fetched games", _size(found.games_bytes), "", found.games_path)])
+        games = ("Fetched games", _size(found.games_bytes), "", found.games_path)
+        engine = [("Stockfish", _size(found.engine_bytes), "", found.engine_path)] if found.engine_bytes else []
+        table(("", ">", "", ""), [analysis, games, *engine])
 
 
 def _size(count: int) -> str:
