@@ -155,7 +155,7 @@ class Store:
         # Without a log beside it nobody is writing, and `immutable` keeps SQLite from making one.
         how = "mode=rwc" if not read_only else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
         self._db = db = sqlite3.connect(
-            f"{path.as_uri()}?{how}", TIMEOUT, isolation_level=None, check_same_thread=False, uri=True
+            f"{path.as_uri()}?{how}", timeout=TIMEOUT, isolation_level=None, check_same_thread=False, uri=True
         )
         is_new = _is_new(db)
         if path.stat().st_size < CHECKED_WHOLE and db.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
