@@ -45,7 +45,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
     try:
         make_private(path.parent)
         make_private(path, is_folder=False)
-        with closing(sqlite3.connect(path, TIMEOUT, isolation_level=None)) as db:
+        with closing(sqlite3.connect(path, timeout=TIMEOUT, isolation_level=None)) as db:
             for setting in ("foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA"):
                 db.execute(f"PRAGMA {setting}")
             db.execute("BEGIN IMMEDIATE")
