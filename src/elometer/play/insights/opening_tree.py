@@ -84,8 +84,8 @@ def _position(each: Sequence[Played], places: Mapping[int, int], leaving: Mappin
     scores = [game.score for game, _ in each if game.score is not None]
     leads = [game.lead for game, _ in each if game.lead is not None and game.score is not None]
     left = [leaving[game.number] for game, _ in each if game.number in leaving]
-    orders = Counter(game.board.san[:ply] for game, ply in each)
-    usual = next(played for played in each if played[0].board.san[: played[1]] == orders.most_common(1)[0][0])
+    ((order, _),) = Counter(game.board.san[:ply] for game, ply in each).most_common(1)
+    usual = next(played for played in each if played[0].board.san[: played[1]] == order)
     return OpeningPosition(
         line=_line(*usual),
         ply=usual[1],

@@ -44,7 +44,8 @@ def board_facts_of(game: Game) -> BoardFacts:
     board = game.board()
     middlegame = 0 if _is_middlegame(board) else None
     endgame = 0 if _pieces(board) <= 6 else None
-    san, sharp, uneven, material = [], [], 0, [_material(board)[0]]
+    lead, differ = _material(board)
+    san, sharp, uneven, material = [], [], 0, [lead]
     positions = [] if game.fen else [_position(board)]
     for ply, move in enumerate(map(chess.Move.from_uci, game.moves), 1):
         taken = chess.BB_SQUARES[move.to_square] if board.is_capture(move) else 0
@@ -53,9 +54,9 @@ def board_facts_of(game: Game) -> BoardFacts:
             positions.append(_position(board))
         if middlegame is None and _is_middlegame(board):
             middlegame = ply
-        if endgame is None and _pieces(board) <= 6:
-            endgame = ply
-        lead, differ = _material(board)
+        if taken or move.promotion:
+            lead, differ = _material(board)
+            endgame = ply if endgame is None and _pieces(board) <= 6 else endgame
         material.append(lead)
         if ply in _FIGHT and abs(lead) <= _EVEN_PAWNS:
             sharp.append(_is_tactical(board, taken))

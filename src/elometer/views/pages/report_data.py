@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 from itertools import groupby
 
 import chess
@@ -84,26 +85,33 @@ def _trees(found: Insights) -> dict[str, list[dict[str, object]]]:
         (error.colour, found.games[error.game - 1].game.board(error.ply - 1).epd(), error.played): error
         for error in found.opening_errors
     }
+
+    @cache
+    def board_after(words: tuple[str, ...]) -> chess.Board:
+        if not words:
+            return chess.Board()
+        board = board_after(words[:-1]).copy(stack=False)
+        board.push_san(words[-1].rpartition(".")[2])
+        return board
+
     return {
-        colour: [_position(position, colour, errors) for position in tree]
+        colour: [_position(each, board_after(tuple(each.line.split())), colour, errors) for each in tree]
         for colour, tree in found.openings.items()
         if tree
     }
 
 
 def _position(
-    position: OpeningPosition, colour: str, errors: dict[tuple[str, str, str], OpeningError]
+    position: OpeningPosition, board: chess.Board, colour: str, errors: dict[tuple[str, str, str], OpeningError]
 ) -> dict[str, object]:
     """`standing` is the player's in words, since a number here would have to be White's, as on the graph."""
-    board, branches = chess.Board(), []
-    for word in position.line.split():
-        board.push_san(word.rpartition(".")[2])
+    epd, branches = board.epd(), []
     for branch in position.next:
-        error = errors.get((colour, board.epd(), branch.move))
+        error = errors.get((colour, epd, branch.move))
         told = error and {"label": error.label, "text": error.text, "best": board.parse_san(error.best).uci()}
         branches.append({**asdict(branch), "uci": board.parse_san(branch.move).uci(), "error": told})
     return {
-        "fen": board.board_fen(),
+        "fen": epd.split()[0],
         "numbers": position.numbers,
         "expected": position.expected,
         "standing": None if position.evaluation is None else in_words(Score(position.evaluation)),
