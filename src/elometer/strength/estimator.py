@@ -56,9 +56,11 @@ def default_scale(sides: Sequence[JudgedSide]) -> Scale:
     return max(reversed(POOLS), key=pools.count) if pools else REFERENCE
 
 
-def estimate(name: str, sides: Sequence[JudgedSide], method: Method, scale: Scale) -> Estimate:
-    """`sides` are the ones in use: at least one."""
-    games, figures = [side.evidence for side in sides], Figures(sides, method, scale)
+def estimate(
+    name: str, sides: Sequence[JudgedSide], method: Method, scale: Scale, figures: "Figures | None" = None
+) -> Estimate:
+    """`sides` are the ones in use: at least one. A caller that has their `figures` already gives them."""
+    games, figures = [side.evidence for side in sides], figures or Figures(sides, method, scale)
     whole, extra = figures.trajectory, figures.extra
     on = dict(zip(_NAMES, _express(whole.now, whole.home, _NAMES, extra), strict=True))
     for group in whole.groups:  # a pool that was played in needs no conversion

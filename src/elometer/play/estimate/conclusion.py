@@ -40,7 +40,14 @@ def conclude_each(
     return found, log.skipped
 
 
-def conclude(player: Player, sides: Sequence[JudgedSide], method: Method, scale: Scale | None, log: Log) -> Estimate:
+def conclude(
+    player: Player,
+    sides: Sequence[JudgedSide],
+    method: Method,
+    scale: Scale | None,
+    log: Log,
+    figures: estimator.Figures | None = None,
+) -> Estimate:
     """The sides that it cannot use are listed in `log`."""
     name, used = player.names[0], []
     for side, why in zip(sides, estimator.why_unused(sides, method), strict=True):
@@ -51,7 +58,7 @@ def conclude(player: Player, sides: Sequence[JudgedSide], method: Method, scale:
             log.skipped.append(Skipped.at(side.file, side.index, side.line, why[0], cause))
     scale = scale or estimator.default_scale(used or sides)
     if used:
-        found = estimator.estimate(name, used, method, scale)
+        found = estimator.estimate(name, used, method, scale, figures)
     else:
         found = Estimate(name, method.name, scale, note=Note("play.too-short" if sides else "play.all-skipped"))
     return replace(found, site=player.site) if player.site else found

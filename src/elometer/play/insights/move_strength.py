@@ -23,13 +23,15 @@ _PHASE_BIAS = 0.08
 class MoveStrength:
     """`sides` are those of the games in the estimate, by their numbers. With none, every answer is empty."""
 
-    def __init__(self, estimate: Estimate, sides: Mapping[int, JudgedSide], method: Method | None) -> None:
+    def __init__(
+        self, estimate: Estimate, sides: Mapping[int, JudgedSide], method: Method | None, figures: Figures | None = None
+    ) -> None:
         self.estimate, self._rows = estimate, {}
         if not sides or method is None or method.calibration is None:
             return
         self._rows = {number: row for row, number in enumerate(sides)}
         self._dates = [side.date for side in sides.values()]
-        self._figures = Figures(sides.values(), method, estimate.scale)
+        self._figures = figures or Figures(sides.values(), method, estimate.scale)
         self._trajectory, self._calibration = self._figures.trajectory, method.calibration
         games, then = [side.evidence for side in sides.values()], self._trajectory.levels_of(sides.values())
         self._misses, self._weights = explanations.residuals(games, then, method.calibration)

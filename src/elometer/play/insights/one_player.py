@@ -54,8 +54,11 @@ def draw(selection: Selection, request: InsightsRequest, pipeline: Pipeline, jud
     checked = _check(opening_tree.suspects(repeated) if request.review else [], depths.get("check"), pipeline, log)
     pipeline.advance()
 
-    estimate, used = conclude(player, sides, judge.method, request.scale, Log()), _used(sides, judge.method)
-    strength, skills = MoveStrength(estimate, used, judge.method), breakdowns.skills(games)
+    used = _used(sides, judge.method)
+    scale = request.scale or estimator.default_scale([*used.values()] or sides)
+    figures = estimator.Figures(used.values(), judge.method, scale) if used else None
+    estimate = conclude(player, sides, judge.method, scale, Log(), figures)
+    strength, skills = MoveStrength(estimate, used, judge.method, figures), breakdowns.skills(games)
     claims, looked_at, findings_note = findings(games, strength, skills)
     return Insights(
         player=player.names[0],
