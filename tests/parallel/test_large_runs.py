@@ -141,7 +141,7 @@ def test_csv_holds_the_players_and_stays_text(cli, write, tmp_path, monkeypatch)
 def test_parquet_is_written_in_groups(cli, write, tmp_path, monkeypatch):
     parquet = pytest.importorskip("pyarrow.parquet")
     monkeypatch.setattr(processes, "SIDES", 7)
-    monkeypatch.setattr(player_table, "ROW_GROUP", 10)
+    monkeypatch.setattr("elometer.views.tables.files.ROW_GROUP", 10)
     path, target = write(CROWD), tmp_path / "out.parquet"
     reply = cli("estimate", path, "--method", "instant", "--all-players", "-o", target)
     players = estimate(path, method="instant", all_players=True).players

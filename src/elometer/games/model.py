@@ -8,7 +8,7 @@ from typing import Literal, cast
 import chess
 
 from elometer.notes import Note
-from elometer.scales.scale import Scale
+from elometer.scales.scale import Scale, parse_pool
 
 Venue = Literal["lichess", "chesscom", "board", "unknown"]
 
@@ -112,9 +112,9 @@ class Game:
     plies: int = 0
     doubtful: int = 0
 
-    def played_in(self, pool: Scale | None) -> "Game":
+    def played_in(self, pool: Scale | str | None) -> "Game":
         """The game as one of that pool, whatever its tags say."""
-        if pool is None:
+        if (pool := parse_pool(pool)) is None:
             return self
         venue = cast(Venue, "board" if pool is Scale.FIDE else pool.family)
         return replace(self, venue=venue, pool=pool, other_pools=())

@@ -4,11 +4,14 @@ import datetime
 import math
 import re
 from collections.abc import Mapping
+from typing import cast, get_args
 
 from elometer.games.model import TimeControl, Venue
 from elometer.games.time_control import DAY, parse_time_control
 from elometer.scales.scale import Scale
 
+VENUE_TAG = "elometervenue"  # ours, for a game that was moved to another pool in Python
+_VENUES = get_args(Venue)
 # Each site's pools, with the seconds for forty moves at which they end.
 _LIMITS: dict[str, dict[Scale, float]] = {
     "chesscom": {
@@ -56,6 +59,8 @@ _CASUAL_EVENT = re.compile(
 
 def venue_of(tags: Mapping[str, str]) -> Venue:
     """Names, ratings and titles are not consulted, so that removing them cannot change an estimate."""
+    if (stated := tags.get(VENUE_TAG)) in _VENUES:
+        return cast(Venue, stated)
     site, event = tags.get("site", "").lower(), tags.get("event", "").lower()
     links = " ".join(tags.get(key, "") for key in ("site", "link", "gameurl", "annotator", "lichessurl")).lower()
     has_round = tags.get("round", "")[:1].isdigit()

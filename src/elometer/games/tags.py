@@ -12,8 +12,9 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _FORFEITS = {"+/-": "1-0", "+-": "1-0", "+--": "1-0", "+:-": "1-0", "-/+": "0-1", "-+": "0-1", "--+": "0-1"}
 _RESULT_WORDS = {**_FORFEITS, "-:+": "0-1", "=": "1/2-1/2", "=-=": "1/2-1/2", "draw": "1/2-1/2", "remis": "1/2-1/2"}
 _STANDARD = frozenset({"", "standard", "chess", "normal", "classical", "standardchess", "fromposition", "setup"})
-_UNRATED_EVENT = re.compile(r"casual|unrated|(play )?(vs\.?|versus) (the )?(coach|computer|bots?)\b|computer opp", re.I)
-_UNRATED_LINK = re.compile(r"chess\.com/(analysis/)?game/(coach|computer|bot)/")
+_UNRATED_EVENT = re.compile("casual|unrated", re.I)
+_COMPUTER_EVENT = re.compile(r"(play )?(vs\.?|versus) (the )?(coach|computer|bots?)\b|computer opp", re.I)
+_COMPUTER_LINK = re.compile(r"chess\.com/(analysis/)?game/(coach|computer|bot)/")
 _CHESS960 = re.compile("(chess)?960|fischerandom|(fischerrandom|freestyle)(chess)?|frc|wildfr")
 
 
@@ -80,7 +81,12 @@ def _rules(stated: str) -> str:
     return "standard" if key in _STANDARD else "chess960" if _CHESS960.fullmatch(key) else stated
 
 
+def is_against_site(tags: Mapping[str, str]) -> bool:
+    """Whether one side is Chess.com's coach or computer."""
+    return bool(_COMPUTER_EVENT.match(tags.get("event", "")) or _COMPUTER_LINK.search(tags.get("link", "")))
+
+
 def is_casual(tags: Mapping[str, str]) -> bool:
     """Also a game against Chess.com's coach or computer."""
-    by_name = _UNRATED_EVENT.match(tags.get("event", "")) or _UNRATED_LINK.search(tags.get("link", ""))
+    by_name = _UNRATED_EVENT.match(tags.get("event", "")) or is_against_site(tags)
     return bool(by_name) or tags.get("rated", "").lower() in ("false", "no", "0")

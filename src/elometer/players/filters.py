@@ -8,22 +8,23 @@ from typing import Any
 
 import chess
 
+from elometer.games.bots import has_bot
 from elometer.games.model import Game
 from elometer.games.outcomes import rating_list_of
 from elometer.games.pgn.writing import time_control_text
 from elometer.notes import Note
 from elometer.players.openings import folded, opening_of
-from elometer.players.request import Filters
+from elometer.players.request import Filters, pools_in
+
+_BOTS = ("bots",)  # unlike any name or date
 
 
 def allow(only: Filters, game: Game, white: bool) -> bool:
     return (
         (only.since is None or (game.date is not None and game.date >= only.since))
         and (only.until is None or (game.date is not None and game.date <= only.until))
-        and (
-            only.pool is None
-            or only.pool in (rating_list_of(game), game.venue if game.venue == "unknown" else game.pool)
-        )
+        and (only.pool is None or _is_in(pools_in(only.pool), game))
+        and not (only.no_bots and has_bot(game))
         and only.colour in (None, "white" if white else "black")
         and (only.time_control is None or only.time_control.lower().replace("|", "+") in _time_words(game))
         and (only.opening is None or _is_opening(only.opening, game))
@@ -32,6 +33,8 @@ def allow(only: Filters, game: Game, white: bool) -> bool:
 
 def asked_about(only: Filters, game: Game) -> object:
     """What the game has, in the respect that is likeliest to have kept it out."""
+    if only.no_bots and has_bot(game):
+        return _BOTS
     if only.opening or only.time_control:
         return opening_of(game).family if only.opening else time_control_text(game.time_control) or "unknown"
     return rating_list_of(game) if only.pool else game.date
@@ -39,13 +42,20 @@ def asked_about(only: Filters, game: Game) -> object:
 
 def none_left(only: Filters, instead: Counter[Any]) -> Note:
     """`instead` counts the games by `asked_about`."""
-    if only.opening or only.time_control or only.pool:
-        hint = Note("players.commonest", names=[name for name, _ in instead.most_common(5)])
+    others = [value for value, _ in instead.most_common() if value != _BOTS]
+    if not others:
+        hint = Note("players.all-bots")
+    elif only.opening or only.time_control or only.pool:
+        hint = Note("players.commonest", names=others[:5])
     else:
-        dates = sorted(filter(None, instead))
+        dates = sorted(filter(None, others))
         hint = Note("players.dates", first=dates[0], last=dates[-1]) if dates else Note("players.no-dates")
     given = only.in_force()
     return Note("players.none-left", given.field if given else None, games=instead.total(), filters=given, hint=hint)
+
+
+def _is_in(pools: list[str], game: Game) -> bool:
+    return (game.venue if game.venue == "unknown" else game.pool) in pools or rating_list_of(game) in pools
 
 
 def _is_opening(text: str, game: Game) -> bool:

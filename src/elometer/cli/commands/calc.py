@@ -1,4 +1,3 @@
-import os
 from typing import Any
 
 from elometer.cli.calls import Out, Writing, command
@@ -6,7 +5,7 @@ from elometer.errors import UsageError
 from elometer.io import terminal
 from elometer.notes import Note
 from elometer.options.request import Switch, option
-from elometer.ratings.calculator.calculation import CalcRequest, calculate
+from elometer.ratings.calculator.calculation import CalcRequest, calculate, is_source
 from elometer.views import charts
 from elometer.views.formats import figure
 from elometer.views.rating_notes import SYSTEM_NAMES
@@ -20,13 +19,8 @@ class CalcCall(Writing, CalcRequest):
 
     @classmethod
     def arrange(cls, given: dict[str, Any]) -> None:
-        if given["player"] or any(map(_is_source, given["games"])):
+        if given["player"] or any(map(is_source, given["games"])):
             given["files"] = given.pop("games")
-
-
-def _is_source(word: str) -> bool:
-    """A file, or an account."""
-    return word == "-" or os.path.exists(word) or any(sign in word.lower() for sign in (".pgn", "chess"))
 
 
 @command(CalcCall, "A GAME is OPPONENT:RESULT, as in 1800:1 1900:0.5x3. A FILE is PGN, or an account: lichess:NAME.")

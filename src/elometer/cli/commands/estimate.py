@@ -1,4 +1,5 @@
 import gc
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -15,16 +16,19 @@ from elometer.play.estimate.estimation import Estimates, Take, estimate_each, st
 from elometer.play.requests import EstimateRequest
 from elometer.strength.results import Estimate
 from elometer.views.json_text import to_json
-from elometer.views.tables.player_table import row_of, table_file
+from elometer.views.tables.files import table_file
+from elometer.views.tables.layout import Row
+from elometer.views.tables.player_table import PER_GAME, PLAYERS, game_rows, row_of
 from elometer.views.text.estimates import show_estimates
 from elometer.views.text.screen import list_skipped, say
 
-View = Callable[[Estimate], Any] | None
+View = Callable[[Estimate], Any]
 
 
 class EstimateCall(Writing, EstimateRequest):
     WORDS = ("files", "FILE...")
     output: Out = option("Table", "Write a row for each player to OUT.csv or OUT.parquet.", flags=["-o", "--output"])
+    per_game: Out = option("Table of games", "Write a row for each side that was judged to OUT.csv or OUT.parquet.")
 
 
 @command(EstimateCall, FILES_OR_ACCOUNTS)
@@ -32,35 +36,58 @@ def estimate(call: EstimateCall) -> None:
     gc.set_threshold(50_000)  # reading makes many objects and no cycles
     if call.json:
         _print_json(call)
-    elif call.output is None:
+    elif call.output is None and call.per_game is None:
         _show(call)
     else:
-        counts: list[int] = []
-        rest = _run(call, None, lambda found: counts.append(len(found)))
-        say(f"Wrote {plural(sum(counts), 'player')} to {call.output}.")
-        list_skipped(rest.skipped, most=None)
+        _write(call)
 
 
 def _run(call: EstimateCall, view: View, take: Take[Any]) -> Estimates:
-    """`estimate_each` behind a progress bar, with the rows going to the output file on the way."""
+    """`estimate_each` behind a progress bar, with the rows going to the output files on the way."""
+    outputs = call.outputs(*call.files)
+    tables = (
+        (outputs.optional(call.output, "a table of estimates"), PLAYERS, _player_rows),
+        (outputs.optional(call.per_game, "a table of each game's estimates"), PER_GAME, game_rows),
+    )
     with ExitStack() as stack:
-        write = None
-        if target := call.outputs(*call.files).optional(call.output, "a table of estimates"):
-            write = stack.enter_context(table_file(target.name, stack.enter_context(target.open())))
+        writers = [(stack.enter_context(table_file(to, layout)), rows) for to, layout, rows in tables if to]
 
-        def take_both(found: list[tuple[float, list[Any]]]) -> None:
-            if write:
-                write([row for _, (row, _) in found])
-            take([(rank, shown) for rank, (_, shown) in found])
+        def take_both(found: list[tuple[float, tuple[Any, list[Any]]]]) -> None:
+            for at, (writer, _) in enumerate(writers):
+                for _, (_, packed) in found:
+                    writer.write(packed[at])
+            take([(rank, shown) for rank, (shown, _) in found])
 
         signs = stack.enter_context(watching("Judging games"))
-        rest = estimate_each(call, partial(_views, (write and row_of, view)), take_both, **signs)
+        both = partial(_with_rows, view, [(writer.pack, rows) for writer, rows in writers])
+        rest = estimate_each(call, both, take_both, **signs)
     terminal.warn(rest.warnings)
     return rest
 
 
-def _views(views: Sequence[View], player: Estimate) -> list[Any]:
-    return [view and view(player) for view in views]
+def _player_rows(player: Estimate) -> list[Row]:
+    return [row_of(player)]
+
+
+def _with_rows(view: View, tables: Sequence[tuple[Any, View]], player: Estimate) -> tuple[Any, list[Any]]:
+    """This runs where the player is concluded, which leaves the caller little but the writing."""
+    return view(player), [pack(rows(player)) for pack, rows in tables]
+
+
+def _write(call: EstimateCall) -> None:
+    counts = Counter[str]()
+
+    def take(found: list[tuple[float, int]]) -> None:
+        counts.update(player=len(found), side=sum(sides for _, sides in found))
+
+    rest = _run(call, _sides_of, take)
+    targets = {"player": call.output, "side": call.per_game}
+    say(f"Wrote {', and '.join(f'{plural(counts[noun], noun)} to {name}' for noun, name in targets.items() if name)}.")
+    list_skipped(rest.skipped, most=None)
+
+
+def _sides_of(player: Estimate) -> int:
+    return len(player.per_game)
 
 
 def _print_json(call: EstimateCall) -> None:

@@ -23,6 +23,8 @@ from elometer.notes import Note
 from elometer.play.rank.folders import date_finder
 from elometer.play.rank.record import Listed, Mention, Record, Result
 from elometer.play.rank.request import RankRequest
+from elometer.players import filters
+from elometer.players.request import Filters, pools_in
 from elometer.players.roster import key_of
 from elometer.ratings.events import byes, dates, facts, loading, players_file, trf
 from elometer.ratings.events.game_list import is_player
@@ -47,6 +49,10 @@ def read_record(sources: Sequence[Source], request: RankRequest, log: Log) -> Re
                     )
         elif not any([reader.table(table) for table in tables]):  # noqa: C419 - each is read
             reader.games(source)
+    if left_out := reader.left_out:
+        if not reader.record.results:
+            raise InputError(filters.none_left(reader.only, left_out))
+        log.warnings.append(Note("players.filtered", filters=reader.only.in_force(), games=left_out.total()))
     if request.players is not None:
         reader.players(*loading.players_sheet(request.players, reader.national))
     return reader.record
@@ -72,6 +78,7 @@ class _Reader:
         self.record, self.national = Record(), request.played_in is Scale.USCF
         self._request, self._log, self._warn = request, log, log.warnings.append
         self._pool, self._mentions = parse_pool(request.played_in), dict[object, Mention]()
+        self.only, self.left_out = Filters(pool=request.pool, no_bots=request.no_bots), Counter[object]()
 
     def table(self, table: Table, in_workbook: bool = False) -> bool:
         """False if it is none of ours, and so perhaps games."""
@@ -100,7 +107,16 @@ class _Reader:
     def _scale(self, us_chess: bool) -> Scale:
         return self._request.played_in or (Scale.USCF if us_chess else Scale.FIDE)
 
+    def _is_other_pool(self, file: str) -> bool:
+        """A table is of play over the board, unless the call says otherwise. It does not tell the speed."""
+        pool = self._pool or Scale.FIDE
+        if is_other := bool(self.only.pool) and pool not in pools_in(self.only.pool):
+            self._log.skipped.append(Skipped(file, 0, 1, "other-pool", Note("rank.other-pool", file=file, pool=pool)))
+        return is_other
+
     def _event(self, file: str, event: Event) -> None:
+        if self._is_other_pool(file):
+            return
         byes.remove_dummies(event)
         near, scale, seen, mentions = (
             event.start or self._date_in(file),
@@ -131,6 +147,8 @@ class _Reader:
             self._add(result, pairing.kind)
 
     def _pairing_list(self, file: str, sheet: Sheet) -> None:
+        if self._is_other_pool(file):
+            return
         scale = self._scale(columns.national_source(sheet)[1])
         for index, game in enumerate(listed_games(file, sheet, self._warn), 1):
             first, *others = (self._in_cells(side, game.place) for side in game.sides)
@@ -175,6 +193,9 @@ class _Reader:
         self._log.skipped.append(entry)
 
     def _game(self, game: Game) -> None:
+        if not filters.allow(self.only, game, True):
+            self.left_out[filters.asked_about(self.only, game)] += 1
+            return
         mentions = (
             self._in_tags(game, "white", game.white, game.white_elo),
             self._in_tags(game, "black", game.black, game.black_elo),

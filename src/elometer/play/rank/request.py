@@ -6,6 +6,7 @@ from elometer.errors import UsageError
 from elometer.notes import Note
 from elometer.options.request import REQUIRED, Day, File, Files, Names, Switch, one_of, option
 from elometer.play.requests import SearchRequest
+from elometer.players.request import NO_BOTS, POOL, Pools
 from elometer.scales.request import SCALE
 from elometer.scales.scale import Scale
 
@@ -25,6 +26,8 @@ class RankRequest(SearchRequest):
     )
     since: Day = option("Since", "Only games from this day on.")
     until: Day = option("Until", "Only games up to this day.")
+    pool: Pools = option(*POOL)
+    no_bots: Switch = option(*NO_BOTS)
     change_since: Day = option("Change since", "Show each player's change since this day.")
     odds: Names = option("Odds", "Give it twice, for White and for Black, to see their chances in a game.", ())
 

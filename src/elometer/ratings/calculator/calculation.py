@@ -1,5 +1,6 @@
 """What games do to a rating, from typed games or from a player's own."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
@@ -59,6 +60,11 @@ class CalcRequest(GamesRequest, WithBonus, Personal):
         for name in GamesRequest.OPTIONS if self.games else ():
             if name != "colour" and getattr(self, name):
                 raise UsageError(Note("calc.for-files", name))
+
+
+def is_source(word: str) -> bool:
+    """A file or an account, and no typed game."""
+    return word == "-" or os.path.exists(word) or any(sign in word.lower() for sign in (".pgn", "chess"))
 
 
 @dataclass(frozen=True)

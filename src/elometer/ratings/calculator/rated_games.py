@@ -11,7 +11,7 @@ from elometer.games.reader import Log
 from elometer.notes import Note
 from elometer.players.collection import open_collection
 from elometer.players.player_games import PlayerGame, rating_lists
-from elometer.players.request import GamesRequest
+from elometer.players.request import GamesRequest, pools_in
 from elometer.ratings.systems.changes import Change, Result, Step
 
 
@@ -56,7 +56,7 @@ def read_rated_games(request: GamesRequest) -> RatedGames:
     for one in (one for one in played if one.unrated):
         reason = one.unrated if one.unrated in ("forfeit", "unfinished") else "unrated"
         log.skipped.append(one.game.skip(reason, Note(f"calc.unrated-{one.unrated}")))
-    lists = sorted(rating_lists(played), key=lambda games: games[0].rating_list[0] != request.pool)
+    lists = sorted(rating_lists(played), key=lambda games: games[0].rating_list[0] not in pools_in(request.pool))
     if not lists:
         counts = Counter(skipped.reason for skipped in log.skipped).items()
         apart = [Note("calc.count", count=count, reason=reason) for reason, count in counts]

@@ -1,7 +1,7 @@
 """Insights as JSON, as CSV, and as a PGN of positions to retry."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import chess
 import chess.pgn
@@ -12,8 +12,8 @@ from elometer.play.insights.judged_games import JudgedGame
 from elometer.play.insights.results import Cell, Insights, Mistake, Span, TrainingPlan
 from elometer.views.annotated_pgn import GLYPHS
 from elometer.views.insight_words import pawns
+from elometer.views.tables.layout import Column, Layout, real, text, under, whole
 
-_COUNTS = ("games", "wins", "draws", "losses", "rated", "expected")
 _SPANS = ("score", "performance", "versus_rating", "strength", "accuracy")
 
 
@@ -67,15 +67,31 @@ def span_values(spans: Iterable[Span | None]) -> list[object]:
     return [value for span in spans for value in ((span.value, span.low, span.high) if span else ("", "", ""))]
 
 
-def breakdowns_csv(found: Insights) -> bytes:
-    def row(way: str, cell: Cell) -> list[object]:
-        counts = ("" if (count := getattr(cell, name)) is None else count for name in _COUNTS)
-        return [found.player, way, cell.name, *counts, *span_values(getattr(cell, name) for name in _SPANS)]
+def spans(*names: str) -> list[Column]:
+    parts = {"": "value", "_low": "low", "_high": "high"}
+    return [column for name in names for column in under(name, real(**{name + end: parts[end] for end in parts}))]
 
+
+class _Breakdown(NamedTuple):
+    player: str
+    breakdown: str
+    cell: Cell
+
+
+BREAKDOWNS = Layout(
+    text("player", "breakdown", cell="cell.name"),
+    under("cell", whole("games", "wins", "draws", "losses", "rated"), real("expected"), spans(*_SPANS)),
+)
+
+
+def cells_of(found: Insights) -> Iterator[_Breakdown]:
     split = found.before_and_after
     ways = {"all": [found.overall], **found.breakdowns, "split": [split.before, split.after] if split else []}
-    rows = (row(way, cell) for way, cells in ways.items() for cell in cells)
-    return write_sheet([("player", "breakdown", "cell", *_COUNTS, *span_headings(_SPANS)), *rows])
+    return (_Breakdown(found.player, way, cell) for way, cells in ways.items() for cell in cells)
+
+
+def breakdowns_csv(found: Insights) -> bytes:
+    return write_sheet([BREAKDOWNS.kinds, *map(BREAKDOWNS.row, cells_of(found))])
 
 
 def retry_pgn(found: Insights) -> str:

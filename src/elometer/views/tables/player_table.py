@@ -1,70 +1,51 @@
-"""Estimates as rows, streamed to CSV or Parquet."""
+"""An estimate as rows: one for the player, and one for each of their games."""
 
-import codecs
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
-from typing import IO
+from functools import partial
+from typing import Any, NamedTuple
 
-from elometer import __version__
-from elometer.errors import INSTALL_CLUSTER, InputError, UsageError
-from elometer.io.sheets import write_sheet
-from elometer.notes import Note
 from elometer.scales.scale import Scale
 from elometer.strength.results import Estimate
+from elometer.views.tables.layout import Layout, Row, day, real, small, text, whole
 
-Row = tuple[object, ...]
-Writer = Callable[[Sequence[Row]], object]
 
-_FIELDS = {
-    **dict.fromkeys(("name", "method", "scale"), "string"),
-    **dict.fromkeys(("rating", "low", "high"), "int32"),
-    "confidence": "string",
-    "games": "int64",
-    "moves": "int64",
-    "acpl": "float64",
-    "note": "string",
-}
-COLUMNS = _FIELDS | {scale.value: "int32" for scale in Scale} | {"site": "string"}
-ROW_GROUP = 50_000
+class Detail(NamedTuple):
+    """A game, a period or the like, and whose it is."""
+
+    player: Any
+    of: Any
+
+
+def _rating_on(scale: str, player: Estimate) -> int | None:
+    return player.rating if scale == player.scale else player.equivalents.get(scale)
+
+
+PLAYERS = Layout(
+    text("name", "method", "scale"),
+    small("rating", "low", "high"),
+    text("confidence"),
+    whole("games", "moves"),
+    real("acpl"),
+    text("note"),
+    small(**{scale.value: partial(_rating_on, scale.value) for scale in Scale}),
+    text("site"),
+)
+WHOSE = text(player="player.name", site="player.site")
+PER_GAME = Layout(
+    WHOSE,
+    text("of.file"),
+    whole("of.index"),
+    text("of.colour"),
+    day("of.date"),
+    text("of.pool", "player.method", "player.scale"),
+    small("of.rating"),
+    whole("of.moves"),
+    real("of.acpl"),
+)
 
 
 def row_of(player: Estimate) -> Row:
-    fields = {name: getattr(player, name) for name in _FIELDS} | {"scale": player.scale.value}
-    ratings = {**player.equivalents, player.scale.value: player.rating}
-    return (*fields.values(), *(ratings.get(scale.value) for scale in Scale), player.site)
+    return PLAYERS.row(player)
 
 
-def table_file(name: str, file: IO[bytes]) -> AbstractContextManager[Writer]:
-    """Takes rows, some at a time, and writes them to `file` in the format that `name` asks for."""
-    kinds: dict[str, Callable[[IO[bytes]], AbstractContextManager[Writer]]] = {".csv": _csv, ".parquet": _parquet}
-    if (kind := kinds.get(Path(name).suffix.lower())) is None:
-        raise UsageError(Note("cli.table-format", file=name, endings=list(kinds)))
-    return kind(file)
-
-
-@contextmanager
-def _csv(file: IO[bytes]) -> Iterator[Writer]:
-    file.write(write_sheet([COLUMNS]))
-    yield lambda rows: file.write(write_sheet(rows).removeprefix(codecs.BOM_UTF8))
-
-
-@contextmanager
-def _parquet(file: IO[bytes]) -> Iterator[Writer]:
-    try:
-        import pyarrow
-        from pyarrow.parquet import ParquetWriter
-    except ImportError:
-        raise InputError(Note("cli.no-pyarrow", command=INSTALL_CLUSTER)) from None
-    schema = pyarrow.schema(COLUMNS.items(), {"elometer": __version__})
-    held: list[Row] = []
-
-    def write(rows: Sequence[Row], least: int = ROW_GROUP) -> None:
-        held.extend(rows)
-        if len(held) >= least:
-            writer.write_table(pyarrow.table(list(zip(*held, strict=True)), schema=schema))
-            held.clear()
-
-    with ParquetWriter(file, schema, compression="zstd") as writer:
-        yield write
-        write((), least=1)
+def game_rows(player: Estimate) -> list[Row]:
+    return [PER_GAME.row(Detail(player, game)) for game in player.per_game]
