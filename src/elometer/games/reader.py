@@ -78,7 +78,7 @@ def read_as_written(
         game = validate(raw, file, index, log.warnings.append, replay)
         if isinstance(game, Skipped):
             log.skipped.append(game)
-        elif cause := repeats.of(file, index, raw, game.moves):
+        elif cause := repeats.of(game.file, game.index, raw, game.moves):
             log.skipped.append(game.skip("duplicate", cause))
         else:
             yield game, raw

@@ -4,7 +4,7 @@ import re
 
 import chess
 
-from elometer.games import pools, result_signal, tags
+from elometer.games import carried, pools, result_signal, tags
 from elometer.games.model import Game, Skipped, Tags
 from elometer.games.pgn import notation
 from elometer.games.pgn.grammar import RawGame
@@ -17,6 +17,8 @@ _HARMLESS = chess.STATUS_INVALID_CASTLING_RIGHTS | chess.STATUS_INVALID_EP_SQUAR
 
 def validate(raw: RawGame, file: str, index: int, warn: Warn, replay: bool = True) -> Game | Skipped:
     """Without `replay` the game gets no moves, so that a mistyped one does not undo its result."""
+    if carried.TAG in raw.tags and file == carried.SOURCE:
+        return carried.restored(raw, warn, replay, validate)
 
     def warn_at(line: int, fault: Note) -> None:
         warn(Note("games.in-game", place=f"{file}:{line}", index=index, cause=fault))
