@@ -43,7 +43,8 @@ def _request(kind: type[Asked], paths: Input, flags: dict[str, Any]) -> Iterator
 
 
 def _checked(kind: type[Asked], flags: dict[str, Any]) -> Asked:
-    return kind(files="-", **flags)  # the files are yet to come
+    make: Callable[..., Asked] = kind
+    return make(files="-", **flags)  # the files are yet to come
 
 
 @contextmanager
@@ -151,7 +152,8 @@ def calc(rating: Number | None = None, games: "Input" = (), **flags: Any) -> "Ch
     if first and (flags.get("player") or not isinstance(first[0], str) or is_source(first[0])):
         files = chain(first, rest, () if files is None else [files])
     elif first or files is None:  # the request says so if both kinds are given, or neither
-        return Change.of(calculate(CalcRequest(**flags | {"games": [*first, *rest], "files": files})))
+        flags.update(games=[*first, *rest], files=files)
+        return Change.of(calculate(CalcRequest(**flags)))
     with _request(CalcRequest, files, flags) as request:
         return Change.of(calculate(request))
 

@@ -134,30 +134,14 @@ def test_a_reviewed_move_has_its_facts(cli, write, tmp_path):
         tmp_path / "m.csv",
     )
     rows = csv_rows(tmp_path / "m.csv")
-    facts = [
-        "ply",
-        "colour",
-        "player",
-        "move_number",
-        "played_san",
-        "label",
-        "after_mate",
-        "allows",
-        "clock",
-        "turning_point",
-    ]
-    assert len(rows) == 7 and [rows[5][name] for name in facts] == [
-        "6",
-        "black",
-        "Bo",
-        "3",
-        "Nf6",
-        "blunder",
-        "-1",
-        "mate",
-        "65.0",
-        "True",
-    ]
+    facts = {"ply": "6", "colour": "black", "player": "Bo", "move_number": "3", "played_san": "Nf6", "clock": "65.0"}
+    facts |= {"label": "blunder", "after_mate": "-1", "allows": "mate", "turning_point": "True"}
+    assert len(rows) == 7 and {name: rows[5][name] for name in facts} == facts
+
+
+def test_a_missing_number_leaves_its_column_one_of_numbers(cli, write, tmp_path):
+    cli("games", write(TWO), "-o", tmp_path / "games.csv")
+    assert polars.read_csv(tmp_path / "games.csv")["black_elo"].to_list() == [None, 1500]
 
 
 def test_both_tables_of_an_estimate_come_from_one_run(cli, tmp_path):

@@ -104,9 +104,19 @@ def _one_of_each(place: str, headings: list[str], rows: list[Row]) -> list[str]:
     return roles
 
 
+class _Blank(int):
+    """As a number it gets no quotation marks, which would make its column one of text for some readers."""
+
+    def __str__(self) -> str:
+        return ""
+
+
+def _written(cell: object) -> object:
+    return _Blank() if cell is None else f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
 def write_sheet(rows: Iterable[Iterable[object]]) -> bytes:
     """Text that a spreadsheet would run as a formula gets an apostrophe; the byte order mark is for Excel."""
     text = io.StringIO()
-    guarded = (["'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows)
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(guarded)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_written, row) for row in rows)
     return text.getvalue().encode("utf-8-sig", "replace")

@@ -1,7 +1,7 @@
 """Games as they were read: a row for each, or for each side. Every table of games joins on `file` and `index`."""
 
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import islice
 from typing import ClassVar, NamedTuple
 
@@ -28,6 +28,10 @@ def colour_of(white: bool) -> str:
     return "white" if white else "black"
 
 
+def _tag(name: str) -> Callable[[Game], str | None]:
+    return lambda game: game.tags.get(name)
+
+
 PLACE = [*text("file"), *whole("index")]
 GAMES = Layout(
     PLACE,
@@ -40,7 +44,7 @@ GAMES = Layout(
     under("time_control", whole(base_seconds="base", increment_seconds="increment")),
     whole(plies=lambda game: len(game.moves)),
     flag("chess960", has_clocks=lambda game: game.clocks is not None, has_bot=has_bot),
-    text("fen", **{tag: lambda game, tag=tag: game.tags.get(tag) for tag in ("event", "site", "eco", "termination")}),
+    text("fen", event=_tag("event"), site_tag=_tag("site"), eco=_tag("eco"), termination=_tag("termination")),
 )
 SIDES = Layout(
     under("game", PLACE),

@@ -58,3 +58,7 @@ class Insights(Tabular, results.Insights):
         "history": Part(_HISTORY, lambda found: found.rating_path.points),
     }
     _SHOWN = ("estimate", "plan", "findings")
+
+    def _said(self) -> list[str]:
+        """These say why a table is missing, too."""
+        return [*filter(None, (self.plan.note, self.findings_note)), *super()._said()]

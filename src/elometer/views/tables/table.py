@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, ClassVar
 
 from elometer.errors import UsageError
@@ -129,8 +129,11 @@ class Tabular:
     def _shown(self) -> list[Table]:
         return [*(table for table in map(self.table, self._SHOWN) if any(table.rows())), self.table()]
 
+    def _said(self) -> list[str]:
+        return [*getattr(self, "warnings", ()), *getattr(self, "notes", ())]
+
     def _remarks(self) -> list[str]:
-        said = [*chain.from_iterable(getattr(self, name, ()) for name in ("notes", "warnings"))]
+        said = self._said()
         lines = [_shown(note, 1000) for note in said[:SHOWN_NOTES]]
         if more := len(said[SHOWN_NOTES:]):
             lines.append(f"And {more:,} more, in .warnings or .notes.")
