@@ -25,6 +25,6 @@ ranges = [players.rating - players.low, players.high - players.rating]
 axes.errorbar(players.elo, players.rating, ranges, fmt="o", alpha=0.6, label="Estimate and 90% range")
 axes.axline((players.elo.mean(),) * 2, slope=1, color="grey", linestyle="--", label="Equal")
 axes.set(xlabel=f"Rating in the tags ({pool})", ylabel="Estimated from the moves")
-axes.legend()
+axes.legend(loc="upper left")
 figure.savefig(picture)
 print(f"{len(players)} players, mean error {(players.rating - players.elo).abs().mean():.0f}")

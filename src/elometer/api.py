@@ -142,12 +142,11 @@ def calc(rating: Number | None = None, games: "Input" = (), **flags: Any) -> "Ch
 
     Without a rating, the player is unrated; or, in played games, starts from the rating that those give.
     """
-    from elometer.games.given import items_in
     from elometer.ratings.calculator.calculation import CalcRequest, calculate, is_source
     from elometer.views.tables.changes import Change
 
     flags["rating"], files = "unrated" if rating is None else rating, flags.pop("files", None)
-    rest = items_in(() if games is None else games)
+    rest = _items(() if games is None else games)
     first = list(islice(rest, 1))
     if first and (flags.get("player") or not isinstance(first[0], str) or is_source(first[0])):
         files = chain(first, rest, () if files is None else [files])
@@ -156,6 +155,15 @@ def calc(rating: Number | None = None, games: "Input" = (), **flags: Any) -> "Ch
         return Change.of(calculate(CalcRequest(**flags)))
     with _request(CalcRequest, files, flags) as request:
         return Change.of(calculate(request))
+
+
+def _items(games: Input) -> Iterator[Any]:
+    """Typed games need no reader, which takes longer to import than they take to rate."""
+    if isinstance(games, str | list | tuple):
+        return iter([games] if isinstance(games, str) else games)
+    from elometer.games.given import items_in
+
+    return items_in(games)
 
 
 def performance(opponents: Sequence[Number], score: Number, date: datetime.date | None = None) -> "Performance":
