@@ -73,4 +73,4 @@ def keys_of(positions: Positions) -> Keys:
     for pieces in columns[2:8]:
         whole, men = _mixed(whole, pieces), _mixed(men, pieces & us)
     views = np.array([_mixed(whole, us), men, _mixed(_mixed(3, pawns & us), pawns & them)])
-    return (np.array([views, _mixed(views, columns[PLAYED])]) >> 32).T.astype(np.uint32, order="C")
+    return np.ascontiguousarray((np.array([views, _mixed(views, columns[PLAYED])]) >> 32).T, np.uint32)
