@@ -16,6 +16,8 @@ from elometer import EngineError, InputError, estimate, read_games
 from elometer.engine.losses import MoveLoss
 from elometer.parallel import cluster, processes
 from elometer.play import pipeline
+from elometer.play.estimate import estimation
+from elometer.play.estimate.large import reading, run
 from elometer.strength import fitted
 from elometer.upkeep import storage
 
@@ -98,6 +100,20 @@ def test_the_answer_is_the_same_as_without_it(dask, cli, write, monkeypatch):
             assert cli(*call, "--scheduler", dask.address).out == cli(*call, "--jobs", 1).out
         assert all(dask.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
     assert not storage.stored().bytes
+
+
+def test_the_workers_read_a_large_file(dask, cli, write, monkeypatch):
+    path = write("".join(example_games()[:8]) + pgn("1. e5 *") + example_games()[0])
+    calls = [
+        ("estimate", path, "--all-players", "--method", method, "--depth", 2, "--json")
+        for method in ("instant", "best")
+    ]
+    expected = [cli(*call, "--no-cache").out for call in calls]
+    monkeypatch.setattr(estimation, "MANY_BYTES", 0)
+    monkeypatch.setattr(run, "BLOCK_BYTES", (5000, 5000))
+    monkeypatch.setattr(reading, "validate", lambda *_: pytest.fail("read here"))
+    assert [cli(*call, "--scheduler", dask.address).out for call in calls] == expected
+    assert storage.stored().searches == 16 and not (dask.folder / "home").exists()
 
 
 def test_a_worker_killed_midway_changes_nothing_and_the_searches_are_stored_here(dask, monkeypatch):

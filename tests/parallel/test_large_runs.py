@@ -16,11 +16,11 @@ from conftest import BLUNDER, EXAMPLE, example_games, pgn
 from fake_sites import sites  # noqa: F401
 
 from elometer import analyze, estimate
-from elometer.parallel import processes, spool
+from elometer.parallel import processes
 from elometer.parallel.executor import Executor
 from elometer.parallel.processes import Processes
 from elometer.play import pipeline
-from elometer.play.estimate import estimation
+from elometer.upkeep import storage
 from elometer.views.json_text import to_json
 from elometer.views.tables import player_table
 
@@ -44,7 +44,6 @@ except KeyboardInterrupt:
 def all_large(monkeypatch):
     monkeypatch.setattr(pipeline, "MANY_SIDES", 0)
     monkeypatch.setattr(processes, "SIDES", 7)
-    monkeypatch.setattr(spool, "MEMORY_KILOBYTES", 1)
 
 
 def worker_processes():
@@ -52,7 +51,6 @@ def worker_processes():
 
 
 def test_processes_give_the_plain_answer(cli, write, all_large, monkeypatch):
-    monkeypatch.setattr(estimation, "MANY_BYTES", 0)
     path = write(CROWD)
     plain = estimate(path, method="instant", all_players=True, jobs=1)
     reply = cli("estimate", path, "--method", "instant", "--all-players", "--jobs", 2, "--json")
@@ -77,6 +75,20 @@ def test_killed_processes_cost_only_a_warning(write, all_large):
     found = estimate(path, method="instant", all_players=True, jobs=2, progress=kill)
     assert len(killed) == 2 and len(found.warnings) == 1 and "worker processes failed" in found.warnings[0]
     assert found.players == estimate(path, method="instant", all_players=True, jobs=1).players
+
+
+def test_many_engines_are_driven_from_processes(monkeypatch):
+    flags, seen = {"method": "best", "depth": 2, "all_players": True}, set()
+    plain = estimate(EXAMPLE, jobs=1, cache=False, **flags)
+    monkeypatch.setattr(pipeline, "MOST_THREADS", 1)
+    monkeypatch.setattr(pipeline, "MANY_SEARCHES", 10)
+
+    def look(done, total):
+        seen.update(engine for worker in worker_processes() for engine in worker.children())
+
+    assert estimate(EXAMPLE, jobs=2, progress=look, **flags) == plain
+    assert seen and storage.stored().searches == 2 * len(example_games())
+    assert all(engine.status() == psutil.STATUS_ZOMBIE for engine in psutil.wait_procs(seen, timeout=5)[1])
 
 
 @pytest.mark.parametrize("method", ["instant", "acpl"])

@@ -48,6 +48,12 @@ def raw_games(chunks: Iterable[bytes], split: Split) -> Iterator[RawGame]:
             yield RawGame(line, refusal=(line, Note("games.left-out", cause=error.note)), refused_as=error.reason)
 
 
+def is_tagged_pgn(head: bytes) -> bool:
+    """Whether `raw_games` would hand the lines of a file that starts so straight to the grammar, as single bytes."""
+    is_narrow = unicode_form(head).startswith("utf-8")
+    return is_narrow and not diagnosis.foreign_format(head[:_HEAD]) and bool(_PGN_TAG.search(_text(head)))
+
+
 def is_json(head: bytes) -> bool:
     return not _PGN_TAG.search(text := _text(head)) and bool(_JSON.match(text))
 

@@ -6,6 +6,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from elometer.errors import InputError
 from elometer.games.formats import Split, raw_games
@@ -14,7 +15,7 @@ from elometer.games.pgn import notation
 from elometer.games.pgn.grammar import RawGame, split_games
 from elometer.games.validation import validate
 from elometer.io import diagnosis
-from elometer.io.packing import Intact
+from elometer.io.packing import DamagedError, Intact
 from elometer.io.sources import Source, streams
 from elometer.notes import Note
 
@@ -44,13 +45,8 @@ class Repeats:
         self._files: list[str] = []
 
     def of(self, file: str, index: int, raw: RawGame, moves: Sequence[str] = ()) -> Note | None:
-        """Which earlier game this one repeats. `moves` stand in for the written ones.
-
-        All that an estimate reads must be the same, or the order of the copies would change it.
-        """
-        known, result = list(map(raw.tags.get, _IDENTIFYING_TAGS)), raw.tags.get("result") or str(raw.result)
-        facts = (known, result, " ".join(moves or raw.moves), any(raw.clocks) and raw.clocks)
-        digest = hashlib.blake2b(marshal.dumps(facts, 2), digest_size=12).digest()  # version 2 writes by value alone
+        """Which earlier game this one repeats."""
+        digest = digest_of(raw, moves)
         records, key = self._seen[digest[:2]], digest[2:]
         if (found := records.find(key)) < 0:
             if self._files[-1:] != [file]:
@@ -58,8 +54,42 @@ class Repeats:
             records += key + _PLACE.pack(len(self._files) - 1, index)
             return None
         number, first_index = _PLACE.unpack_from(records, found + len(key))
-        kind = "games.repeats" if self._files[number] == file else "games.repeats-other-file"
-        return Note(kind, index=first_index, other_file=self._files[number])
+        return repeats_note(file, self._files[number], first_index)
+
+
+def digest_of(raw: RawGame, moves: Sequence[str] = ()) -> bytes:
+    """The same for a game and its repeat. `moves` stand in for the written ones.
+
+    All that an estimate reads must be the same, or the order of the copies would change it.
+    """
+    known, result = list(map(raw.tags.get, _IDENTIFYING_TAGS)), raw.tags.get("result") or str(raw.result)
+    facts = (known, result, " ".join(moves or raw.moves), any(raw.clocks) and raw.clocks)
+    return hashlib.blake2b(marshal.dumps(facts, 2), digest_size=12).digest()  # version 2 writes by value alone
+
+
+def repeats_note(file: str, first_file: str, first_index: int) -> Note:
+    kind = "games.repeats" if first_file == file else "games.repeats-other-file"
+    return Note(kind, index=first_index, other_file=first_file)
+
+
+class Ending(NamedTuple):
+    """How a file ended. `is_archive` is for the break in an archive that comes after some of its members."""
+
+    damage: DamagedError | None
+    head: bytes
+    is_archive: bool
+
+    def skipped(self, file: str, games: int, line: int) -> Skipped | None:
+        """What was lost, after so many games, the last of them on this line."""
+        damage = self.damage
+        if not games:
+            kind = "games.archive-broken-off" if self.is_archive else "games.none-found"
+            message = Note(kind, file=file, cause=damage.note if damage else diagnosis.describe(self.head))
+            return Skipped(file, 0, 1, damage.reason if damage else "no-games", message)
+        if damage is None:
+            return None
+        message = Note("games.broken-off", file=file, cause=damage.note, index=games)
+        return Skipped(file, games + 1, line, damage.reason, message)
 
 
 def read(sources: Sequence[Source], log: Log, replay: bool = True) -> Iterator[Game]:
@@ -104,14 +134,10 @@ def scan(
                     problems.append(refused.message)
                     if index == 1 and not raw.tags and not raw.moves and raw.refused_as == "too-large":
                         problems[-1] = Note("games.no-pgn", cause=problems[-1], seems=diagnosis.describe(stream.head))
-            damage = stream.damage
-            if index and damage:
-                message = Note("games.broken-off", file=file, cause=damage.note, index=index)
-                skip(Skipped(file, index + 1, line, damage.reason, message))
-            elif not index:
-                kind = "games.archive-broken-off" if member and file == source.name else "games.none-found"
-                problems.append(Note(kind, file=file, cause=damage.note if damage else diagnosis.describe(stream.head)))
-                skip(Skipped(file, 0, 1, damage.reason if damage else "no-games", problems[-1]))
+            ending = Ending(stream.damage, stream.head, member > 0 and file == source.name)
+            if lost := ending.skipped(file, index, line):
+                skip(lost)
+                problems += [] if index else [lost.message]
     if not found:
         first, *others = problems or [Note("games.no-file")]
         raise InputError(Note("games.and-more", first=first, count=len(others)) if others else first)

@@ -35,10 +35,10 @@ _BOUNDARY_WIDTH = 50
 _HTML_TAG = re.compile(r"<[/!]?[A-Za-z][^<>]*>")
 
 
-def decode_lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
+def decode_lines(chunks: Iterable[bytes], lines_before: int = 0) -> Iterator[tuple[int, str]]:
     """Numbered lines without their ends. Each is decoded alone, as joined files may differ in encoding."""
     in_html = False
-    for first, block in _blocks(TextIOWrapper(as_file(_without_wide(as_file(chunks))), "latin-1")):
+    for first, block in _blocks(TextIOWrapper(as_file(_without_wide(as_file(chunks))), "latin-1"), lines_before + 1):
         if block is None:
             yield first, OVERLONG
         elif not in_html and block.isascii() and not any(sign in block for sign in "<&\0\x1a"):
@@ -51,6 +51,23 @@ def decode_lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, str]]:
                         yield number, html.unescape(_HTML_TAG.sub("", _HTML_CELLS.sub(" ", part)))
                 else:
                     yield number, line
+
+
+def count_lines(text: bytes) -> int:
+    """Their ends, as `decode_lines` counts them."""
+    return text.count(b"\n") + (text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0)
+
+
+def may_be_html(text: bytes) -> bool:
+    """From such a line on, `decode_lines` reads the rest of a file differently."""
+    for sign in (b"<", b"&"):
+        end = 0
+        while (at := text.find(sign, end)) >= 0:
+            end = text.find(b"\n", at) + 1 or len(text)
+            lines = text[text.rfind(b"\n", 0, at) + 1 : end].splitlines()
+            if any(_HTML_SIGN.search(_decode(line.decode("latin-1"))) for line in lines):
+                return True
+    return False
 
 
 def unicode_form(head: bytes) -> str:
@@ -72,9 +89,8 @@ def _without_wide(file: BufferedReader) -> Iterator[bytes]:
     yield from chunks
 
 
-def _blocks(text: TextIOWrapper) -> Iterator[tuple[int, str | None]]:
+def _blocks(text: TextIOWrapper, number: int) -> Iterator[tuple[int, str | None]]:
     """Runs of lines, a character for each byte, with the number of the first. None is the dropped part of a line."""
-    number = 1
     while block := text.read(CHUNK):
         lines, has_lines, last = block.rpartition("\n")
         last += text.readline(limits.LINE + 1 - len(last))

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TextIO
 
@@ -35,7 +35,7 @@ def tell(message: str) -> None:
     write_aside(f"elometer: {safe(message)}\n")
 
 
-def warn(messages: Sequence[str]) -> None:
+def warn(messages: Iterable[str]) -> None:
     for message in messages:
         tell(f"warning: {message}")
 

@@ -43,7 +43,7 @@ class Processes(Executor):
                 end.close()
 
     def sides(self, depth: int | None) -> int:
-        return SIDES
+        return 2 if depth else SIDES
 
     def start_early(self, warm_up: Callable[[], object]) -> None:
         """Have the processes get ready while this one is still busy alone."""

@@ -63,7 +63,7 @@ def analyze(
             for game, sides in search_games(selection.seats(), pipeline, kind, depth, log)
         ]
     if not games:
-        raise nothing_left(log)
+        raise nothing_left(log.skipped)
     return Analysis(tuple(games), log.in_order(), tuple(log.warnings), engine, depth)
 
 

@@ -65,10 +65,10 @@ class Judge:
         return [gather(side, moves[at], outputs.get(at, NO_OUTPUT)) for at, side in enumerate(sides)]
 
 
-def warm_up() -> None:
-    """Load the instant method and its compiled code."""
+def warm_up(method: str = "instant") -> None:
+    """Load the model and its compiled code, if the method uses them."""
     moves = ("e2e4", "e7e5", "g1f3", "b8c6", "f1b5", "a7a6", "b5a4", "g8f6", "e1g1")
-    Judge("instant").evidence([Side(True, moves, None, None, Scale.FIDE)], [None])
+    Judge(method).evidence([Side(True, moves, None, None, Scale.FIDE)], [None])
 
 
 def _has_play(side: Side) -> bool:

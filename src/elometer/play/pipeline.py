@@ -7,29 +7,34 @@ batch, which any thread or process on any machine can run.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from elometer.engine.losses import MoveLoss
-from elometer.engine.pool import EnginePool
+from elometer.engine.pool import EnginePool, required_engine
 from elometer.engine.searches import COUNTED_MOVES, SearchKind
 from elometer.engine.store import Key, Store
 from elometer.errors import EngineError
 from elometer.games.model import Side
 from elometer.notes import Note, Warn
-from elometer.parallel.cluster import Cluster
 from elometer.parallel.executor import Executor, batched, cores
 from elometer.parallel.processes import Processes
 from elometer.play.requests import SearchRequest
+
+if TYPE_CHECKING:
+    from elometer.parallel.cluster import Cluster
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Moves = list[MoveLoss] | None
 Finish = Callable[[Sequence[Side], Sequence[Moves]], Sequence[Result]]
+Search = Callable[[SearchKind, Side, int], list[MoveLoss]]
 Progress = Callable[[int, int], None]  # sides done, and sides in all
 
 MANY_SIDES = 4000  # from here on, worker processes repay their start
+# Threads share one interpreter, which keeps about so many engines busy. More get processes, if they have the work.
+MOST_THREADS, MANY_SEARCHES = 4, 200
 # After this many sides in a row have used up their attempts, the engine is at fault and not the games.
 FAILURES_IN_A_ROW = 3
 
@@ -45,7 +50,7 @@ class Task(NamedTuple):
 
 class Pipeline:
     def __init__(
-        self, request: SearchRequest, warn: Warn, progress: Progress | None, cluster: Cluster | None, stack: ExitStack
+        self, request: SearchRequest, warn: Warn, progress: Progress | None, cluster: "Cluster | None", stack: ExitStack
     ) -> None:
         local, jobs = stack.enter_context(closing(EnginePool(request.engine))), request.jobs or cores()
         self.threads = stack.enter_context(closing(Executor(jobs)))
@@ -73,9 +78,14 @@ class Pipeline:
         if self._progress:
             self._progress(self._done, max(self._done, self._total))
 
+    @property
+    def workers(self) -> Executor:
+        """For work that is known to be large."""
+        return self._cluster or (self.processes if self.processes.count > 1 else self.threads)
+
     def executor(self, searches: bool = False) -> Executor:
-        is_large = self._total >= MANY_SIDES and self.processes.count > 1 and not searches
-        return self._cluster or (self.processes if is_large else self.threads)
+        has_many = self.threads.count > MOST_THREADS and self._total >= MANY_SEARCHES
+        return self.workers if self._cluster or (has_many if searches else self._total >= MANY_SIDES) else self.threads
 
     def run(
         self, items: Iterable[Item], task_of: Callable[[Item], Task], finish: Finish[Result], depth: int | None
@@ -88,7 +98,7 @@ class Pipeline:
                 waiting.append(some)
                 yield [self._with_stored(task_of(item)) for item in some]
 
-        work = partial(run_batch, self.engines.search if depth else None, finish)
+        work = partial(run_batch, self._search(executor) if depth else None, finish)
         failures, worked = list[EngineError](), False
         for _, results in executor.map(work, batches(), self._keep):
             for item, (result, _) in zip(waiting.pop(0), results, strict=True):
@@ -100,6 +110,13 @@ class Pipeline:
                 self.advance(1)
         if failures and not worked:
             raise EngineError(Note("play.hopeless", cause=failures[-1].note))
+
+    def _search(self, executor: Executor) -> Search:
+        if executor is not self.processes:
+            return self.engines.search
+        from elometer.parallel import remote
+
+        return partial(remote.search, required_engine(self.request.engine))
 
     def _key(self, task: Task) -> Key:
         return Key.of(task.kind.name, task.side, task.depth or 0, self._engine_key)
@@ -115,7 +132,7 @@ class Pipeline:
 
 @contextmanager
 def open_pipeline(
-    request: SearchRequest, warn: Warn, progress: Progress | None = None, cluster: Cluster | None = None
+    request: SearchRequest, warn: Warn, progress: Progress | None = None, cluster: "Cluster | None" = None
 ) -> Iterator[Pipeline]:
     """Leaving the block, for whatever reason, ends every engine and process."""
     with threadpool_limits(1), ExitStack() as stack:
@@ -123,7 +140,7 @@ def open_pipeline(
 
 
 def run_batch(
-    search: Callable[[SearchKind, Side, int], list[MoveLoss]] | None, finish: Finish[Result], tasks: list[Task]
+    search: Search | None, finish: Finish[Result], tasks: list[Task]
 ) -> list[tuple[Result | EngineError, Moves]]:
     """For each task its result, and the searches that had to be made for it."""
     new: dict[int, list[MoveLoss]] = {}

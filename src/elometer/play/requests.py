@@ -1,12 +1,14 @@
 """What can be asked about play."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from elometer.engine.losses import MAX_DEPTH
-from elometer.errors import UsageError
+from elometer.errors import InputError, UsageError
 from elometer.notes import Note
 from elometer.options.request import WHOLE, Day, Reader, Request, Switch, Text, Whole, one_of, option
 from elometer.players.request import GamesRequest
+from elometer.players.roster import Player
 from elometer.scales.request import SCALE
 from elometer.scales.scale import Scale
 
@@ -50,6 +52,20 @@ class EstimateRequest(StrengthRequest, SearchRequest):
         super().check()
         if self.player and self.all_players:
             raise UsageError(Note("play.one-or-all", "all_players"))
+
+    @property
+    def expects_others(self) -> bool:
+        """Whether other people's games are no loss, and so are not listed as skipped."""
+        return self.all_players or self.min_games > 1 or bool(self.player)
+
+    def with_enough(self, chosen: Sequence[Player]) -> list[Player]:
+        """Those who may prove to have `min_games`. If some were chosen, one must."""
+        if chosen and not (chosen := [player for player in chosen if player.games >= self.min_games]):
+            raise InputError(self.too_few_games())
+        return list(chosen)
+
+    def too_few_games(self) -> Note:
+        return Note("play.too-few-games", "min_games", least=self.min_games)
 
 
 class AnalysisRequest(GamesRequest, SearchRequest):

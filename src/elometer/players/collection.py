@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from elometer.errors import InputError
-from elometer.games import pools, tags
 from elometer.games.reader import Log, Repeats, read, scan
 from elometer.io.sources import Source, open_sources
 from elometer.notes import Note
 from elometer.players.request import Filters, GamesRequest
-from elometer.players.roster import PLACES, Player, Roster, as_one
+from elometer.players.roster import PLACES, Player, Roster, as_one, entry_of
 from elometer.players.selection import Selection
 from elometer.sites.fetching import RECENT, Fetched, resolve
 from elometer.sites.links import link_in, open_game
@@ -28,22 +27,20 @@ class Collection:
 
     @cached_property
     def roster(self) -> Roster:
-        repeats, pool = Repeats(), self.request.played_in
+        repeats = Repeats()
         games = (raw.tags for file, i, raw in scan(self.sources, lambda _: None) if not repeats.of(file, i, raw))
-        return Roster(
-            (pool.family if pool else pools.venue_of(game), map(tags.name, (game.get("white"), game.get("black"))))
-            for game in games
-        )
+        return Roster(entry_of(game, self.request.played_in) for game in games)
 
-    def named(self) -> list[Player]:
+    def named(self, roster: Roster | None = None) -> list[Player]:
         """The one player of all the names given, or else each account's; none if the call leaves it open."""
         if self.request.player:
-            return [as_one(list(map(self.roster.find, self.request.player)))]
+            return [as_one(list(map((roster or self.roster).find, self.request.player)))]
         holders = {(got.site, got.player.lower()) for got in self.accounts}
         found = []
         for name in sorted({name for _, name in holders}):  # where another account is given, the name is a stranger's
             places = [place for place in PLACES if (place, name) in holders or place not in dict(holders)]
-            found.append(self.roster.get(name, places) or self.roster.find(name))
+            roster = roster or self.roster
+            found.append(roster.get(name, places) or roster.find(name))
         return found
 
     def one_player(self) -> Player:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from elometer.errors import InputError
-from elometer.games.model import Game
+from elometer.games.model import Game, Skipped
 from elometer.games.reader import Log
 from elometer.notes import Note
 from elometer.players import filters
@@ -30,26 +30,29 @@ class Seat(NamedTuple):
 
 @dataclass
 class Selection:
-    """Without `players`, both sides of every game. Unless it is `held`, it can be gone through only once."""
+    """Without `players`, both sides of every game, or the `named` ones.
+
+    Unless it is `held`, it can be gone through only once.
+    """
 
     games: Iterable[Game]
     players: Sequence[Player] | None
     filters: Filters
     log: Log
     expect_others: bool = True
+    named: bool = False
     filtered_out: int = field(default=0, init=False)
-    passed: Counter[int] = field(default_factory=Counter, init=False)  # each player's games that the filters allow
 
     def seats(self) -> Iterator[Seat]:
         """In the order of the files, and without holding any."""
-        yield from self._filtered(map(self._seats_in, self.games))
+        yield from self._filtered(map(self.seats_in, self.games))
         if self.filtered_out:
             self.log.warnings.append(self.filtered_note())
 
     def in_order(self) -> list[PlayerGame]:
         """One player's games in order of time. Their ratings are worked out before any is filtered out."""
         seats = []
-        for found in filter(None, map(self._seats_in, self.games)):
+        for found in filter(None, map(self.seats_in, self.games)):
             if len(found) == 2:
                 self.log.skipped.append(found[0].game.skip("same-player", Note("players.same-player")))
             else:
@@ -60,7 +63,7 @@ class Selection:
 
     def their_games(self) -> Iterator[Game]:
         """Whatever the filters say."""
-        return filter(self._seats_in, self.games)
+        return filter(self.seats_in, self.games)
 
     def held(self) -> "Selection":
         """With the players' games in memory, for several operations on one reading."""
@@ -77,12 +80,14 @@ class Selection:
     def _numbers(self) -> dict[tuple[str, str], int]:
         return {key: number for number, player in enumerate(self.players or ()) for key in player.keys}
 
-    def _seats_in(self, game: Game) -> list[Seat]:
+    def seats_in(self, game: Game) -> list[Seat]:
         game = game.played_in(self.filters.played_in)
-        if self.players is None:
+        if self.players is None and (not self.named or (game.white and game.black)):
             return [Seat(0, game, True), Seat(0, game, False)]
         keys = [key_of(name) if name else UNNAMED[white] for name, white in ((game.white, True), (game.black, False))]
         white, black = (self._numbers.get((key, place_of(game.venue))) for key in keys)
+        if self.players is None:
+            white, black = (0 if name else None for name in (game.white, game.black))
         if white is not None and white == black and keys[0] != keys[1]:
             self.log.skipped.append(game.skip("same-player", Note("players.same-player")))
             return []
@@ -91,18 +96,16 @@ class Selection:
         return [Seat(number, game, side) for number, side in ((white, True), (black, False)) if number is not None]
 
     def _filtered(self, games: Iterable[list[Seat]]) -> Iterator[Seat]:
-        instead = Counter[object]()
+        instead, has_passed = Counter[object](), False
         for seats in filter(None, games):
             allowed = [seat for seat in seats if filters.allow(self.filters, seat.game, seat.white)]
-            self.passed.update(seat.player for seat in allowed)
+            has_passed |= bool(allowed)
             self.filtered_out += not allowed
-            if not self.passed:
+            if not has_passed:
                 instead[filters.asked_about(self.filters, seats[0].game)] += 1
             yield from allowed
-        if instead and not self.passed:
-            raise InputError(filters.none_left(self.filters, instead))
-        if not self.passed:
-            raise nothing_left(self.log)
+        if not has_passed:
+            raise InputError(filters.none_left(self.filters, instead)) if instead else nothing_left(self.log.skipped)
 
 
 def at_most(games: list[Item]) -> list[Item]:
@@ -111,9 +114,14 @@ def at_most(games: list[Item]) -> list[Item]:
     return games
 
 
-def nothing_left(log: Log) -> InputError:
+def nothing_left(skipped: Iterable[Skipped]) -> InputError:
     """The error for input whose games were all left out."""
-    if not log.skipped:
+    first, count = None, 0
+    for count, entry in enumerate(skipped, 1):  # noqa: B007 - they may be too many to hold
+        if first is None or (entry.index and not first.index):
+            first = entry
+    if first is None:
         return InputError(Note("players.no-games"))
-    first, more = next((skipped for skipped in log.skipped if skipped.index), log.skipped[0]), len(log.skipped) - 1
-    return InputError(Note("players.all-skipped" if more else "players.one-skipped", first=first.message, more=more))
+    return InputError(
+        Note("players.all-skipped" if count > 1 else "players.one-skipped", first=first.message, more=count - 1)
+    )

@@ -85,6 +85,6 @@ def gather(side: Side, losses: Sequence[MoveLoss] | None, output: ModelOutput = 
     counted = [move.counted for move in losses or () if move.counted is not None]
     pace = levels.pace(side.time_control, side.pool)
     timing = Timing.NOTHING if side.time_control is None else Timing.CLOCKS if side.clocks else Timing.CONTROL
-    digest = hashlib.blake2b(f"{side.white} {side.fen} {side.moves}".encode(), digest_size=8).digest()
+    digest = hashlib.blake2b(f"{side.white} {side.fen} {' '.join(side.moves)}".encode(), digest_size=8).digest()
     pools, unusual = (side.pool, *side.other_pools), side.fen is not None
     return Evidence(pools, pace, timing, unusual, len(counted), sum(counted), output, int.from_bytes(digest))

@@ -11,6 +11,7 @@ from elometer.engine.packages import unpacked_engine
 from elometer.errors import InputError
 from elometer.io.files import home
 from elometer.notes import Note
+from elometer.parallel import ledger
 from elometer.sites.accounts import SITES
 from elometer.sites.fetching import games_folder
 
@@ -29,6 +30,8 @@ class Stored:
     games_bytes: int
     engine_path: str
     engine_bytes: int
+    runs_path: str
+    runs_bytes: int
     warnings: tuple[Note, ...]
 
 
@@ -39,7 +42,8 @@ def stored() -> Stored:
         with closing(store.Store(warnings.append)) as opened:
             searches = opened.count()
     games, engine = (str(games_folder()), _size(_fetched())), (str(unpacked_engine()), _size([unpacked_engine()]))
-    return Stored(str(store.location()), _size(store.parts()), searches, *games, *engine, tuple(warnings))
+    runs = str(ledger.runs_folder()), _runs_size()
+    return Stored(str(store.location()), _size(store.parts()), searches, *games, *engine, *runs, tuple(warnings))
 
 
 def clear(analysis: bool, games: bool) -> int:
@@ -51,7 +55,15 @@ def clear(analysis: bool, games: bool) -> int:
             file.unlink(missing_ok=True)
         except OSError as error:
             raise InputError(Note("upkeep.not-removed", file=file, cause=error.strerror)) from None
+    if analysis:
+        freed += _runs_size()
+        ledger.clear_runs()
+        freed -= _runs_size()
     return freed
+
+
+def _runs_size() -> int:
+    return _size(file for folder in ledger.kept_runs() for file in folder.rglob("*"))
 
 
 def _fetched() -> list[Path]:

@@ -7,7 +7,7 @@ from elometer.views.text.screen import say, table
 
 
 class CacheCall(Call):
-    clear: Switch = option("Clear", "Remove the stored analysis; fetched games are kept.", False)
+    clear: Switch = option("Clear", "Remove the stored analysis and unfinished runs; fetched games are kept.", False)
     clear_games: Switch = option("Clear games", "Remove the games fetched from the sites.", False)
 
 
@@ -24,7 +24,8 @@ def cache(call: CacheCall) -> None:
         analysis = ("Stored analysis", _size(found.bytes), sides, found.path)
         games = ("Fetched games", _size(found.games_bytes), "", found.games_path)
         engine = [("Stockfish", _size(found.engine_bytes), "", found.engine_path)] if found.engine_bytes else []
-        table(("", ">", "", ""), [analysis, games, *engine])
+        runs = [("Unfinished runs", _size(found.runs_bytes), "", found.runs_path)] if found.runs_bytes else []
+        table(("", ">", "", ""), [analysis, *runs, games, *engine])
 
 
 def _size(count: int) -> str:

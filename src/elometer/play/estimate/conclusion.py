@@ -1,43 +1,73 @@
-"""From a player's judged sides to their estimate. Evidence travels and waits as bytes, which cost its holder least."""
+"""From a player's sides to their estimate."""
 
-import pickle
-from collections.abc import Callable, Sequence
+import datetime
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from itertools import islice, tee
+from typing import NamedTuple, TypeVar
 
-from elometer.games.model import Game, Side, Skipped
+from elometer.errors import EngineError
+from elometer.games.model import Side, Skipped
 from elometer.games.reader import Log
 from elometer.notes import Note
 from elometer.play.judge import Judge
-from elometer.play.pipeline import Moves
+from elometer.play.pipeline import Pipeline
 from elometer.players.roster import Player
 from elometer.scales.scale import Scale
 from elometer.strength import estimator
-from elometer.strength.evidence import JudgedSide
+from elometer.strength.evidence import Evidence, JudgedSide
 from elometer.strength.methods import Method
 from elometer.strength.results import Estimate
 
 Shown = TypeVar("Shown")
+Ranked = list[tuple[float, Shown]]  # for each player, their rank and what a view made of their estimate
 
 
-def packed_evidence(judge: Judge, sides: Sequence[Side], moves: Sequence[Moves]) -> list[bytes]:
-    return list(map(pickle.dumps, judge.evidence(sides, moves)))
+class Placed(NamedTuple):
+    """A side, and where it came from."""
+
+    file: str
+    number: int
+    line: int
+    date: datetime.date | None
+    side: Side
+
+    def judged(self, evidence: Evidence) -> JudgedSide:
+        return JudgedSide(self.file, self.number, self.line, self.side.white, self.date, evidence)
 
 
-def with_place(game: Game, white: bool, evidence: bytes) -> bytes:
-    return pickle.dumps((game.file, game.index, game.line, white, game.date, evidence))
+def is_listed(player: Player, sides: int, least: int, is_filtered: bool) -> bool:
+    """Unless some were asked to be left out, a player whose games were all skipped is kept, to be told so."""
+    return sides >= least or (least == 1 and player.is_named and not is_filtered)
+
+
+def judge_each(
+    players: Iterable[tuple[Player, list[Placed]]], judge: Judge, pipeline: Pipeline, skip: Callable[[Skipped], None]
+) -> Iterator[tuple[Player, list[JudgedSide]]]:
+    ours, ahead = tee(players)
+    placed = (one for _, own in ahead for one in own)
+    results = pipeline.run(placed, lambda one: judge.task(one.side), judge.evidence, judge.depth)
+    for player, own in ours:
+        sides = []
+        for one, evidence in islice(results, len(own)):
+            if isinstance(evidence, EngineError):
+                skip(Skipped.at(one.file, one.number, one.line, "engine-failed", evidence.note))
+            else:
+                sides.append(one.judged(evidence))
+        yield player, sides
+    next(results, None)  # at its end, it tells of an engine that never worked
 
 
 def conclude_each(
-    judge: Judge, scale: Scale | None, view: Callable[[Estimate], Shown], players: list[tuple[Player, list[bytes]]]
-) -> tuple[list[tuple[float, Shown]], list[Skipped]]:
-    """Each player's rank and what `view` makes of their estimate, and the games that went unused."""
-    log, found = Log(), []
-    for player, packed in players:
-        sides = [JudgedSide(*side[:5], pickle.loads(side[5])) for side in map(pickle.loads, packed)]  # type: ignore[call-arg]
-        estimate = conclude(player, sides, judge.method, scale, log)
-        found.append((estimator.common_rank(estimate), view(estimate)))
-    return found, log.skipped
+    judge: Judge,
+    scale: Scale | None,
+    view: Callable[[Estimate], Shown],
+    players: Iterable[tuple[Player, list[JudgedSide]]],
+) -> tuple[Ranked[Shown], list[Skipped]]:
+    """With the games that went unused."""
+    log, method = Log(), judge.method
+    estimates = (conclude(player, sides, method, scale, log) for player, sides in players)
+    return [(estimator.common_rank(estimate), view(estimate)) for estimate in estimates], log.skipped
 
 
 def conclude(

@@ -1,30 +1,30 @@
-"""How strong some players play: judge each of their sides, gather the evidence by player, and conclude."""
+"""How strong some players play: gather their sides, judge each, and conclude."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import itemgetter
 
-from elometer.errors import EngineError, InputError
+from elometer.errors import InputError
 from elometer.games.model import Skipped
 from elometer.games.reader import Log
+from elometer.io.sources import PACKED, Source
 from elometer.notes import Note
-from elometer.parallel import processes, spool
-from elometer.parallel.cluster import connect
+from elometer.parallel import processes
 from elometer.parallel.executor import batched
-from elometer.play.estimate.conclusion import Shown, conclude_each, packed_evidence, with_place
-from elometer.play.judge import Judge, warm_up
+from elometer.play.estimate.conclusion import Placed, Ranked, Shown, conclude_each, is_listed, judge_each
+from elometer.play.judge import Judge
 from elometer.play.pipeline import Pipeline, Progress, open_pipeline
 from elometer.play.requests import EstimateRequest
 from elometer.players.collection import Downloading, open_collection
-from elometer.players.roster import Player
 from elometer.players.selection import Selection
 from elometer.strength.results import Estimate
 
-MANY_BYTES = 4_000_000  # of input, which promise enough sides for worker processes before they are counted
+MANY_BYTES = 4_000_000  # of text, from which the games are not held in memory
+_PACKING = 8  # about how many times smaller packed PGN is
 
-Take = Callable[[list[tuple[float, Shown]]], object]
+Take = Callable[[Ranked[Shown]], object]
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Estimates:
     """The players, strongest first. `engine` and `depth` are None when no engine ran."""
 
     players: tuple[Estimate, ...]
-    skipped: tuple[Skipped, ...]
-    warnings: tuple[Note, ...]
+    skipped: Collection[Skipped]
+    warnings: Collection[Note]
     engine: str | None
     depth: int | None
 
@@ -62,29 +62,40 @@ def estimate_each(
 ) -> Estimates:
     """Hand the players to `take`, some at a time and by name, and return the rest of the answer.
 
-    Each comes as a rank and what `view` made of their estimate. `view` may run in another process.
+    Each comes as a rank and what `view` made of their estimate. `view` may run in another process. After a large run,
+    what was skipped and the warnings are read from disk.
     """
-    log, address, is_instant = Log(), request.scheduler, request.method == "instant"
-    with (
-        nullcontext() if address is None else connect(address, request.engine, not is_instant) as cluster,
-        open_collection(request, log, downloading) as collection,
-        open_pipeline(request, log.warnings.append, progress, cluster) as pipeline,
-    ):
-        is_large = request.all_players and sum(source.size for source in collection.sources) >= MANY_BYTES
-        if is_large and is_instant and not cluster and pipeline.processes.count > 1:
-            pipeline.processes.start_early(warm_up)
+    log = Log()
+    with ExitStack() as stack:
+        cluster = None
+        if request.scheduler is not None:
+            from elometer.parallel.cluster import connect
+
+            cluster = stack.enter_context(connect(request.scheduler, request.engine, request.method != "instant"))
+        collection = stack.enter_context(open_collection(request, log, downloading))
+        pipeline = stack.enter_context(open_pipeline(request, log.warnings.append, progress, cluster))
+        if (size := _text_size(collection.sources)) >= MANY_BYTES:
+            from elometer.play.estimate.large.run import run_large
+
+            judge = Judge.choose(request.method, pipeline)
+            return Estimates((), *run_large(collection, size, pipeline, judge, view, take), judge.engine, judge.depth)
         roster = collection.roster
-        players = roster.everyone() if request.all_players else collection.named() or roster.obvious()
-        players = [player for player in players if player.games >= request.min_games]
-        if not players:
-            raise InputError(Note("play.too-few-games", "min_games", least=request.min_games))
-        selection = collection.select(players, expect_others=request.all_players or request.min_games > 1)
+        players = [] if request.all_players else collection.named() or roster.leading()
+        players = request.with_enough(players) or roster.everyone()
+        selection = collection.select(players, expect_others=request.expects_others)
         return _estimate(selection, request, pipeline, view, take)
 
 
+def _text_size(sources: Sequence[Source]) -> int:
+    """A guess, which decides only how the work is done."""
+    return sum(source.size * (_PACKING if source.name.lower().endswith((*PACKED, ".zip")) else 1) for source in sources)
+
+
 def _gathered(run: Callable[[Callable[[Estimate], Estimate], Take[Estimate]], Estimates]) -> Estimates:
-    ranked: list[tuple[float, Estimate]] = []
-    return replace(run(_unchanged, ranked.extend), players=tuple(strongest_first(ranked)))
+    ranked: Ranked[Estimate] = []
+    rest = run(_unchanged, ranked.extend)
+    players = tuple(strongest_first(ranked))
+    return replace(rest, players=players, skipped=tuple(rest.skipped), warnings=tuple(rest.warnings))
 
 
 def _unchanged(player: Estimate) -> Estimate:
@@ -98,43 +109,18 @@ def _estimate(
     view: Callable[[Estimate], Shown],
     take: Take[Shown],
 ) -> Estimates:
-    log, players, judge = selection.log, selection.players or (), Judge.choose(request.method, pipeline)
-    pipeline.expect(sum(player.games for player in players if player.is_named) or sum(p.games for p in players))
-    with spool.by_player(_judged(selection, judge, pipeline)) as groups:
-        waiting = _with_enough(groups, players, selection, request.min_games)
-        batches = batched(waiting, processes.SIDES, lambda pair: len(pair[1]) + 2)
-        executor, count = pipeline.executor() if len(players) > 1 else pipeline.threads, 0
-        for count, (_, (found, unused)) in enumerate(
-            executor.map(partial(conclude_each, judge, request.scale, view), batches), 1
-        ):
-            log.skipped += unused
-            take(found)
-            if count > 1:
-                pipeline.advance()
-    if not count:
-        raise InputError(Note("play.too-few-games", "min_games", least=request.min_games))
+    log, judge = selection.log, Judge.choose(request.method, pipeline)
+    players = [(player, list[Placed]()) for player in selection.players or ()]
+    for number, game, white in selection.seats():
+        players[number][1].append(Placed(game.file, game.index, game.line, game.date, game.side(white)))
+    is_filtered = bool(selection.filters.in_force())
+    if not (players := [pair for pair in players if is_listed(pair[0], len(pair[1]), request.min_games, is_filtered)]):
+        raise InputError(request.too_few_games())
+    pipeline.expect(sum(len(own) for _, own in players))
+    judged = list(judge_each(players, judge, pipeline, log.skipped.append))
+    executor = pipeline.executor() if len(players) > 1 else pipeline.threads
+    batches = batched(judged, processes.SIDES, lambda pair: len(pair[1]) + 2)
+    for _, (found, unused) in executor.map(partial(conclude_each, judge, request.scale, view), batches):
+        log.skipped += unused
+        take(found)
     return Estimates((), log.in_order(), tuple(log.warnings), judge.engine, judge.depth)
-
-
-def _judged(selection: Selection, judge: Judge, pipeline: Pipeline) -> Iterator[tuple[int, bytes]]:
-    finish = partial(packed_evidence, judge)
-    for (player, game, white), evidence in pipeline.run(
-        selection.seats(), lambda seat: judge.task(seat.game.side(seat.white)), finish, judge.depth
-    ):
-        if isinstance(evidence, EngineError):
-            selection.log.skipped.append(game.skip("engine-failed", evidence.note))
-        else:
-            yield player, with_place(game, white, evidence)
-
-
-def _with_enough(
-    groups: Iterator[tuple[int, list[bytes]]], players: Sequence[Player], selection: Selection, least: int
-) -> Iterator[tuple[Player, list[bytes]]]:
-    """Unless some were asked to be left out, a player whose games were all skipped is kept, to be told so."""
-    group, is_filtered = next(groups, None), selection.filters.in_force()
-    for number, player in enumerate(players):
-        sides: list[bytes] = []
-        if group and group[0] == number:
-            sides, group = group[1], next(groups, None)
-        if len(sides) >= least or (least == 1 and player.is_named and (selection.passed[number] or not is_filtered)):
-            yield player, sides

@@ -108,7 +108,7 @@ def _judge_games(
             games.append(judged(one, len(games) + 1, found[1]))
             sides.append(JudgedSide(game.file, game.index, game.line, one.white, game.date, found[0]))
     if not games:
-        raise nothing_left(log)
+        raise nothing_left(log.skipped)
     return games, sides
 
 

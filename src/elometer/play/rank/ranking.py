@@ -53,7 +53,7 @@ def rank(request: RankRequest, progress: Progress | None = None) -> Ranking:
     log.skipped += repeated
     log.warnings += [entry.message for entry in repeated if entry.message.values["cause"].kind == "rank.corrects"]
     if not results:
-        raise InputError(Note("rank.no-games", file=sources[0].name)) if not log.skipped else nothing_left(log)
+        raise InputError(Note("rank.no-games", file=sources[0].name)) if not log.skipped else nothing_left(log.skipped)
     members = [replace(member, known=None) for member in members] if request.ignore_ratings else members
     opponents = [find_name((member.name for member in members if member.name), name) for name in request.odds]
     if opponents and opponents[0] == opponents[1]:

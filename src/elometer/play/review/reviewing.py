@@ -119,7 +119,7 @@ def review(
             for game, sides in search_games(seats, pipeline, LABELS, depth, log)
         )
     if not games:
-        raise nothing_left(log)
+        raise nothing_left(log.skipped)
     return Review(games, log.in_order(), tuple(log.warnings), engine, depth)
 
 
@@ -127,7 +127,7 @@ def _numbered(seats: Iterable[Seat], index: int, log: Log) -> list[Seat]:
     chosen = [seat for seat in seats if seat.game.index == index]
     log.skipped[:] = [skipped for skipped in log.skipped if skipped.index in (0, index)]
     if not chosen:
-        raise nothing_left(log) if log.skipped else InputError(Note("review.no-such-game", "game", index=index))
+        raise nothing_left(log.skipped) if log.skipped else InputError(Note("review.no-such-game", "game", index=index))
     return chosen
 
 

@@ -5,7 +5,7 @@ import shutil
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from click import secho
@@ -71,7 +71,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], indent: int
         print(line(row))
 
 
-def list_skipped(skipped: Sequence["Skipped"], most: int | None = MOST_LISTED) -> None:
+def list_skipped(skipped: Collection["Skipped"], most: int | None = MOST_LISTED) -> None:
     if not skipped:
         return
     reasons = Counter(entry.reason for entry in skipped)

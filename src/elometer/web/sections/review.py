@@ -109,7 +109,7 @@ def _with_moves(sources: Sequence[Source], log: Log) -> list[Game]:
     games = list(read(sources, log))
     log.skipped += [game.skip("unplayed", Note("web.no-moves")) for game in games if not game.moves]
     if not (games := at_most([game for game in games if game.moves])):
-        raise nothing_left(log)
+        raise nothing_left(log.skipped)
     return games
 
 

@@ -1,0 +1,1 @@
+"""Estimates from more games than one process should read or hold."""
