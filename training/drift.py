@@ -44,7 +44,7 @@ def fit(data: Dataset, evidence: Mapping[int, Evidence], method: Method, online:
 
     def fitted(days_a_game: float) -> tuple[float, Drift]:
         tried = GUESS._replace(days_a_game=days_a_game)
-        logs = np.array([drift.follow(*player.game_levels(days_a_game), tried).log_chances for player in players])
+        logs = np.array([drift.Path(*player.game_levels(days_a_game), tried).log_chances for player in players])
         best = minimize(
             lambda x: x @ x / 2 - logsumexp(logs + np.log(softmax(x)), axis=1).sum(), np.zeros(len(tried.rates))
         )
@@ -54,7 +54,7 @@ def fit(data: Dataset, evidence: Mapping[int, Evidence], method: Method, online:
     changes = []
     for player in players:
         games, ages = player.game_levels(found.days_a_game)
-        path, steps = drift.follow(games, ages, found), games[0].steps
+        path, steps = drift.Path(games, ages, found), np.array(games[0].steps)
         levels = data.level[[side.index for side in player.groups[0].sides]]
         parts = np.array_split(np.arange(len(steps)), 4)
         for early, late in ((0, 1), (2, 3), (0, 3)):

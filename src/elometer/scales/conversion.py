@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -35,6 +35,8 @@ _TOP = {
     Scale.FIDE: 2850,
     Scale.USCF: 2900,
 }
+_JOINTS = [float(joint) for joint in (BASE[0] - 500, *BASE, _TOP[Scale.CHESSCOM_BLITZ])]  # on the base
+_RUNS = [high - low for low, high in pairwise(_JOINTS)]
 
 Carried = tuple[float, float, float, float, bool]
 
@@ -67,7 +69,9 @@ def translate(rating: float, source: Scale, target: Scale) -> float:
     """Strictly increasing, and not held to the target's floor."""
     if source is target:
         return rating
-    return _translation(target).from_base(_translation(source).to_base(rating))
+    line, along = _place(_to_base(rating, _translation(source)))
+    end = _translation(target)
+    return end.starts[line] + along * end.rises[line]
 
 
 def carry(rating: float, low: float, high: float, source: Scale, targets: Iterable[Scale]) -> Iterator[Carried]:
@@ -77,13 +81,15 @@ def carry(rating: float, low: float, high: float, source: Scale, targets: Iterab
     start = _translation(source)
     outside = max(0.0, start.first - rating, rating - start.last)
     before, unsure = start.error + _ERROR_A_POINT_OUTSIDE * outside, outside > 0 or not start.surveyed
-    on_base = [start.to_base(point) for point in (rating, low, high, rating - before, rating + before)]
+    points = (rating, low, high, rating - before, rating + before)
+    (a, to_a), (b, to_b), (c, to_c), (d, to_d), (e, to_e) = [_place(_to_base(point, start)) for point in points]
     for target in targets:
         if target is source:
             yield rating, low, high, 0.0, False
             continue
-        _, from_base, first, last, error, surveyed = _translation(target)
-        middle, lower, upper, below, above = map(from_base, on_base)
+        starts, rises, first, last, error, surveyed = _translation(target)
+        middle, lower, upper = starts[a] + to_a * rises[a], starts[b] + to_b * rises[b], starts[c] + to_c * rises[c]
+        below, above = starts[d] + to_d * rises[d], starts[e] + to_e * rises[e]
         outside = first - middle if middle < first else middle - last if middle > last else 0.0
         deviation = math.hypot((above - below) / 2, error + _ERROR_A_POINT_OUTSIDE * outside)
         yield middle, lower, upper, deviation, unsure or outside > 0 or not surveyed
@@ -94,10 +100,13 @@ def carry_one(rating: float, source: Scale, target: Scale) -> Carried:
 
 
 class _Translation(NamedTuple):
-    """How a scale stands to the base. The survey covers it from `first` to `last`."""
+    """A straight line between each two of `_JOINTS`, of which the outer ones run on: its start, and its rise.
 
-    to_base: Callable[[float], float]
-    from_base: Callable[[float], float]
+    The survey covers the scale from `first` to `last`.
+    """
+
+    starts: list[float]
+    rises: list[float]
     first: float
     last: float
     error: float
@@ -114,17 +123,20 @@ def _translation(scale: Scale) -> _Translation:
     lowest = _FIDE_LOWEST if scale is Scale.FIDE else (rows[0] - 500, 2 * column[0] - column[5])
     base, ratings = (lowest[0], *rows, _TOP[Scale.CHESSCOM_BLITZ]), (lowest[1], *column, _TOP[scale])
     first, last, error = float(column[0]), float(column[-1]), float(_ERROR.get(scale, _USUAL_ERROR))
-    return _Translation(_through(ratings, base), _through(base, ratings), first, last, error, scale in SURVEY)
+    lines = [min(max(bisect_right(base, joint), 1), len(base) - 1) for joint in _JOINTS]
+    at = [
+        ratings[i - 1] + (joint - base[i - 1]) * (ratings[i] - ratings[i - 1]) / (base[i] - base[i - 1])
+        for joint, i in zip(_JOINTS, lines, strict=True)
+    ]
+    return _Translation(at[:-1], [high - low for low, high in pairwise(at)], first, last, error, scale in SURVEY)
 
 
-def _through(xs: Sequence[float], ys: Sequence[float]) -> Callable[[float], float]:
-    """Straight lines from point to point, of which the outer ones run on."""
-    points = list(zip(map(float, xs), map(float, ys), strict=True))
-    lines = [(x, y, next_x - x, next_y - y) for (x, y), (next_x, next_y) in pairwise(points)]
-    joints = [x for x, _ in points[1:-1]]
+def _to_base(rating: float, scale: _Translation) -> float:
+    line = bisect_right(scale.starts, rating, 1) - 1
+    return _JOINTS[line] + (rating - scale.starts[line]) * _RUNS[line] / scale.rises[line]
 
-    def along(at: float) -> float:
-        x, y, run, rise = lines[bisect_right(joints, at)]
-        return y + (at - x) * rise / run
 
-    return along
+def _place(on_base: float) -> tuple[int, float]:
+    """The line that it lies on, and how far along."""
+    line = bisect_right(_JOINTS, on_base, 1, len(_RUNS)) - 1
+    return line, (on_base - _JOINTS[line]) / _RUNS[line]

@@ -3,6 +3,7 @@
 import datetime
 import math
 from enum import StrEnum
+from functools import cached_property
 
 from elometer.errors import UsageError
 from elometer.notes import Note
@@ -26,18 +27,18 @@ class Scale(StrEnum):
     FIDE = "fide"
     USCF = "uscf"
 
-    @property
+    @cached_property
     def family(self) -> str:
         """Who keeps the ratings: `lichess`, `chesscom`, `fide` or `uscf`."""
         return self.value.partition("-")[0]
 
-    @property
+    @cached_property
     def label(self) -> str:
         """The name that players use."""
         keeper = {"lichess": "Lichess", "chesscom": "Chess.com", "fide": "FIDE", "uscf": "US Chess"}[self.family]
         return f"{keeper} {self.value.partition('-')[2]}".strip()
 
-    @property
+    @cached_property
     def floor(self) -> int:
         """The lowest rating that is published."""
         return {"lichess": 400, "chesscom": 100, "fide": 1400, "uscf": 100}[self.family]

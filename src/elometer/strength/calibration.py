@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ class Machine(NamedTuple):
 
     def is_like(self, marks: Floats, moves: Sequence[int]) -> bool:
         """`marks` has a row for each game."""
-        total = math.fsum((marks @ self.weights * moves).tolist())
+        total = math.fsum(map(mul, (marks @ self.weights).tolist(), moves))
         limit = MACHINE_ERRORS * math.sqrt(self.style**2 + self.move_variance / sum(moves))
         return total / sum(moves) - self.mean > limit
 
@@ -99,17 +100,22 @@ class Calibration:
         """For games of one setting. Their likelihoods are multiplied, so each weighs as its precision."""
         name, count, share = games[0].setting, len(games), many_share(len(games))
         setting = self.settings[name]
-        pairs = list(zip(*values(games), strict=True))
-        precision = math.fsum(weight for _, weight in pairs)
-        mean = math.fsum(level * weight for level, weight in pairs) / precision
-        scatter = math.fsum(weight * (level - mean) ** 2 for level, weight in pairs)
+        each, weights = values(games)
+        mean = math.fsum(map(mul, each, weights)) / (precision := math.fsum(weights))
+        scatter = math.fsum([weight * (level - mean) ** 2 for level, weight in zip(each, weights, strict=True)])
         alone, among_many = setting.noise[pool.family]
         noise = (self.spread_games * (alone + share * (among_many - alone)) + scatter) / (self.spread_games + count - 1)
-        style = float(np.interp(mean, STYLE_LEVELS, setting.style[pool.family]))
-        moves = sum(game.output.moves[0] for game in games)
+        style, moves = _style_at(mean, setting.style[pool.family]), sum([game.output.moves[0] for game in games])
         style *= math.prod(map(math.pow, thin(count, precision, moves), self.thinness))
         log_odds = self.speed.log_odds(games, mean, pool) if name == "untimed" else 0.0
         return PoolEvidence(pool, mean, _curve(self, name, pool, share), noise / precision, style, count, log_odds)
+
+
+def _style_at(level: float, styles: list[float]) -> float:
+    """As `np.interp`, which is slow for one number."""
+    line = int(level > STYLE_LEVELS[1])
+    share = (level - STYLE_LEVELS[line]) / (STYLE_LEVELS[line + 1] - STYLE_LEVELS[line])
+    return styles[line] + min(max(share, 0.0), 1.0) * (styles[line + 1] - styles[line])
 
 
 @lru_cache(1024)
@@ -125,7 +131,8 @@ def expected(responses: dict[str, Response], level: Any, pool: Scale, share: Any
 
 def thin(games: Any, precision: Any, moves: Any) -> tuple[Any, Any]:
     """How many times less precise the games are than usual, and how many times shorter if they are cut."""
-    return _USUAL_PRECISION * games / precision, np.maximum(1, _LEAST_USUAL_MOVES * games / moves) ** (games > 1)
+    shortness = _LEAST_USUAL_MOVES * games / moves
+    return _USUAL_PRECISION * games / precision, shortness ** ((games > 1) & (shortness > 1))
 
 
 def reads_strong(outputs: Sequence[ModelOutput]) -> bool:
@@ -134,8 +141,8 @@ def reads_strong(outputs: Sequence[ModelOutput]) -> bool:
 
 def marks_of(outputs: Sequence[ModelOutput]) -> tuple[Floats, list[int]]:
     """Each game's marks of an engine, and its moves."""
-    marks = np.array([np.frombuffer(output.marks, np.float16) for output in outputs], np.float64)
-    return marks, [output.moves[0] for output in outputs]
+    marks = np.frombuffer(b"".join([output.marks for output in outputs]), np.float16).astype(np.float64)
+    return marks.reshape(len(outputs), -1), [output.moves[0] for output in outputs]
 
 
 def values(games: Sequence[Evidence]) -> tuple[list[float], list[float]]:

@@ -1,17 +1,19 @@
 """Follows a player's strength through time: a random walk, of which each game is a noisy measurement."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from elometer.scales.scale import Scale
 from elometer.strength import fitted
 from elometer.strength.levels import Floats
 
-Steps = NDArray[np.intp]
+Steps = list[int]
 
 MOST_STEPS = 60  # games that lie closer than this share of the whole time are taken to be of one time
 LONGEST_GAP = 730  # days; a mistyped year must not cut a game off from all the others
@@ -38,30 +40,28 @@ class GameLevels(NamedTuple):
     """Games of one pool, in levels of the pool that is followed. `blur` is the variance of that translation."""
 
     steps: Steps
-    levels: Floats
-    precisions: Floats
+    levels: Sequence[float]
+    precisions: Sequence[float]
     blur: float
-
-
-@dataclass(frozen=True)
-class Path:
-    """The level at each step, the latest last. `shares` is how much each `GameLevels` counts for the latest."""
-
-    ages: Floats  # in years
-    levels: Floats
-    covariance: Floats
-    shares: Floats
-    log_chances: Floats  # of the games, under each of the rates
 
 
 def steps_of(days: Sequence[int], days_a_game: float) -> tuple[Steps, Floats]:
     """Each game's step, and each step's age."""
-    dates, date_of, games = np.unique(days, return_inverse=True, return_counts=True)
-    gaps = np.minimum(np.diff(dates), LONGEST_GAP) + days_a_game * (games[1:] + games[:-1]) / 2
-    ages = np.append(gaps[::-1].cumsum()[::-1], 0) / YEAR
+    games = Counter(days)
+    dates = sorted(games, reverse=True)
+    age = {dates[0]: 0.0}
+    for later, date in pairwise(dates):
+        age[date] = (
+            age[later] + (min(later - date, LONGEST_GAP) + days_a_game * (games[later] + games[date]) / 2) / YEAR
+        )
+    step_of, ages, oldest = {}, list[float](), age[dates[-1]] or 1
     # Finer towards the present, which is what is asked about.
-    _, step_of = np.unique(-np.ceil(np.sqrt(ages / (ages[0] or 1)) * MOST_STEPS), return_inverse=True)
-    return step_of[date_of], np.bincount(step_of, ages * games) / np.bincount(step_of, games)
+    for _, group in groupby(dates[::-1], lambda date: math.ceil(math.sqrt(age[date] / oldest) * MOST_STEPS)):
+        total, count = 0.0, 0
+        for date in group:
+            step_of[date], total, count = len(ages), total + age[date] * games[date], count + games[date]
+        ages.append(total / count)
+    return [step_of[day] for day in days], np.array(ages)
 
 
 def apart(between: Floats, ages: Floats) -> float:
@@ -69,25 +69,62 @@ def apart(between: Floats, ages: Floats) -> float:
     return float(-np.expm1(-between @ np.minimum.outer(ages, ages) @ between))
 
 
-def follow(pools: Sequence[GameLevels], ages: Floats, drift: Drift) -> Path:
-    """A Gaussian process for each rate of change, and their mean by how well each explains the games."""
-    totals = np.array([np.bincount(games.steps, games.precisions, len(ages)) for games in pools])
-    sums = np.array([np.bincount(games.steps, games.precisions * games.levels, len(ages)) for games in pools])
-    pool, step = np.nonzero(totals)
-    seen, blur = sums[pool, step] / totals[pool, step], np.array([games.blur for games in pools])[pool]
-    walks = np.multiply.outer(drift.rates, np.minimum.outer(ages, ages))
-    walked = walks[:, step[:, None], step]
-    same_pool = (pool[:, None] == pool) * (blur + drift.pool_share * (blur > 0) * walked)
-    among = _ANYWHERE + walked + same_pool + np.diag(1 / totals[pool, step])
-    inverse = np.linalg.inv(among)
-    log_chances = -(inverse @ seen @ seen + np.linalg.slogdet(among)[1]) / 2
-    chances = drift.chances * np.exp(log_chances - log_chances.max())
-    chances /= chances.sum()
+class Path:
+    """A Gaussian process for each rate of change, and their mean by how well each explains the games.
 
-    across = _ANYWHERE + walks[:, :, step]
-    weights = across @ inverse
-    means = weights @ seen
-    levels = chances @ means
-    spreads = _ANYWHERE + walks - weights @ across.mT + (means - levels)[:, :, None] * (means - levels)[:, None]
-    shares = np.bincount(pool, chances @ weights[:, -1]).clip(0)
-    return Path(ages, levels, np.tensordot(chances, spreads, 1), shares / shares.sum(), log_chances)
+    `ages` are in years, and the latest step is the last. Most callers want only that, so the rest waits until asked for.
+    """
+
+    def __init__(self, pools: Sequence[GameLevels], ages: Floats, drift: Drift) -> None:
+        seen: dict[tuple[int, int], list[float]] = {}  # for each pool and step: blur, precision and weighted level
+        for number, games in enumerate(pools):
+            for step, level, precision in zip(games.steps, games.levels, games.precisions, strict=True):
+                sums = seen.setdefault((number, step), [games.blur, 0.0, 0.0])
+                sums[1] += precision
+                sums[2] += precision * level
+        rows = [
+            (pool, ages[step], blur, 1 / total, level / total) for (pool, step), (blur, total, level) in seen.items()
+        ]
+        self._pool, self._age, blur, noise, self._seen = np.array(rows).T
+        self.ages, self._rates = ages, np.array(drift.rates)[:, None, None]
+        walked, lasting = np.minimum(self._age[:, None], self._age), np.diag(noise) + _ANYWHERE
+        if any(games.blur for games in pools):
+            same_pool = (self._pool[:, None] == self._pool) * blur
+            walked, lasting = walked + drift.pool_share * (same_pool > 0) * walked, lasting + same_pool
+        among = self._rates * walked + lasting
+        self._inverse = np.linalg.inv(among)
+        pulls = self._inverse @ self._seen
+        self.log_chances: Floats = (pulls @ self._seen + np.linalg.slogdet(among)[1]) / -2  # of the games, by rate
+        logs = self.log_chances.tolist()
+        odds = [chance * math.exp(log - max(logs)) for chance, log in zip(drift.chances, logs, strict=True)]
+        self._chances = np.array([chance / sum(odds) for chance in odds])
+
+        # The walk starts at the latest step, which every game therefore bears on alike.
+        self._weights = _ANYWHERE * np.add.reduce(self._inverse, axis=1)
+        means = self._weights @ self._seen
+        self.latest = float(self._chances @ means)
+        spreads = _ANYWHERE * (1 - np.add.reduce(self._weights, axis=1)) + (means - self.latest) ** 2
+        self.latest_variance = float(self._chances @ spreads)
+
+    @property
+    def shares(self) -> list[float]:
+        """How much each `GameLevels` counts for the latest level."""
+        shares = [
+            max(0.0, share) for share in np.bincount(self._pool.astype(int), self._chances @ self._weights).tolist()
+        ]
+        return [share / sum(shares) for share in shares]
+
+    @cached_property
+    def levels(self) -> Floats:
+        return np.asarray(self._chances @ (self._across @ self._inverse @ self._seen))
+
+    @cached_property
+    def covariance(self) -> Floats:
+        weights = self._across @ self._inverse
+        gaps, walks = weights @ self._seen - self.levels, self._rates * np.minimum.outer(self.ages, self.ages)
+        spreads = _ANYWHERE + walks - weights @ self._across.mT + gaps[:, :, None] * gaps[:, None]
+        return np.tensordot(self._chances, spreads, 1)
+
+    @cached_property
+    def _across(self) -> Floats:
+        return np.asarray(_ANYWHERE + self._rates * np.minimum.outer(self.ages, self._age))

@@ -19,7 +19,6 @@ from elometer.strength.trajectory import PoolGames, Trajectory, by_pool, in_time
 
 HIGH_CONFIDENCE, MEDIUM_CONFIDENCE = 450, 700  # the widest range of each, in points
 PERIOD_GAMES, PERIOD_DAYS, MOST_PERIODS = 10, 30, 8
-_FLOORS = {scale: scale.floor for scale in Scale}
 _NAMES = {scale: scale.value for scale in Scale}
 # Among thousands of players the same rounded figures come up again and again, and are held once.
 _conversion = lru_cache(1 << 16)(Conversion)
@@ -62,14 +61,14 @@ def estimate(
     """`sides` are the ones in use: at least one. A caller that has their `figures` already gives them."""
     games, figures = [side.evidence for side in sides], figures or Figures(sides, method, scale)
     whole, extra = figures.trajectory, figures.extra
-    on = dict(zip(_NAMES, _express(whole.now, whole.home, _NAMES, extra), strict=True))
+    on = {target: _shown(target, *carried) for target, carried in figures.now.items()}
     for group in whole.groups:  # a pool that was played in needs no conversion
         if len(group.pools) == 1 and (pool := group.pools[0]) is not whole.home:
-            (on[pool],) = _express(Trajectory(whole.groups, pool).now, pool, [pool], extra)
+            on[pool] = _express(Trajectory(whole.groups, pool).now, pool, pool, extra)
 
     def part(alone: Trajectory, share: float) -> Part:
         pool, *others = alone.groups[0].pools
-        (there,) = [on[pool]] if alone is whole else _express(alone.now, alone.home, [pool], extra)
+        there = on[pool] if alone is whole else _express(alone.now, alone.home, pool, extra)
         here = on_scale(alone.now.rating, alone.home, scale)
         return Part(pool, len(alone.sides), there.rating, there.low, there.high, round(share, 3), here, not others)
 
@@ -105,7 +104,7 @@ def estimate(
         note=Note("strength.several", notes=tuple(notes)) if notes else None,
         equivalents={_NAMES[other.scale]: other.rating for other in others},
         conversions=tuple(others),
-        parts=tuple(map(part, whole.parts, whole.path.shares.tolist())) if whole.parts else (part(whole, 1.0),),
+        parts=tuple(map(part, whole.parts, whole.path.shares)) if whole.parts else (part(whole, 1.0),),
         phases=() if at_floor else phases,
         trend=trend if is_fair else None,
         habits=habits,
@@ -121,17 +120,20 @@ class Figures:
         self.trajectory, self.scale = Trajectory(by_pool(sides, method), scale), scale
         self.caveats = list(caveats.find(self.trajectory, method))
         self.extra = math.hypot(*(caveat.levels for caveat in self.caveats))  # a deviation, in levels
+        self.now = dict(
+            zip(_NAMES, carry_belief(self.trajectory.now, self.trajectory.home, _NAMES, self.extra), strict=True)
+        )
 
     def bounds(self, belief: Belief, by: float = 0.0, deviation: float = 0.0) -> tuple[int, int, int]:
         """The rating and its range, `by` so many levels higher and with so many more of deviation."""
         home = self.trajectory.home
         moved = Belief(*(end + by * levels.unit(home) for end in belief))
-        (found,) = _express(moved, home, [self.scale], math.hypot(self.extra, deviation))
+        found = _express(moved, home, self.scale, math.hypot(self.extra, deviation))
         return found.rating, found.low, found.high
 
     def confidence(self) -> Confidence:
         """By the width of the range, as it would be if the scale had no ends."""
-        ((_, low, high, _),) = carry_belief(self.trajectory.now, self.trajectory.home, [self.scale], self.extra)
+        _, low, high, _ = self.now[self.scale]
         width = (round(high / STEP) - round(low / STEP)) * STEP
         return "high" if width <= HIGH_CONFIDENCE else "medium" if width <= MEDIUM_CONFIDENCE else "low"
 
@@ -165,7 +167,8 @@ def _over_time(figures: Figures) -> tuple[tuple[Period, ...], Trend | None]:
     *earlier, last = runs
     periods = [Period(run[-1], run[0], len(run), *figures.bounds(trajectory.then(run))) for run in earlier]
     games = len(trajectory.sides) - sum(map(len, earlier))
-    periods.append(Period(min(last, default=None), max(last, default=None), games, *figures.bounds(trajectory.now)))
+    now = _shown(figures.scale, *figures.now[figures.scale])
+    periods.append(Period(min(last, default=None), max(last, default=None), games, now.rating, now.low, now.high))
     if not earlier or (change := figures.change(earlier[0], [None])) is None:
         return tuple(periods), None
     direction = "rising" if change[1] > 0 else "falling" if change[2] < 0 else "unclear"
@@ -190,7 +193,7 @@ def common_rank(estimate: Estimate) -> float:
 
 
 def on_scale(rating: float, source: Scale, target: Scale) -> int:
-    return _rounded(conversion.translate(rating, source, target), _FLOORS[target])
+    return _rounded(conversion.translate(rating, source, target), target.floor)
 
 
 def _rounded(rating: float, floor: int) -> int:
@@ -211,10 +214,13 @@ def carry_belief(
         yield middle, middle - math.hypot(low - middle, blur), middle + math.hypot(high - middle, blur), unsure
 
 
-def _express(belief: Belief, source: Scale, targets: Collection[Scale], extra: float) -> Iterator[Conversion]:
-    for target, (middle, low, high, unsure) in zip(targets, carry_belief(belief, source, targets, extra), strict=True):
-        floor = _FLOORS[target]
-        yield _conversion(target, _rounded(middle, floor), _rounded(low, floor), _rounded(high, floor), unsure)
+def _express(belief: Belief, source: Scale, target: Scale, extra: float) -> Conversion:
+    return _shown(target, *next(carry_belief(belief, source, [target], extra)))
+
+
+def _shown(scale: Scale, middle: float, low: float, high: float, unsure: bool) -> Conversion:
+    floor = scale.floor
+    return _conversion(scale, _rounded(middle, floor), _rounded(low, floor), _rounded(high, floor), unsure)
 
 
 def _acpl(games: Sequence[Evidence]) -> float | None:

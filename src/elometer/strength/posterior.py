@@ -1,5 +1,7 @@
 """Applies the prior, once, to what a player's games say, and gives the rating and its interval."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -29,7 +31,6 @@ _MANY_BREADTH = {"lichess": 0.75, "chesscom": 0.75, "fide": 0.0}
 # Theory and forced lines let anybody play a flawless game. So one game counts at most as the usual game of a player
 # of this rating, and the limit lifts with more: a judgement.
 _ONE_GAME_SHOWS = {"lichess": 2650, "chesscom": 2700, "fide": 2900}
-_QUANTILES = np.array([0.05, 0.5, 0.95])
 _ENDS = {"lichess": (400, 3400), "chesscom": (100, 3450), "fide": (700, 2900)}
 
 
@@ -52,11 +53,15 @@ class PoolEvidence(NamedTuple):
     log_odds: float = 0.0
 
     def at(self, rating: float) -> float:
-        return float(self.expected(np.array(rating)))
+        """`expected`, as straight lines between the points of the grid."""
+        _, values, start, *_ = _curve(self.expected, self.pool)
+        place = (rating - start) / STEP
+        cell = 0 if place < 0 else min(int(place), len(values) - 2)
+        return values[cell] + (place - cell) * (values[cell + 1] - values[cell])
 
     def rating_at(self, value: float) -> float:
         """The inverse of `at`, within the scale's ends."""
-        return float(np.interp(value, _curve(self.expected, self.pool), grid(self.pool)))
+        return float(np.interp(value, _curve(self.expected, self.pool).array, grid(self.pool)))
 
 
 class Belief(NamedTuple):
@@ -78,11 +83,6 @@ def grid(scale: Scale) -> Floats:
     return np.arange(low + STEP / 2, high, STEP)
 
 
-@cache
-def _edges(scale: Scale) -> Floats:
-    return np.append(grid(scale) - STEP / 2, grid(scale)[-1] + STEP / 2)
-
-
 @lru_cache(1024)
 def log_prior(scale: Scale, share: float) -> Floats:
     mean, usual = PRIORS[scale.family]
@@ -96,26 +96,53 @@ def log_prior(scale: Scale, share: float) -> Floats:
 
 
 @lru_cache(1024)
-def _curve(expected: Callable[[Floats], Floats], pool: Scale) -> Floats:
-    return expected(grid(pool))
+def _prior(scale: Scale, share: float) -> Floats:
+    return np.exp(log_prior(scale, share))
+
+
+class _Curve(NamedTuple):
+    """The expected value at each rating of the grid, from `start` on; and the most that one game counts as."""
+
+    array: Floats
+    values: list[float]
+    start: float
+    reach: float
+
+
+@lru_cache(1024)
+def _curve(expected: Callable[[Floats], Floats], pool: Scale) -> _Curve:
+    array = expected(ratings := grid(pool))
+    return _Curve(
+        array, array.tolist(), float(ratings[0]), float(np.interp(_ONE_GAME_SHOWS[pool.family], ratings, array))
+    )
 
 
 def believe(pooled: PoolEvidence) -> Belief:
     """The posterior on the scale of the evidence's pool."""
-    log_density = _log_density(pooled)
-    below = np.append(0, np.exp(log_density - log_density.max()).cumsum())
-    low, rating, high = np.interp(_QUANTILES * below[-1], below, _edges(pooled.pool)).tolist()
-    return Belief(rating, low, high)
+    density, _ = _density(pooled)
+    below, lowest, ends = np.add.accumulate(density).data, _ENDS[pooled.pool.family][0], []
+    for share in (0.5, 0.05, 0.95):
+        cell = bisect_left(below, wanted := share * below[-1])
+        before = below[cell - 1] if cell else 0.0
+        ends.append(lowest + STEP * (cell + (wanted - before) / (below[cell] - before)))
+    return Belief(*ends)
 
 
 def log_chance(pooled: PoolEvidence) -> float:
     """How likely a player of the pool is to play so, but for a constant."""
-    spread = np.log(pooled.noise + pooled.style**2) / 2
-    return float(np.logaddexp.reduce(_log_density(pooled)) - spread + pooled.log_odds)
+    density, log_factor = _density(pooled)
+    return math.log(density.sum()) + log_factor - math.log(pooled.noise + pooled.style**2) / 2 + pooled.log_odds
 
 
-def _log_density(pooled: PoolEvidence) -> Floats:
-    share, curve = many_share(pooled.games), _curve(pooled.expected, pooled.pool)
-    reach = np.interp(_ONE_GAME_SHOWS[pooled.pool.family], grid(pooled.pool), curve) + share * (curve[-1] - curve[0])
-    misses = min(pooled.value, reach) - curve
-    return log_prior(pooled.pool, share) - misses**2 / (2 * (pooled.noise + pooled.style**2))
+def _density(pooled: PoolEvidence) -> tuple[Floats, float]:
+    """On the grid; and the logarithm of a factor that is left out, lest a value far beyond its ends leave only zeros."""
+    share, (curve, values, _, reach) = many_share(pooled.games), _curve(pooled.expected, pooled.pool)
+    value, steepness = (
+        min(pooled.value, reach + share * (values[-1] - values[0])),
+        -0.5 / (pooled.noise + pooled.style**2),
+    )
+    logs = np.square(curve - value)
+    logs *= steepness
+    if log_factor := steepness * max(0.0, values[0] - value, value - values[-1]) ** 2:
+        logs -= log_factor
+    return np.exp(logs) * _prior(pooled.pool, share), log_factor

@@ -4,6 +4,8 @@ import datetime
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
+from operator import mul
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from elometer.scales import conversion
 from elometer.scales.conversion import Z90
 from elometer.scales.scale import POOLS, Scale
 from elometer.strength import levels
-from elometer.strength.drift import Drift, GameLevels, Path, Steps, apart, follow, steps_of
+from elometer.strength.drift import Drift, GameLevels, Path, Steps, apart, steps_of
 from elometer.strength.evidence import Evidence, JudgedSide
 from elometer.strength.levels import Floats
 from elometer.strength.methods import Method
@@ -39,14 +41,17 @@ class PoolGames:
         self.likeliest = self.pooled[self.chances.index(max(self.chances))]
 
     @cached_property
-    def ratings(self) -> list[float]:
+    def beliefs(self) -> list[Belief]:
         """Over all the games, in each pool."""
-        return [believe(pooled).rating for pooled in self.pooled]
+        return list(map(believe, self.pooled))
 
     def game_levels(self, steps: Steps, home: PoolEvidence, slope: float) -> GameLevels:
         """In levels of the home pool, whose value grows by `slope` with each."""
         half, options = levels.unit(home.pool) / 2, []
-        for pooled, rating in zip(self.pooled, self.ratings, strict=True):
+        for pooled, (rating, _, _) in zip(self.pooled, self.beliefs, strict=True):
+            if len(self.pools) == 1 and pooled.pool is home.pool and pooled.expected is home.expected:
+                options.append((pooled.value, 1.0, 0.0, pooled.noise))
+                continue
             step = levels.unit(pooled.pool) / 2
             carried = conversion.carry(rating, rating - step, rating + step, pooled.pool, [home.pool])
             middle, low, high, error, _ = next(carried)
@@ -56,13 +61,16 @@ class PoolGames:
                 blur += max(0.0, (gain * pooled.style) ** 2 - home.style**2)
             value = home.at(middle) + gain * (pooled.value - pooled.at(rating))
             options.append((value, gain, blur, gain**2 * pooled.noise))
-        value, gain, blur, noise = self.chances @ np.array(options)
-        blur += self.chances @ (np.array(options)[:, 0] - value) ** 2
+        value, gain, blur, noise = options[0]
+        if len(options) > 1:
+            value, gain, blur, noise = (self.chances @ np.array(options)).tolist()
+            blur += float(self.chances @ (np.array(options)[:, 0] - value) ** 2)
         if blur:  # some players lie far from the survey, and then this pool says less of the other
             blur = max(blur, (3 * blur + (value - home.value) ** 2 - noise - home.noise) / 4)
-        values, weights = map(np.array, self._method.values(self.games))
-        values = value + gain * (values - np.average(values, weights=weights))
-        return GameLevels(steps, values / slope, weights / weights.sum() * slope**2 / noise, float(blur) / slope**2)
+        values, weights = self._method.values(self.games)
+        mean, unit = sum(map(mul, values, weights)) / (total := sum(weights)), slope**2 / noise / total
+        each = [(value + gain * (own - mean)) / slope for own in values]
+        return GameLevels(steps, each, [weight * unit for weight in weights], blur / slope**2)
 
 
 def by_pool(sides: Iterable[JudgedSide], method: Method) -> list[PoolGames]:
@@ -95,9 +103,9 @@ class Trajectory:
         self._latest = max((side.date for side in self.sides if side.date), default=datetime.date.max)
         pooled = self._pooled
         if len(groups) > 1 or len(self.main.pools) > 1 or len({side.date for side in self.sides}) > 1:
-            value, noise = self.path.levels[-1] * self._slope, self.path.covariance[-1, -1] * self._slope**2
+            value, noise = self.path.latest * self._slope, self.path.latest_variance * self._slope**2
             pooled = pooled._replace(value=value, noise=noise, games=len(self.sides))
-        self.now = believe(pooled)
+        self.now = self.main.beliefs[0] if pooled is self._pooled else believe(pooled)
         self.parts = [Trajectory([group], drift=self.drift) for group in groups if len(groups) > 1]
         if self.parts:  # the other pools inform the answer, but may not take it beyond what any says
             said = [conversion.translate(part.now.rating, part.home, self.home) for part in self.parts]
@@ -106,15 +114,14 @@ class Trajectory:
 
     @cached_property
     def _slope(self) -> float:
-        rating, half = self.main.ratings[self.main.pools.index(self.home)], levels.unit(self.home) / 2
+        rating, half = self.main.beliefs[self.main.pools.index(self.home)].rating, levels.unit(self.home) / 2
         return self._pooled.at(rating + half) - self._pooled.at(rating - half)
 
     def game_levels(self, days_a_game: float) -> tuple[list[GameLevels], Floats]:
         """Each group's games, and the ages of their steps."""
         steps, ages = steps_of([(side.date or self._latest).toordinal() for side in self.sides], days_a_game)
-        each = np.split(steps, np.cumsum([len(group.sides) for group in self.groups[:-1]], dtype=int))
-        pairs = zip(self.groups, each, strict=True)
-        return [group.game_levels(at, self._pooled, self._slope) for group, at in pairs], ages
+        rest, home = iter(steps), (self._pooled, self._slope)
+        return [group.game_levels(list(islice(rest, len(group.sides))), *home) for group in self.groups], ages
 
     @cached_property
     def _game_levels(self) -> tuple[list[GameLevels], Floats]:
@@ -122,11 +129,11 @@ class Trajectory:
 
     @cached_property
     def path(self) -> Path:
-        return follow(*self._game_levels, self.drift)
+        return Path(*self._game_levels, self.drift)
 
     @cached_property
     def _step_of(self) -> dict[datetime.date | None, int]:
-        steps = np.concatenate([games.steps for games in self._game_levels[0]]).tolist()
+        steps = [step for games in self._game_levels[0] for step in games.steps]
         return {**dict(zip((side.date for side in self.sides), steps, strict=True)), None: len(self.path.ages) - 1}
 
     def _blend(self, dates: Dates) -> Floats:
