@@ -5,14 +5,17 @@ arrays and tuples of those, writes its results into arrays, and may return a who
 """
 
 import ctypes
+import math
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Kind = Any  # `int`, `float`, an array's type and dimensions, or a tuple's class and its members' kinds
+_LINE = 64  # bytes
 _RETURNED = (0, -2)  # Numba's status after a value, and after None
 
 # What is marked, until `building` makes it known to Numba.
@@ -55,6 +58,15 @@ def traced(function: Callable[..., Any]) -> Callable[..., Any]:
     """
     TRACED.append(function)
     return function
+
+
+def aligned(shape: tuple[int, ...], dtype: Any, fill: Any = None) -> NDArray[Any]:
+    """An array that starts on a line of the processor's cache. Lanes that lie across two take twice as long."""
+    room = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _LINE, np.uint8)
+    array = np.ndarray(shape, dtype, room, -room.ctypes.data % _LINE)
+    if fill is not None:
+        array[...] = fill
+    return array
 
 
 def _flatten(value: Any, words: list[float]) -> Kind:

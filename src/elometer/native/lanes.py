@@ -63,7 +63,11 @@ class Lanes:
         """One lane, or some in any order."""
         if isinstance(places, int):
             return self._made(self.builder.extract_element(self.value, _type(WORD)(places)))
-        return self._made(self.builder.shuffle_vector(self.value, self.value, _type(WORD, len(places))(list(places))))
+        return self.mixed(self, places)
+
+    def mixed(self, other: "Lanes", places: Sequence[int]) -> "Lanes":
+        """Some of its lanes and the other's, which are numbered on."""
+        return self._made(self.builder.shuffle_vector(self.value, other.value, _type(WORD, len(places))(list(places))))
 
     def constant(self, number: float, kind: int, count: int = 1) -> "Lanes":
         number = float(number) if kind < 0 else int(number)
@@ -183,6 +187,16 @@ def has_avx2() -> bool:
     from llvmlite.binding import get_host_cpu_features
 
     return bool(get_host_cpu_features().get("avx2"))
+
+
+def totals(rows: list[Lanes]) -> Lanes:
+    """A lane for the sum of each one's lanes. Their number, and that of the lanes, are powers of two."""
+    while rows[0].count > len(rows):
+        rows = [row[range(row.count // 2)] + row[range(row.count // 2, row.count)] for row in rows]
+    while len(rows) > 1:
+        places = range(2 * rows[0].count)
+        rows = [a.mixed(b, places[::2]) + a.mixed(b, places[1::2]) for a, b in zip(rows[::2], rows[1::2], strict=True)]
+    return rows[0]
 
 
 def exp(powers: Lanes) -> Lanes:

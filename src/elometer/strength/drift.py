@@ -72,7 +72,7 @@ def apart(between: Floats, ages: Floats) -> float:
 class Path:
     """A Gaussian process for each rate of change, and their mean by how well each explains the games.
 
-    `ages` are in years, and the latest step is the last. Most callers want only that, so the rest waits until asked for.
+    `ages` are in years, and the latest step is the last. Most callers want only that, so the rest is left for later.
     """
 
     def __init__(self, pools: Sequence[GameLevels], ages: Floats, drift: Drift) -> None:

@@ -135,7 +135,7 @@ def log_chance(pooled: PoolEvidence) -> float:
 
 
 def _density(pooled: PoolEvidence) -> tuple[Floats, float]:
-    """On the grid; and the logarithm of a factor that is left out, lest a value far beyond its ends leave only zeros."""
+    """On the grid; and the logarithm of a factor left out, lest a value far beyond its ends leave only zeros."""
     share, (curve, values, _, reach) = many_share(pooled.games), _curve(pooled.expected, pooled.pool)
     value, steepness = (
         min(pooled.value, reach + share * (values[-1] - values[0])),

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from elometer.board import bitboards as bb
 from elometer.board.bitboards import KING_STEPS, RAYS, VALUE, Board, count, lowest, without_lowest
-from elometer.native.functions import compiled, subroutine, traced
+from elometer.native.functions import aligned, compiled, subroutine, traced
 from elometer.native.lanes import Lanes, Memory
 from elometer.strength.model import positions as at
 from elometer.strength.model import traits as rows
@@ -54,7 +54,7 @@ def describe(positions: at.Positions) -> Candidates:
         *(np.zeros(size + 1, np.int64), np.empty(size, np.int64)),
         *(np.empty((most, 2), np.int16), np.empty((most, MOVE_WIDTH), np.int8)),
     )
-    survey = np.zeros((rows.SURVEY_ROWS, MOST_LEGAL + 2 * AT_ONCE), np.int64)
+    survey = aligned((rows.SURVEY_ROWS, MOST_LEGAL + 2 * AT_ONCE), np.int64, 0)
     _describe(np.ascontiguousarray(positions), found, _Room(survey, *np.zeros((5, MOST_LEGAL + 2 * AT_ONCE), np.int64)))
     return found._replace(squares=found.squares[: found.offsets[-1]], traits=found.traits[: found.offsets[-1]])
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.native.functions import compiled, traced
+from elometer.native.functions import aligned, compiled, traced
 from elometer.native.lanes import SHORT, SINGLE, WORD, Lanes, Memory, larger, loop, pair_products, smaller
 from elometer.notes import Note
 
@@ -50,13 +50,12 @@ class Layer(NamedTuple):
         bias, steps = np.zeros(len(whole), np.float32), (_MOST + 1) / reach
         whole[:outputs, :inputs], bias[:outputs] = np.rint(weight * fineness), weights.get(f"{name}.bias", 0)
         blocks = whole.reshape(-1, COLUMNS, whole.shape[1] // 2, 2).swapaxes(1, 2)
-        return cls(
-            blocks.reshape(len(blocks), -1, 2 * COLUMNS).copy(), bias, steps, 1 / steps / fineness, inputs, outputs
-        )
+        blocks = aligned(blocks.shape, np.int16, blocks).reshape(len(blocks), -1, 2 * COLUMNS)
+        return cls(blocks, aligned(bias.shape, np.float32, bias), steps, 1 / steps / fineness, inputs, outputs)
 
     def __call__(self, rows: Singles, start: Singles | None = None, relu: bool = False) -> Singles:
         """`start` is added in, and is used up. Only the first `outputs` columns count."""
-        out = np.zeros((len(rows), len(self.bias)), np.float32) if start is None else start
+        out = aligned((len(rows), len(self.bias)), np.float32, 0) if start is None else start
         if rows.shape[1] < self.inputs or out.shape != (len(rows), len(self.bias)):
             raise ValueError(f"a layer of {self.inputs} inputs got {rows.shape} and {out.shape}")
         if len(rows):
@@ -64,7 +63,7 @@ class Layer(NamedTuple):
         return out
 
     def room(self) -> NDArray[np.int16]:
-        return np.zeros((ROWS, self.inputs + 1), np.int16)
+        return aligned((ROWS, self.inputs + -self.inputs % 32), np.int16, 0)
 
 
 @compiled
@@ -116,7 +115,7 @@ def sum_of_rows(table: Singles, places: Indices, starts: Indices) -> Singles:
 
     The table's width is a multiple of `COLUMNS`.
     """
-    out = np.empty((len(starts) - 1, table.shape[1]), np.float32)
+    out = aligned((len(starts) - 1, table.shape[1]), np.float32)
     _sum_of_rows(table, places.ravel(), starts, out)
     return out
 

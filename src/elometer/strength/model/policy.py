@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from elometer.native.functions import compiled, traced
-from elometer.native.lanes import SINGLE, Lanes, Memory, exp, larger, loop, smaller
+from elometer.native.functions import aligned, compiled, traced
+from elometer.native.lanes import SINGLE, Lanes, Memory, exp, larger, loop, smaller, totals
 from elometer.strength.model.candidates import MOST_LEGAL, PIECE_SQUARES, TOKENS, Candidates
-from elometer.strength.model.layers import COLUMNS, Layer, Singles, Weights, add_layer, looked_up, require
+from elometer.strength.model.layers import Layer, Singles, Weights, add_layer, looked_up, require
 from elometer.strength.model.traits import MOVE, MOVE_SIZES, MOVE_WIDTH, POSITION, POSITION_SIZES
 
 LEVELS = np.array([-2.2, -0.8, 0.6, 2.2], np.float32)
@@ -39,7 +39,7 @@ class MoveLayers(NamedTuple):
     keys: Singles
     wide: Layer
     narrow: Layer
-    logits: Layer  # one for each of `LEVELS`
+    logits: Singles  # a row for each of `LEVELS`
 
 
 class Policy(NamedTuple):
@@ -54,11 +54,18 @@ class Policy(NamedTuple):
         require(weights, tokens=(TOKENS, BOARD), facts=(BOARD, len(POSITION)), board=(BOARD, BOARD))
         require(weights, context=(WIDE + NARROW, BOARD), wide=(WIDE, len(MOVE)), narrow=(NARROW, WIDE), out=(3, NARROW))
         require(weights, origin=(PIECE_SQUARES, WIDE), target=(PIECE_SQUARES, WIDE), key=(PIECE_SQUARES, NARROW))
-        ready = {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}
-        ready |= {"wide.weight": ready["wide.weight"] / MOVE_SIZES, "out.weight": POWERS @ ready["out.weight"]}
+        ready = {name: aligned(array.shape, np.float32, array) for name, array in weights.items()}
+        ready |= {"wide.weight": ready["wide.weight"] / MOVE_SIZES}
         tokens, origins, targets, keys = (ready[f"{name}.weight"] for name in ("tokens", "origin", "target", "key"))
         facts, board, context, narrow = (Layer.of(ready, name, 64) for name in ("facts", "board", "context", "narrow"))
-        moves = MoveLayers(origins, targets, keys, Layer.of(ready, "wide", 128), narrow, Layer.of(ready, "out", 256))
+        moves = MoveLayers(
+            origins,
+            targets,
+            keys,
+            Layer.of(ready, "wide", 128),
+            narrow,
+            aligned((_LEVELS, NARROW), np.float32, POWERS @ ready["out.weight"]),
+        )
         return cls(tokens, facts, board, context, moves)
 
     def judge(self, moves: Candidates, pace: float) -> Singles:
@@ -66,7 +73,7 @@ class Policy(NamedTuple):
         board = self.facts(facts_of(moves, pace), looked_up(self.tokens, moves.tokens), relu=True)
         board += self.board(board, relu=True)
         sums = np.empty((len(board), _NARROW_AT + NARROW), np.float32)
-        rows = _Rows(*(np.empty((MOST_LEGAL, width), np.float32) for width in (MOVE_WIDTH, WIDE, NARROW, COLUMNS)))
+        rows = _Rows(*(aligned((MOST_LEGAL, width), np.float32) for width in (MOVE_WIDTH, WIDE, NARROW, 2 * _LEVELS)))
         _weigh(self.moves, moves, self.context(board), rows, self.moves.narrow.room(), sums)
 
         # From here on there is a row for each level, and a column for each position.
@@ -100,8 +107,7 @@ def _weigh(layers: MoveLayers, moves: Candidates, context: Singles, rows: _Rows,
         _start(layers, moves, first, size, context, i, rows)
         add_layer(layers.wide, rows.traits, size, rows.wide, 0.0, room)
         add_layer(layers.narrow, rows.wide, size, rows.narrow, 0.0, room)
-        add_layer(layers.logits, rows.narrow, size, rows.logits, -_MOST_LOGIT, room)
-        _sum_up(rows, size, moves.played[i] - first, sums, i)
+        _sum_up(layers.logits, rows, size, moves.played[i] - first, sums, i)
 
 
 @traced
@@ -114,15 +120,20 @@ def _start(layers: Any, moves: Any, first: Lanes, size: Lanes, context: Memory, 
         rows.traits.store((j, 0), moves.traits.load((first + j, 0), MOVE_WIDTH).to(SINGLE))
         rows.wide.store((j, 0), context.load((i, 0), WIDE) + squares)
         rows.narrow.store((j, 0), context.load((i, WIDE), NARROW) * layers.keys.load((target, 0), NARROW))
-        rows.logits.store((j, 0), j.constant(0, SINGLE, COLUMNS))
 
     loop(0, size, 1, one)
 
 
 @traced
-def _sum_up(rows: _Rows, size: Lanes, played: Lanes, sums: Memory, i: Lanes) -> None:
+def _sum_up(weights: Memory, rows: _Rows, size: Lanes, played: Lanes, sums: Memory, i: Lanes) -> None:
+    def read_logits(j: Lanes) -> None:
+        logits = totals(
+            [rows.narrow.load((j, 0), NARROW) * weights.load((level, 0), NARROW) for level in range(_LEVELS)]
+        )
+        rows.logits.store((j, 0), larger(smaller(logits, _MOST_LOGIT), -_MOST_LOGIT))
+
     def logits_of(j: Lanes) -> Lanes:
-        return smaller(rows.logits.load((j, 0), _LEVELS), _MOST_LOGIT)
+        return rows.logits.load((j, 0), _LEVELS)
 
     def add_odds(j: Lanes, total: Lanes, weighed: Lanes, leaning: Lanes, most: Lanes) -> list[Lanes]:
         odds = exp(logits := logits_of(j))
@@ -130,16 +141,19 @@ def _sum_up(rows: _Rows, size: Lanes, played: Lanes, sums: Memory, i: Lanes) -> 
         liking = logits[_LEVELS - 1] - logits[0]
         return [total + odds, weighed + odds * logits, leaning + odds * liking, larger(most, odds)]
 
-    def add_ordinary(j: Lanes, traits: Lanes, narrow: Lanes) -> list[Lanes]:
+    def add_ordinary(j: Lanes, *means: Lanes) -> list[Lanes]:
         chances = rows.logits.load((j, _LEVELS), _LEVELS) * share
         chance = chances[1] + chances[2]
-        own_traits, own_narrow = rows.traits.load((j, 0), MOVE_WIDTH), rows.narrow.load((j, 0), NARROW)
-        return [traits + chance * own_traits, narrow + chance * own_narrow]
+        return [mean + chance * array.load((j, at), 8) for mean, (array, at) in zip(means, eights, strict=True)]
 
+    eights = [
+        (array, at) for array, width in ((rows.traits, MOVE_WIDTH), (rows.narrow, NARROW)) for at in range(0, width, 8)
+    ]
+    loop(0, size, 1, read_logits)
     by_level = loop(0, size, 1, add_odds, *[i.constant(0, SINGLE, _LEVELS)] * 4)
     share = i.constant(0.5, SINGLE) / by_level[0]
-    traits, narrow = loop(0, size, 1, add_ordinary, *(i.constant(0, SINGLE, width) for width in (MOVE_WIDTH, NARROW)))
+    means = loop(0, size, 1, add_ordinary, *[i.constant(0, SINGLE, 8)] * len(eights))
     for place, each in enumerate([*by_level, logits_of(played)]):
         sums.store((i, place * _LEVELS), each)
-    sums.store((i, _TRAITS_AT), traits)
-    sums.store((i, _NARROW_AT), rows.narrow.load((played, 0), NARROW) - narrow)
+    for place, (mean, (array, at)) in enumerate(zip(means, eights, strict=True)):
+        sums.store((i, _TRAITS_AT + 8 * place), array.load((played, at), 8) - mean if array is rows.narrow else mean)
