@@ -1,4 +1,4 @@
-"""The three ways to mark a function for compiling, and the call of compiled code from Python.
+"""The ways to mark a function for compiling, and the call of compiled code from Python.
 
 Compiled code allocates nothing, raises nothing and checks no bounds. It takes whole numbers, floats, contiguous
 arrays and tuples of those, writes its results into arrays, and may return a whole number.
@@ -20,7 +20,7 @@ _RETURNED = (0, -2)  # Numba's status after a value, and after None
 
 # What is marked, until `building` makes it known to Numba.
 CALLED: list[Callable[..., Any]] = []
-TRACED: list[Callable[..., Any]] = []
+TRACED: list[tuple[Callable[..., Any], bool]] = []  # each with whether it is a `kernel`
 
 
 def compiled(function: Function) -> Function:
@@ -56,7 +56,13 @@ def traced(function: Callable[..., Any]) -> Callable[..., Any]:
     What it does with those is the machine code. It returns nothing, a whole number or a tuple of those, as annotated.
     For code without branches this also compiles many times faster than a `subroutine`.
     """
-    TRACED.append(function)
+    TRACED.append((function, False))
+    return function
+
+
+def kernel(function: Callable[..., None]) -> Callable[..., None]:
+    """A long `traced` function. It is called, not copied in, and so is spared Numba's several rounds of optimising."""
+    TRACED.append((function, True))
     return function
 
 

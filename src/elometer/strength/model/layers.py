@@ -1,6 +1,7 @@
 """The layers that the policy and the networks share. Each row is worked out by itself, whatever comes with it."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import product, starmap
 from operator import add
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from elometer.native.functions import aligned, compiled, traced
+from elometer.native.functions import aligned, compiled, kernel
 from elometer.native.lanes import SHORT, SINGLE, WORD, Lanes, Memory, larger, loop, pair_products, smaller
 from elometer.notes import Note
 
@@ -79,7 +80,7 @@ class _Layer(NamedTuple):
     inputs: Lanes
 
 
-@traced
+@kernel
 def add_layer(layer: _Layer, rows: Memory, size: Lanes, out: Memory, floor: Lanes, room: Memory) -> None:
     """Adds the layer's outputs for the first `size` rows to `out`, and raises the sums to `floor`."""
 
@@ -127,16 +128,16 @@ def looked_up(table: Singles, places: Indices) -> Singles:
 
 @compiled
 def _sum_of_rows(table: Singles, places: Indices, starts: Indices, out: Singles) -> None:
-    for row in range(len(out)):
-        _add_up(table, places, starts[row], starts[row + 1], out, row)
+    _add_up(table, places, starts, out)
 
 
-@traced
-def _add_up(table: Memory, places: Memory, first: Lanes, end: Lanes, out: Memory, row: Lanes) -> None:
-    def some_columns(at: Lanes) -> None:
+@kernel
+def _add_up(table: Memory, places: Memory, starts: Memory, out: Memory) -> None:
+    def some_columns(row: Lanes, at: Lanes) -> None:
         def add_row(place: Lanes, total: Lanes) -> list[Lanes]:
             return [total + table.load((places.load((place,)), at), COLUMNS)]
 
+        first, end = starts.load((row,)), starts.load((row + 1,))
         out.store((row, at), *loop(first, end, 1, add_row, at.constant(0, SINGLE, COLUMNS)))
 
-    loop(0, table.shape[1], COLUMNS, some_columns)
+    loop(0, out.shape[0], 1, lambda row: loop(0, table.shape[1], COLUMNS, partial(some_columns, row)))

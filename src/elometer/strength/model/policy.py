@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from elometer.native.functions import aligned, compiled, traced
+from elometer.native.functions import aligned, compiled, kernel
 from elometer.native.lanes import SINGLE, Lanes, Memory, exp, larger, loop, smaller, totals
 from elometer.strength.model.candidates import MOST_LEGAL, PIECE_SQUARES, TOKENS, Candidates
 from elometer.strength.model.layers import Layer, Singles, Weights, add_layer, looked_up, require
@@ -110,7 +110,7 @@ def _weigh(layers: MoveLayers, moves: Candidates, context: Singles, rows: _Rows,
         _sum_up(layers.logits, rows, size, moves.played[i] - first, sums, i)
 
 
-@traced
+@kernel
 def _start(layers: Any, moves: Any, first: Lanes, size: Lanes, context: Memory, i: Lanes, rows: _Rows) -> None:
     """What each layer gets from the position and from the move's squares."""
 
@@ -124,7 +124,7 @@ def _start(layers: Any, moves: Any, first: Lanes, size: Lanes, context: Memory, 
     loop(0, size, 1, one)
 
 
-@traced
+@kernel
 def _sum_up(weights: Memory, rows: _Rows, size: Lanes, played: Lanes, sums: Memory, i: Lanes) -> None:
     def read_logits(j: Lanes) -> None:
         logits = totals(

@@ -8,7 +8,7 @@ import numpy as np
 from elometer.board import sets
 from elometer.board.bitboards import Sets, castles, make
 from elometer.board.sets import DIAGONAL, KNIGHT, PAWN, STRAIGHT, around, slides, steps, union
-from elometer.native.functions import traced
+from elometer.native.functions import kernel
 from elometer.native.lanes import Lanes, Memory, choose, count, larger, loop
 
 # Each trait's name and typical size, in the order in which it is written. Material is in pawns.
@@ -65,7 +65,7 @@ class _Board(NamedTuple):
     kings: Lanes
 
 
-@traced
+@kernel
 def survey_boards(survey: Memory, before: Sets, moves: Memory, size: Lanes) -> None:
     """A column for the board after each of so many moves, and then one for the board before."""
 
@@ -138,7 +138,7 @@ def _distance(square: Lanes, other: Lanes) -> Lanes:
     return larger(larger(files, 0 - files), larger(ranks, 0 - ranks))
 
 
-@traced
+@kernel
 def write_traits(survey: Memory, size: Lanes, known: tuple[Lanes, ...], traits: Memory, first: Lanes) -> None:
     """From a survey of the boards after so many moves, and then of the one before. Exchanges and mates are left 0."""
     king, their_king, last, last_man, last_reach, own_last, hanging = known
