@@ -9,8 +9,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +31,14 @@ sys.exit(status)
 
 @dataclass(frozen=True)
 class Run:
-    """Seconds, and the peak of the resident bytes of all its processes together."""
+    """Seconds; the peaks of the resident bytes of all its processes together, and of the first; and that of its home."""
 
     wall: float
     cpu: float
     children_cpu: float
     memory: int
+    own_memory: int
+    disk: int
     out: bytes
 
     @property
@@ -65,11 +68,18 @@ def as_one_player(games: Sequence[bytes], name: str) -> list[bytes]:
     ]
 
 
+def renamed(games: Sequence[bytes], count: int) -> Iterator[bytes]:
+    """So many, in which each repeat of the games is between other players."""
+    for number in range(count):
+        copy, game = divmod(number, len(games))
+        yield re.sub(rb'(\[(?:White|Black) "[^?].*)"\]', rb'\1-%d"]' % copy, games[game]) if copy else games[game]
+
+
 class Bench:
     """A folder with one file of games and an empty home."""
 
-    def __init__(self, parent: Path, games: Iterable[bytes]) -> None:
-        self.folder = Path(tempfile.mkdtemp(dir=parent))
+    def __init__(self, parent: Path, games: Iterable[bytes], **variables: str) -> None:
+        self.folder, self._variables = Path(tempfile.mkdtemp(dir=parent)), variables
         self.add(games)
 
     def add(self, games: Iterable[bytes]) -> None:
@@ -80,26 +90,29 @@ class Bench:
         return self._run([Path(__file__).resolve().with_name("baseline.py"), "games.pgn", *words])[0]
 
     def estimate(self, *words: object) -> Run:
-        run, said = self._run(["-c", _ELOMETER, "estimate", "games.pgn", "--json", *words])
-        return Run(run.wall, run.cpu, float(said.split()[-1]), run.memory, run.out)
+        form = () if "-o" in words else ("--json",)
+        run, said = self._run(["-c", _ELOMETER, "estimate", "games.pgn", *form, *words])
+        return replace(run, children_cpu=float(said.split()[-1]))
 
     def plain(self, *words: object) -> Run:
         return self.estimate(*words, "--jobs", 1, "--no-cache")
 
     def _run(self, words: Sequence[object]) -> tuple[Run, bytes]:
-        env = {**os.environ, "ELOMETER_HOME": str(self.folder / "home")}
-        out, err, memory = self.folder / "out", self.folder / "err", 0
+        env = {**os.environ, "ELOMETER_HOME": str(self.folder / "home"), **self._variables}
+        out, err, memory, own_memory, disk = self.folder / "out", self.folder / "err", 0, 0, 0
         with out.open("wb") as stdout, err.open("wb") as stderr:
             cpu, start = sum(os.times()[2:4]), time.perf_counter()
             call = [sys.executable, *map(str, words)]
             process = subprocess.Popen(call, cwd=self.folder, env=env, stdout=stdout, stderr=stderr)
-            while process.poll() is None:
-                with contextlib.suppress(psutil.Error):
-                    own = psutil.Process(process.pid)
-                    memory = max(memory, sum(p.memory_info().rss for p in [own, *own.children(recursive=True)]))
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(0.5)
+            with ThreadPoolExecutor(1) as thread:  # `wait` with a timeout polls, and would blur short times
+                ended = thread.submit(process.wait)
+                while not wait([ended], 0.5).done:
+                    with contextlib.suppress(psutil.Error, OSError):
+                        own = psutil.Process(process.pid)
+                        sizes = [each.memory_info().rss for each in [own, *own.children(recursive=True)]]
+                        memory, own_memory = max(memory, sum(sizes)), max(own_memory, sizes[0])
+                        disk = max(disk, sum(path.stat().st_size for path in (self.folder / "home").rglob("*")))
             wall, cpu = time.perf_counter() - start, sum(os.times()[2:4]) - cpu
         if process.returncode:
             raise SystemExit(err.read_text())
-        return Run(wall, cpu, 0, memory, out.read_bytes()), err.read_bytes()
+        return Run(wall, cpu, 0, memory, own_memory, disk, out.read_bytes()), err.read_bytes()

@@ -13,11 +13,12 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from measuring import Bench, Run, as_one_player, games_in, shuffled_games
+from measuring import Bench, Run, as_one_player, games_in, renamed, shuffled_games
 
 from elometer.engine.pool import required_engine
 
-ROWS = ("acpl", "default", "again", "instant", "tenfold", "cost", "accuracy")
+USUAL_ROWS = ("acpl", "default", "again", "instant", "tenfold")
+ROWS = (*USUAL_ROWS, "start", "cost", "million", "accuracy")
 PLAYER = "Subject"
 
 
@@ -44,11 +45,11 @@ class Rows:
         ours, theirs = self._against_baseline(10, "--method", "acpl", "--depth", 10)
         show("acpl, times as fast", theirs.wall / ours.wall, "2.2 or more", f"{seconds(ours)}, {seconds(theirs)}")
         limit = ours.children_cpu / self._args.jobs
-        show("acpl, wall time over the limit", ours.wall / limit, "1.2 or less", f"the limit is {limit:.1f} s")
+        show("acpl, wall time over the limit", ours.wall / limit, "1.07 or less", f"the limit is {limit:.1f} s")
 
     def default(self) -> None:
         ours, theirs = self._against_baseline(12)
-        show("default, times as fast", theirs.wall / ours.wall, "15 or more", f"{seconds(ours)}, {seconds(theirs)}")
+        show("default, times as fast", theirs.wall / ours.wall, "130 or more", f"{seconds(ours)}, {seconds(theirs)}")
 
     def again(self) -> None:
         count, new = self._args.games, max(1, self._args.games // 30)
@@ -66,7 +67,7 @@ class Rows:
         bench, ours = self._crowd
         theirs = bench.baseline(self._engine, 0)
         detail = f"{seconds(ours)}, {seconds(theirs)}; {len(ours.answer['players']):,} players"
-        show("instant, time over that of reading", ours.wall / theirs.wall, "1 or less", detail)
+        show("instant, times as fast as reading", theirs.wall / ours.wall, "3 or more", detail)
 
     def tenfold(self) -> None:
         """The small file starts the large one, so those who play in no later game must get the same answer."""
@@ -83,13 +84,45 @@ class Rows:
         growth = (large.memory - small.memory) / (len(large.out) - len(small.out))
         show("tenfold, growth of memory over that of the answer", growth, "a small factor", ", ".join(sizes))
 
+    def start(self) -> None:
+        """Against another checkout. The two take turns, and each first run has to compile."""
+        flags, games = ("--method", "instant", "--player", PLAYER), as_one_player(self._take(20), PLAYER)
+        sources = (Path(__file__).resolve().parent.parent / "src", self._args.before.resolve() / "src")
+        walls = []
+        for source in sources * 3:
+            bench = Bench(self._scratch, games, PYTHONPATH=str(source), NUMBA_CACHE_DIR="compiled")
+            first, *later = (bench.estimate(*flags).wall for _ in range(6))
+            walls.append((np.median(later), first - np.median(later)))
+        ours, theirs = np.median(walls[::2], axis=0), np.median(walls[1::2], axis=0)
+        for what, new, old, most in zip(
+            ("twenty games", "delay of the first run"), ours, theirs, (0.5, 0.33), strict=True
+        ):
+            show(
+                f"{what}, share of the other checkout's", new / old, f"{most} or less", f"{new:.2f} s against {old:.2f}"
+            )
+
+    def million(self) -> None:
+        """To a table. A run of a tenth of the games is taken away, so that starting up does not count."""
+        count, flags = self._args.million, (*self._instant, *self._jobs, "-o", "players.csv")
+        few, many = (Bench(self._scratch, renamed(self._games, size)).estimate(*flags) for size in (count // 10, count))
+        whole, children = (
+            (a - b) / (0.9 * count) for a, b in ((many.cpu, few.cpu), (many.children_cpu, few.children_cpu))
+        )
+        print(
+            f"million: {seconds(many)}, {many.disk / count:.0f} bytes of disk a game; {many.out.splitlines()[0].decode()}"
+        )
+        detail = f"{1000 * (whole - children):.3f} of {1000 * whole:.2f} ms a game"
+        show("million, the caller's share of the CPU time", 1 - children / whole, "0.03 or less", detail)
+        sizes = (f"{few.own_memory / 1e6:.0f} to {many.own_memory / 1e6:.0f} MB", f"{many.memory / 1e6:.0f} MB")
+        show("million, times the caller's memory", many.own_memory / few.own_memory, "1", "; in all, ".join(sizes))
+
     def cost(self) -> None:
         """For both sides of a game. A run of half the games is taken away, so that starting up does not count."""
         for method, count in (("instant", self._args.many // 4), ("best", self._args.games)):
             flags = ("--method", method, "--all-players", *self._jobs)
             few, many = (Bench(self._scratch, self._take(size)).estimate(*flags) for size in (count, 2 * count))
             whole, children = many.cpu - few.cpu, many.children_cpu - few.children_cpu
-            own = f"{1000 * (whole - children) / count:.2f} in the process that reads"
+            own = f"{1000 * (whole - children) / count:.2f} in the calling process"
             print(f"cost, {method}: {1000 * whole / count:.1f} ms of CPU a game, of which {own}", flush=True)
 
     def accuracy(self) -> None:
@@ -150,17 +183,20 @@ def _names(game: bytes) -> list[str]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="PGN files, plain or packed")
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all but the last two)")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: the first five)")
     parser.add_argument("--games", type=int, default=100, help="for acpl, default and again")
     parser.add_argument("--many", type=int, default=20_000, help="games for instant; tenfold has ten times as many")
+    parser.add_argument("--million", type=int, default=1_000_000, help="games for that row")
+    parser.add_argument("--before", type=Path, help="for start: a checkout to compare with")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--labels", type=Path, help="for accuracy: NAME.csv of `name` and `rating`, by NAME.pgn.zst")
     parser.add_argument("--players", type=int, default=40, help="for accuracy")
     parser.add_argument("--games-each", type=int, default=3, help="for accuracy")
     args = parser.parse_intermixed_args()
-    if set(args.rows) - set(ROWS) or ("accuracy" in args.rows and not args.labels):
-        parser.error(f"the rows are {', '.join(ROWS)}, and the last needs --labels")
+    lacking = {row for row, given in (("accuracy", args.labels), ("start", args.before)) if not given}
+    if set(args.rows) - (set(ROWS) - lacking):
+        parser.error(f"the rows are {', '.join(ROWS)}; start needs --before, and accuracy --labels")
     with tempfile.TemporaryDirectory() as scratch:
         rows = Rows(args, Path(scratch))
-        for row in args.rows or ROWS[:-2]:
+        for row in args.rows or USUAL_ROWS:
             getattr(rows, row)()

@@ -20,7 +20,7 @@ from elometer.notes import Note
 Result = TypeVar("Result")
 
 ATTEMPTS = 3
-ALONE_SECONDS = 1.0  # the first engine gets no company before this: starting one costs as much as several games
+ALONE_SECONDS = 0.4  # the first engine gets no company before this: starting one costs as much as some games
 
 
 def required_engine(given: str | None) -> str:

@@ -45,7 +45,7 @@ def date(tags: Mapping[str, str]) -> datetime.date | None:
     return _date(stated if any(map(str.isdecimal, stated)) else tags.get("utcdate", ""))
 
 
-@lru_cache(1024)
+@lru_cache(1 << 14)
 def _date(text: str) -> datetime.date | None:
     text = re.sub(r"[T ]\d\d?:\d\d.*", "", text[:60])
     numbers = re.findall(r"[0-9]+", text)
