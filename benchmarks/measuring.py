@@ -31,7 +31,7 @@ sys.exit(status)
 
 @dataclass(frozen=True)
 class Run:
-    """Seconds; the peaks of the resident bytes of all its processes together, and of the first; and that of its home."""
+    """Seconds; and the peak bytes of all its processes together, of the first alone, and of its home folder."""
 
     wall: float
     cpu: float

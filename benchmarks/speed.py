@@ -108,9 +108,8 @@ class Rows:
         whole, children = (
             (a - b) / (0.9 * count) for a, b in ((many.cpu, few.cpu), (many.children_cpu, few.children_cpu))
         )
-        print(
-            f"million: {seconds(many)}, {many.disk / count:.0f} bytes of disk a game; {many.out.splitlines()[0].decode()}"
-        )
+        said = many.out.splitlines()[0].decode()
+        print(f"million: {seconds(many)}, {many.disk / count:.0f} bytes of disk a game; {said}")
         detail = f"{1000 * (whole - children):.3f} of {1000 * whole:.2f} ms a game"
         show("million, the caller's share of the CPU time", 1 - children / whole, "0.03 or less", detail)
         sizes = (f"{few.own_memory / 1e6:.0f} to {many.own_memory / 1e6:.0f} MB", f"{many.memory / 1e6:.0f} MB")

@@ -32,7 +32,7 @@ _CASTLING = re.compile(r"[O0oО](-?[O0oО]){1,2}")
 _PIECE_LETTER = re.compile(r"^[A-ZŞФЛСК](?=[a-hx1-8:×-])|(?<=[18=/(])[A-ZФЛСК]")
 _NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 # Loading the compiled replay costs about as much as python-chess spends on so many games.
-_games_before_compiling = 300
+_games_before_compiling = 60
 
 
 class MoveError(ElometerError):
