@@ -18,8 +18,6 @@ from elometer.native.functions import Kind
 from elometer.native.lanes import WHOLE, Lanes, Memory
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-
-
 _kernels: dict[str, Any] = {}  # each one's module, by its symbol
 
 
@@ -81,10 +79,8 @@ def _trace(function: Callable[..., Any], is_kernel: bool) -> None:
         return context.get_dummy_value() if found is None else found.to(WHOLE).value
 
     def call(context: Any, builder: Any, called: Any, values: Any) -> Any:
-        symbol, shape = (
-            f"elometer_{function.__name__}{len(_kernels)}",
-            ir.FunctionType(ir.VoidType(), [v.type for v in values]),
-        )
+        symbol = f"elometer_{function.__name__}{len(_kernels)}"
+        shape = ir.FunctionType(ir.VoidType(), [value.type for value in values])
         own = ir.Function(_kernels.setdefault(symbol, ir.Module()), shape, symbol)
         generate(context, inside := ir.IRBuilder(own.append_basic_block()), called, own.args)
         inside.ret_void()

@@ -69,7 +69,7 @@ def move_evidence(
 def _pool(groups: Sequence[PoolGames], scale: Scale) -> tuple[int, float]:
     """The place of the likeliest pool for all of them, and by how many levels that and its translation may err."""
     pools, chances = groups[0].pools, np.mean([group.chances for group in groups], axis=0)
-    means, choice = np.mean([group.ratings for group in groups], axis=0), int(chances.argmax())
+    means, choice = np.mean([group.beliefs for group in groups], axis=0)[:, 0], int(chances.argmax())
     pool = pools[choice]
     there = np.array([conversion.translate(mean, other, pool) for mean, other in zip(means, pools, strict=True)])
     error = conversion.carry_one(conversion.translate(means[choice], pool, scale), scale, pool)[3]

@@ -50,8 +50,8 @@ class Layer(NamedTuple):
         whole = np.zeros((outputs + -outputs % COLUMNS, inputs + inputs % 2), np.int16)
         bias, steps = np.zeros(len(whole), np.float32), (_MOST + 1) / reach
         whole[:outputs, :inputs], bias[:outputs] = np.rint(weight * fineness), weights.get(f"{name}.bias", 0)
-        blocks = whole.reshape(-1, COLUMNS, whole.shape[1] // 2, 2).swapaxes(1, 2)
-        blocks = aligned(blocks.shape, np.int16, blocks).reshape(len(blocks), -1, 2 * COLUMNS)
+        order = whole.reshape(-1, COLUMNS, whole.shape[1] // 2, 2).swapaxes(1, 2)
+        blocks = aligned(order.shape, np.int16, order).reshape(len(order), -1, 2 * COLUMNS)
         return cls(blocks, aligned(bias.shape, np.float32, bias), steps, 1 / steps / fineness, inputs, outputs)
 
     def __call__(self, rows: Singles, start: Singles | None = None, relu: bool = False) -> Singles:

@@ -132,7 +132,7 @@ def _sum_up(weights: Memory, rows: _Rows, size: Lanes, played: Lanes, sums: Memo
         )
         rows.logits.store((j, 0), larger(smaller(logits, _MOST_LOGIT), -_MOST_LOGIT))
 
-    def logits_of(j: Lanes) -> Lanes:
+    def logits_of(j: Lanes) -> Any:
         return rows.logits.load((j, 0), _LEVELS)
 
     def add_odds(j: Lanes, total: Lanes, weighed: Lanes, leaning: Lanes, most: Lanes) -> list[Lanes]:
