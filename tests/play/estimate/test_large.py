@@ -12,6 +12,7 @@ import pytest
 from conftest import BLUNDER, EXAMPLE, example_games, pgn
 
 from elometer import InputError, estimate, read_games
+from elometer.io.sources import Source
 from elometer.parallel import ledger
 from elometer.play.estimate import estimation
 from elometer.play.estimate.large import judging, reading, run
@@ -99,6 +100,7 @@ def test_every_kind_of_source_keeps_its_places(write, tmp_path, by_blocks, monke
         archive,
         write(gzip.compress(CROWD.encode())[:9000], "a.gz"),
         write("", "empty.pgn"),
+        Source("unreadable.pgn", tmp_path / "gone"),
     ]
     given = [*files, list(read_games(EXAMPLE))[::-1], write(CROWD.encode("utf-16"), "wide.pgn")]
     expected = outcome(given, all_players=True)

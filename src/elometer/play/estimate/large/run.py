@@ -9,7 +9,7 @@ import hashlib
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, count, islice
 from typing import Any, cast
@@ -70,8 +70,9 @@ def _name(collection: Collection, judge: Judge, view: View) -> str:
     accounts = [(account.site, account.player) for account in collection.accounts]
     digest = hashlib.sha256(repr((remote.software(), asked, accounts, judge)).encode() + pickle.dumps(view))
     for source in collection.sources:
-        with source.path.open("rb") as file:
-            digest.update(repr(source.name).encode() + hashlib.file_digest(file, "sha256").digest())
+        digest.update(repr(source.name).encode())
+        with suppress(OSError), source.path.open("rb") as file:  # the reader lists such a file as skipped
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]
 
 
