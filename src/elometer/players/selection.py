@@ -105,7 +105,7 @@ class Selection:
                 instead[filters.asked_about(self.filters, seats[0].game)] += 1
             yield from allowed
         if not has_passed:
-            raise InputError(filters.none_left(self.filters, instead)) if instead else nothing_left(self.log.skipped)
+            raise InputError(filters.none_left(self.filters, instead)) if instead else nothing_left(self.log.in_order())
 
 
 def at_most(games: list[Item]) -> list[Item]:

@@ -118,6 +118,13 @@ def test_the_command_writes_the_same(cli, write, tmp_path, by_blocks):
         assert [(cli(*call, *more).out, (tmp_path / "out.csv").read_bytes()) for more in ([], ["--json"])] == expected
 
 
+def test_with_every_game_skipped_the_same_one_is_named(write, by_blocks):
+    files = [write(ODD[1], "z.pgn"), write(ODD[6], "a.pgn")]
+    expected = outcome(files, all_players=True)
+    with by_blocks():
+        assert "a.pgn" in expected and outcome(files, all_players=True) == expected
+
+
 def stop_after(calls):
     left = iter(range(calls))
 
