@@ -1,6 +1,8 @@
 """Queries on tables of text that may be far larger than memory. DuckDB runs them, in a process of its own."""
 
 import glob
+import os
+import re
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -58,5 +60,7 @@ def run(job: Job) -> list[list[Any]]:
                 else:
                     rows.append(db.execute(query).fetchall())
     except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-        raise InputError(Note("parallel.no-room", path=job.folder, cause=str(error).partition("\n")[0])) from None
+        code = re.search(r'"errno":"(\d+)"', said := str(error).partition("\n")[0])  # in a long line of JSON
+        cause = os.strerror(int(code[1])) if code else said
+        raise InputError(Note("parallel.no-room", path=job.folder, cause=cause)) from None
     return rows

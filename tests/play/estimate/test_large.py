@@ -13,7 +13,7 @@ from conftest import BLUNDER, EXAMPLE, example_games, pgn
 
 from elometer import InputError, estimate, read_games
 from elometer.io.sources import Source
-from elometer.parallel import ledger
+from elometer.parallel import ledger, sql
 from elometer.play.estimate import estimation
 from elometer.play.estimate.large import judging, reading, run
 from elometer.upkeep import storage
@@ -123,6 +123,12 @@ def test_with_every_game_skipped_the_same_one_is_named(write, by_blocks):
     expected = outcome(files, all_players=True)
     with by_blocks():
         assert "a.pgn" in expected and outcome(files, all_players=True) == expected
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_disk_that_fills_during_a_query_is_named_plainly(tmp_path):
+    with pytest.raises(InputError, match=r"cannot be written \(No space left on device\)"):
+        sql.run(sql.Job(tmp_path, {}, [("SELECT * FROM range(1000000)", "/dev/full")], 2))
 
 
 def stop_after(calls):
