@@ -7,6 +7,7 @@ import sys
 import time
 import zipfile
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 from conftest import BLUNDER, EXAMPLE, example_games, pgn
@@ -165,6 +166,17 @@ def test_a_stopped_run_does_no_task_twice(write, by_blocks, work, flags):
             except KeyboardInterrupt:
                 stops += 1
     assert stops > 3 and found == expected and work == once and not ledger.kept_runs()
+
+
+@pytest.mark.parametrize("last_step", ["io.outputs.Output._keep_receipt", "cli.commands.estimate.say"])
+def test_a_run_is_kept_until_its_answer_is_delivered(write, tmp_path, by_blocks, work, cli, monkeypatch, last_step):
+    call = ("estimate", write(CROWD), "--method", "instant", "--jobs", 1, "-o", tmp_path / "out.csv", "--force")
+    with by_blocks():
+        with monkeypatch.context() as patch:
+            patch.setattr(f"elometer.{last_step}", Mock(side_effect=KeyboardInterrupt))
+            assert cli(*call).status == 130 and work
+        work.clear()
+        assert "Wrote" in cli(*call).out and not work and not ledger.kept_runs()
 
 
 def test_other_games_or_flags_begin_again_and_old_runs_are_cleared(write, by_blocks, cli):

@@ -1,4 +1,5 @@
 import gc
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -34,15 +35,13 @@ class EstimateCall(Writing, EstimateRequest):
 @command(EstimateCall, FILES_OR_ACCOUNTS)
 def estimate(call: EstimateCall) -> None:
     gc.set_threshold(50_000)  # reading makes many objects and no cycles
-    if call.json:
-        _print_json(call)
-    elif call.output is None and call.per_game is None:
-        _show(call)
-    else:
-        _write(call)
+    with ExitStack() as delivery:
+        answer = _print_json if call.json else _show if call.output is None and call.per_game is None else _write
+        answer(call, delivery)
+        sys.stdout.flush()
 
 
-def _run(call: EstimateCall, view: View, take: Take[Any]) -> Estimates:
+def _run(call: EstimateCall, view: View, take: Take[Any], delivery: ExitStack) -> Estimates:
     """`estimate_each` behind a progress bar, with the rows going to the output files on the way."""
     outputs = call.outputs(*call.files)
     tables = (
@@ -60,7 +59,7 @@ def _run(call: EstimateCall, view: View, take: Take[Any]) -> Estimates:
 
         signs = stack.enter_context(watching("Judging games"))
         both = partial(_with_rows, view, [(writer.pack, rows) for writer, rows in writers])
-        rest = estimate_each(call, both, take_both, **signs)
+        rest = estimate_each(call, both, take_both, delivery=delivery, **signs)
     terminal.warn(rest.warnings)
     return rest
 
@@ -74,13 +73,13 @@ def _with_rows(view: View, tables: Sequence[tuple[Any, View]], player: Estimate)
     return view(player), [pack(rows(player)) for pack, rows in tables]
 
 
-def _write(call: EstimateCall) -> None:
+def _write(call: EstimateCall, delivery: ExitStack) -> None:
     counts = Counter[str]()
 
     def take(found: list[tuple[float, int]]) -> None:
         counts.update(player=len(found), side=sum(sides for _, sides in found))
 
-    rest = _run(call, _sides_of, take)
+    rest = _run(call, _sides_of, take, delivery)
     targets = {"player": call.output, "side": call.per_game}
     say(f"Wrote {', and '.join(f'{plural(counts[noun], noun)} to {name}' for noun, name in targets.items() if name)}.")
     list_skipped(rest.skipped, most=None)
@@ -90,24 +89,24 @@ def _sides_of(player: Estimate) -> int:
     return len(player.per_game)
 
 
-def _print_json(call: EstimateCall) -> None:
+def _print_json(call: EstimateCall, delivery: ExitStack) -> None:
     """Each player is turned into text where they are concluded, and the texts are never joined."""
     ranked: list[tuple[float, str]] = []
-    head, tail = to_json(_run(call, to_json, ranked.extend)).split("[]", 1)
+    head, tail = to_json(_run(call, to_json, ranked.extend, delivery)).split("[]", 1)
     terminal.write_utf8(f"{head}[")
     for number, texts in enumerate(batched(strongest_first(ranked), 1000)):
         terminal.write_utf8((", " if number else "") + ", ".join(texts))
     terminal.write_utf8(f"]{tail}\n")
 
 
-def _show(call: EstimateCall) -> None:
+def _show(call: EstimateCall, delivery: ExitStack) -> None:
     ranked: list[tuple[float, Estimate]] = []
 
     def take(found: list[tuple[float, Estimate]]) -> None:
         for rank, player in found:  # a second player means a table, which shows no details
             ranked.append((rank, _without_details(player) if ranked else player))
 
-    rest = _run(call, partial(replace, per_game=()), take)
+    rest = _run(call, partial(replace, per_game=()), take, delivery)
     show_estimates(replace(rest, players=tuple(strongest_first(ranked))))
 
 

@@ -59,11 +59,12 @@ def estimate_each(
     take: Take[Shown],
     progress: Progress | None = None,
     downloading: Downloading | None = None,
+    delivery: ExitStack | None = None,
 ) -> Estimates:
     """Hand the players to `take`, some at a time and by name, and return the rest of the answer.
 
     Each comes as a rank and what `view` made of their estimate. `view` may run in another process. After a large run,
-    what was skipped and the warnings are read from disk.
+    what was skipped and the warnings are read from disk, and its files are kept until `delivery` ends well.
     """
     log = Log()
     with ExitStack() as stack:
@@ -78,7 +79,8 @@ def estimate_each(
             from elometer.play.estimate.large.run import run_large
 
             judge = Judge.choose(request.method, pipeline)
-            return Estimates((), *run_large(collection, size, pipeline, judge, view, take), judge.engine, judge.depth)
+            skipped, warnings = run_large(collection, size, pipeline, judge, view, take, delivery or stack)
+            return Estimates((), skipped, warnings, judge.engine, judge.depth)
         roster = collection.roster
         players = [] if request.all_players else collection.named() or roster.leading()
         players = request.with_enough(players) or roster.everyone()

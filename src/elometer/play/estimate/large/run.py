@@ -9,7 +9,7 @@ import hashlib
 import pickle
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import chain, count, islice
 from typing import Any, cast
@@ -49,16 +49,16 @@ Take = Callable[[Ranked[Any]], object]
 
 
 def run_large(
-    collection: Collection, size: int, pipeline: Pipeline, judge: Judge, view: View, take: Take
+    collection: Collection, size: int, pipeline: Pipeline, judge: Judge, view: View, take: Take, delivery: ExitStack
 ) -> tuple[Pile[Skipped], Pile[Note]]:
     """As `estimate_each`, for about `size` bytes of text."""
     request = cast(EstimateRequest, collection.request)
     if pipeline.workers is pipeline.processes:
         pipeline.processes.start_early(partial(warm_up, judge.name))
-    with (
-        open_ledger(_name(collection, judge, view) if request.cache else None, pipeline.warn) as ledger,
-        closing(Processes(1, pipeline.warn)) as database,
-    ):
+    ledger = delivery.enter_context(
+        open_ledger(_name(collection, judge, view) if request.cache else None, pipeline.warn)
+    )
+    with closing(Processes(1, pipeline.warn)) as database:
         database.start_early(sql.warm_up)
         run = _Run(collection, size, pipeline, ledger, Tables(ledger, database, pipeline.threads.count), take)
         return run.answer(judge, view)
