@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+import tracemalloc
 import zipfile
 from contextlib import contextmanager
 from unittest.mock import Mock
@@ -13,11 +14,15 @@ import pytest
 from conftest import BLUNDER, EXAMPLE, example_games, pgn
 
 from elometer import InputError, estimate, read_games
+from elometer.games.model import Skipped
 from elometer.io.sources import Source
+from elometer.notes import Note
 from elometer.parallel import ledger, sql
+from elometer.parallel.piles import Pile
 from elometer.play.estimate import estimation
 from elometer.play.estimate.large import judging, reading, run
 from elometer.upkeep import storage
+from elometer.views.text.screen import list_skipped
 
 GAMES = example_games()
 ODD = [
@@ -235,3 +240,15 @@ def test_a_killed_run_goes_on_with_other_jobs_and_is_not_shared_while_it_lives(w
         work.clear()
         assert outcome(path, all_players=True) == expected
     assert work == everything[-len(work) :] and all(isinstance(task, bytes) for task in work)
+
+
+def test_the_skipped_games_are_summed_up_without_being_held(capsys):
+    def peak(games):
+        pile = Pile(Skipped.at("a.pgn", at, at, "variant", Note("players.same-player")) for at in range(games))
+        tracemalloc.start()
+        list_skipped(pile)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(12_000) < 2 * peak(3000) and "12,000 variant" in capsys.readouterr().out

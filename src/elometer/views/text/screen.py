@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from heapq import nsmallest
 from typing import TYPE_CHECKING, Any
 
 from click import secho
@@ -77,7 +78,7 @@ def list_skipped(skipped: Collection["Skipped"], most: int | None = MOST_LISTED)
     reasons = Counter(entry.reason for entry in skipped)
     say()
     say(f"Skipped: {', '.join(f'{count:,} {reason}' for reason, count in reasons.most_common())}", "bold")
-    shown = sorted(skipped, key=lambda entry: reasons[entry.reason])[:most] if most else skipped  # the rare first
+    shown = nsmallest(most, skipped, lambda entry: reasons[entry.reason]) if most else skipped  # the rare first
     for entry in shown:
         print(f"  {safe(entry.message)}")
     if len(shown) < len(skipped):
