@@ -1,7 +1,9 @@
 """Where the program keeps things, and writing files whole or not at all."""
 
+import glob
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -46,9 +48,12 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     target = Path(path)
     special = target.exists() and not target.is_file()  # a device or a pipe must not be replaced
     target = target if special else target.resolve()
-    draft = target if special else target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
+    draft = target if special else target.with_name(_draft_name(target.name[:50], os.urandom(4).hex()))
     try:
         with draft.open("wb") as stream:
+            if not special:
+                with suppress(OSError):  # a disk without locks, on which no draft is cleared either
+                    _lock(stream)
             if target.is_file():
                 _inherit(draft, target.stat())
             yield stream
@@ -62,6 +67,27 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     finally:
         if not special and draft.exists():
             draft.unlink()
+
+
+def clear_drafts(path: str) -> None:
+    """Those of this file that killed runs left behind. A living run has its own locked."""
+    target = Path(os.path.realpath(path))
+    for draft in target.parent.glob(_draft_name(glob.escape(target.name[:50]), "[0-9a-f]" * 8)):
+        with suppress(OSError):
+            with draft.open("r+b") as stream:
+                _lock(stream)
+            draft.unlink()
+
+
+def _draft_name(name: str, mark: str) -> str:
+    return f".{name}.{mark}.part"
+
+
+def _lock(stream: IO[bytes]) -> None:
+    if sys.platform != "win32":  # which removes no open file anyway
+        import fcntl
+
+        fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def _inherit(draft: Path, old: os.stat_result) -> None:

@@ -15,7 +15,7 @@ from typing import IO
 
 from elometer.errors import InputError, UsageError
 from elometer.io import terminal
-from elometer.io.files import home, make_private, whole_file
+from elometer.io.files import clear_drafts, home, make_private, whole_file
 from elometer.io.sources import is_among
 from elometer.notes import Note
 
@@ -44,6 +44,7 @@ class Output:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The file appears when the block ends well, and not otherwise."""
+        clear_drafts(self.name)
         with whole_file(self.name) as file:
             yield file
             self.check()  # again, as the user may have saved a file there during the work

@@ -15,6 +15,7 @@ from conftest import BLUNDER, EXAMPLE, example_games, pgn
 
 from elometer import InputError, estimate, read_games
 from elometer.games.model import Skipped
+from elometer.io.files import whole_file
 from elometer.io.sources import Source
 from elometer.notes import Note
 from elometer.parallel import ledger, sql
@@ -252,3 +253,10 @@ def test_the_skipped_games_are_summed_up_without_being_held(capsys):
         return most
 
     assert peak(12_000) < 2 * peak(3000) and "12,000 variant" in capsys.readouterr().out
+
+
+def test_a_killed_runs_draft_is_cleared_and_a_living_ones_is_not(write, tmp_path, cli):
+    dead, other = write("rows", ".[out].csv.0123abcd.part"), write("mine", ".[out].csv.mine.part")
+    with whole_file(out := tmp_path / "[out].csv") as living:
+        assert cli("estimate", EXAMPLE, "--method", "instant", "-o", out).status == 0
+        assert not os.path.exists(dead) and os.path.exists(other) and os.path.exists(living.name)
