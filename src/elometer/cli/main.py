@@ -68,6 +68,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     with contextlib.suppress(ValueError):  # only the main thread may listen
         signal.signal(signal.SIGTERM, _terminate)
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # not under nohup
+            signal.signal(signal.SIGHUP, _terminate)
     words, status = list(sys.argv[1:] if argv is None else argv), 0
     try:
         try:

@@ -25,7 +25,10 @@ def watching(title: str) -> Iterator[dict[str, Any]]:
     task = bar.add_task(title, total=None)
 
     def progress(done: int, total: int) -> None:
-        bar.update(task, description=f"{title}: {done:,} of {total:,}", completed=done, total=total)
+        if done:
+            bar.update(task, description=f"{title}: {done:,} of {total:,}", completed=done, total=total)
+        else:  # the total is still growing
+            bar.update(task, description=f"Reading: {total:,}")
 
     def downloading(games: int) -> None:
         nonlocal received

@@ -46,8 +46,13 @@ def open_sources(paths: Sequence[str | os.PathLike[str] | Source]) -> Iterator[l
 
         def spool(name: str, stream: IO[bytes]) -> Source:
             path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="elometer-"))) / "input"
-            with path.open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
+            try:
+                with path.open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+            except OSError as error:
+                raise InputError(
+                    Note("io.no-copy", file=name, path=tempfile.gettempdir(), cause=error.strerror)
+                ) from None
             return Source(name, path)
 
         sources: list[Source] = []

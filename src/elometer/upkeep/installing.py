@@ -80,5 +80,6 @@ def _download(work: Path) -> None:
 def _run(folder: Path, *command: str) -> None:
     done = subprocess.run(command, cwd=folder, input="", capture_output=True, text=True, errors="replace")
     if done.returncode:
-        said = next(iter(done.stderr.strip().splitlines()), done.returncode)
+        lines = sorted(done.stderr.strip().splitlines(), key=lambda line: line.startswith(("W:", "N:")))  # errors first
+        said = next(iter(lines), done.returncode)
         raise EngineError(Note("upkeep.command-failed", program=command[0], cause=said))

@@ -236,3 +236,10 @@ def test_a_draw_with_an_unrated_player_is_no_bye(ask, write, draw):
     rows = f"Ann,1510,Bo,1420,1-0\nBo,1420,Ann,1510,0-1\nAnn,1510,Cy,,{draw}\n"
     answer = ask("rank", write("white,white rating,black,black rating,result\n" + rows, "a.csv"))
     assert scores(answer) == {"Ann": (3, 2.5), "Bo": (2, 0), "Cy": (1, 0.5)}
+
+
+def test_a_lone_point_is_a_game_against_one_who_plays_and_otherwise_a_bye_that_is_named(cli, write):
+    rows = "Ann,1510,Bo,1420,1-0\nBo,1420,Ann,1510,0-1\nCy,,Bo,1420,1-0\nAnn,1510,Cy,,1\nBo,1420,Ledig,,1\n"
+    reply = cli("rank", write("white,white rating,black,black rating,result\n" + rows, "a.csv"), "--json")
+    assert scores(reply.json) == {"Ann": (3, 3), "Bo": (3, 0), "Cy": (2, 1)}
+    assert "a.csv:6: 'Ledig' is taken for a bye" in reply.err and "'Cy'" not in reply.err

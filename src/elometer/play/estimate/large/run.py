@@ -153,7 +153,7 @@ class _Run:
             at["tasks"] += 1
             at["counts"] += read.counts
             ledger.commit_in_time()
-            self._pipeline.expect(at["counts"]["sides"] or at["counts"]["games"])
+            self._pipeline.expect(at["counts"]["games"])
             self._pipeline.advance(0)
         at["done"] = True
         with ledger.deciding():

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from fractions import Fraction
 
 from elometer.errors import InputError
@@ -18,6 +18,7 @@ from elometer.ratings.rounding import HALF
 
 _ROUND_TITLE = re.compile(r"(?i)\W*(?:(?:round|rd|runde|rond[ea])\W*(\d{1,3})\b|(\d{1,3})\W*(?:round|runde|rond[ea]))")
 _FORFEIT = re.compile(r"(?<=[01])\(?(?:forfeit|forfait|def(?:ault)?|kampflos|kl|w[./]?o|regl?)\.?\)?$")
+_COLOURS = ("white.", "black.")
 _SCORES = {"1-0": Fraction(1), "0-1": Fraction(0), "1/2-1/2": HALF}
 
 
@@ -40,6 +41,10 @@ def listed_games(file: str, sheet: Sheet, warn: Warn) -> list[ListedGame]:
     in_pairs = 2 * sum(_alone(result) is None for result in results) > len(results)
     draws_in_pairs = any(_alone(text) is None and re.search("(½|1/2|[.,]5).+(½|1/2|[.,]5)", text) for text in results)
     byes: list[values.Number] = [0, 1, *[HALF] * draws_in_pairs] if in_pairs else []
+    paired = (
+        row for _, row in sheet.rows if _alone(row["result"]) is None and re.search(r"[\d½].+[\d½]", row["result"])
+    )
+    playing = {row[f"{colour}name"] for row in paired for colour in _COLOURS}
     for (place, cells), (_, row) in zip(sheet.cells, sheet.rows, strict=True):
         is_game = bool(row["result"] or (row["white.name"] and row["black.name"]))
         if not is_game and (titled := _round_in(" ".join(cells))):
@@ -49,7 +54,10 @@ def listed_games(file: str, sheet: Sheet, warn: Warn) -> list[ListedGame]:
         else:
             if written := re.sub(r"(?i)^r\w*?\s*(?=\d)|\.\d+$", "", row.get("round", "")):
                 number = facts.read(facts.whole, written, place, "round")
-            game = _listed(place, number, row, byes, days.get(row.get("date", "")))
+            if bye := _bye_in(row, byes, playing):
+                warn(Note("events.taken-for-bye", place=place, name=row[bye][:30]))
+                row = {**row, bye: "bye"}
+            game = _listed(place, number, row, days.get(row.get("date", "")))
             if (first := games.setdefault((number, *row.values()) if number else place, game)) is not game:
                 warn(Note("events.repeated-game", place=place, other_file=first.place))
     if not games:
@@ -80,21 +88,33 @@ def _as_score(row: dict[str, str]) -> str:
     return scores[0] if len(scores) == 1 else row["result"]
 
 
-def _listed(
-    place: str, number: int | None, row: dict[str, str], byes: Sequence[values.Number], date: datetime.date | None
-) -> ListedGame:
-    """`byes` are the lone numbers that games write as pairs. Beside an opponent without facts, one is a bye."""
-    sides = tuple(  # a side's points are those before the round
+def _sides(row: dict[str, str]) -> tuple[dict[str, str], ...]:
+    """Without their points, which are those before the round."""
+    return tuple(
         {role[6:]: cell for role, cell in row.items() if role.startswith(colour) and role[6:] != "stated_points"}
-        for colour in ("white.", "black.")
+        for colour in _COLOURS
     )
-    text = _FORFEIT.sub("f", _as_score(row).lower().replace("–", "-").replace(" ", ""))
+
+
+def _bye_in(row: dict[str, str], byes: Sequence[values.Number], playing: Container[str]) -> str | None:
+    """The role of a name that seems to be a word for a bye: it has no facts and no game, and the result is one of
+    the lone numbers that games write as pairs.
+    """
+    sides = dict(zip(_COLOURS, _sides(row), strict=True))
+    bare = [at for at, side in sides.items() if not any(c.strip("0-") for role, c in side.items() if role != "name")]
+    is_odd = _alone(_result_text(row)) in byes and all(is_player(side["name"]) for side in sides.values())
+    return f"{bare[0]}name" if is_odd and len(bare) == 1 and sides[bare[0]]["name"] not in playing else None
+
+
+def _result_text(row: dict[str, str]) -> str:
+    return _FORFEIT.sub("f", _as_score(row).lower().replace("–", "-").replace(" ", ""))
+
+
+def _listed(place: str, number: int | None, row: dict[str, str], date: datetime.date | None) -> ListedGame:
+    sides, text = _sides(row), _result_text(row)
     forfeit = bool(re.search(r"[+fk]|^-[/:]?-+$|^0[-:]0$", text)) and bool(re.fullmatch(r"[-+/:fk01()]+", text))
     alone = _alone(text)
     score = Fraction(alone or 0) if alone in (0, HALF, 1) else _SCORES.get(tags.result(text.replace("k", "f")) or "")
-    bare = [side for side in sides if not any(cell.strip("0-") for role, cell in side.items() if role != "name")]
-    if alone in byes and len(bare) == 1 and all(is_player(side["name"]) for side in sides):
-        bare[0]["name"] = "bye"
     present = [is_player(side["name"]) for side in sides]
     if not any(present) or any(not side["name"] and side.get("rating", "").strip("0-") for side in sides):
         raise InputError(Note("events.no-player", place=place))
