@@ -23,7 +23,7 @@ from elometer.strength.model.policy import Policy
 from elometer.strength.model.positions import positions_of
 from elometer.strength.model.tallies import tally
 
-_AT_ONCE = 48  # sides: enough to spread the cost of a call, and few enough for the processor's cache
+_AT_ONCE = 200  # sides, over which the fixed cost of some hundred calls is spread
 
 
 @dataclass(frozen=True)
