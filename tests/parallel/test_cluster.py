@@ -110,7 +110,7 @@ def test_the_workers_read_a_large_file(dask, cli, write, monkeypatch):
     ]
     expected = [cli(*call, "--no-cache").out for call in calls]
     monkeypatch.setattr(estimation, "MANY_BYTES", 0)
-    monkeypatch.setattr(run, "BLOCK_BYTES", (5000, 5000))
+    monkeypatch.setattr(run, "BLOCK_BYTES", 5000)
     monkeypatch.setattr(reading, "validate", lambda *_: pytest.fail("read here"))
     assert [cli(*call, "--scheduler", dask.address).out for call in calls] == expected
     assert storage.stored().searches == 16 and not (dask.folder / "home").exists()

@@ -52,10 +52,10 @@ def by_blocks(monkeypatch):
     def by_blocks():
         with monkeypatch.context() as patch:
             patch.setattr(estimation, "MANY_BYTES", 0)
-            patch.setattr(run, "BLOCK_BYTES", (3000, 3000))
-            patch.setattr(run, "PART_BYTES", (1500, 1500))
+            patch.setattr(run, "BLOCK_BYTES", 3000)
+            patch.setattr(run, "PART_BYTES", 1500)
             patch.setattr(run, "SORTED_AT_ONCE", 10_000)
-            patch.setattr(judging, "MOST_PARTS", 2)
+            patch.setattr(judging, "MOST_BYTES", 3000)
             patch.setattr(ledger, "SECONDS", 0)
             yield
 
@@ -218,7 +218,7 @@ from elometer.parallel import ledger
 from elometer.play.estimate import estimation
 from elometer.play.estimate.large import judging, run
 estimation.MANY_BYTES = ledger.SECONDS = 0
-run.BLOCK_BYTES, run.PART_BYTES, run.SORTED_AT_ONCE, judging.MOST_PARTS = (3000, 3000), (1500, 1500), 10_000, 2
+run.BLOCK_BYTES, run.PART_BYTES, run.SORTED_AT_ONCE, judging.MOST_BYTES = 3000, 1500, 10_000, 3000
 def stall(done, total):
     if done > total / 2:
         print("half", flush=True)

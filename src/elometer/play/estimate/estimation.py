@@ -75,11 +75,11 @@ def estimate_each(
             cluster = stack.enter_context(connect(request.scheduler, request.engine, request.method != "instant"))
         collection = stack.enter_context(open_collection(request, log, downloading))
         pipeline = stack.enter_context(open_pipeline(request, log.warnings.append, progress, cluster))
-        if (size := _text_size(collection.sources)) >= MANY_BYTES:
+        if _text_size(collection.sources) >= MANY_BYTES:
             from elometer.play.estimate.large.run import run_large
 
             judge = Judge.choose(request.method, pipeline)
-            skipped, warnings = run_large(collection, size, pipeline, judge, view, take, delivery or stack)
+            skipped, warnings = run_large(collection, pipeline, judge, view, take, delivery or stack)
             return Estimates((), skipped, warnings, judge.engine, judge.depth)
         roster = collection.roster
         players = [] if request.all_players else collection.named() or roster.leading()

@@ -17,7 +17,7 @@ from elometer.strength.results import Estimate
 
 Kind = TypeVar("Kind", Placed, JudgedSide)
 Row = tuple[bytes, str, str, Kind | None]  # the player's cell, the place, the name, and the side if it is to be judged
-MOST_PARTS = 8  # a player with more text than so many parts is shared out among the workers
+MOST_BYTES = 6_000_000  # a player with more, or some seconds of work, is shared out among the workers
 
 
 class Part(NamedTuple):
@@ -33,7 +33,7 @@ def parts(file: IO[bytes], size: int) -> Iterator[Part]:
     """From the place at which the file stands."""
     while rows := file.read(size) + file.readline():
         player, more = rows[rows.rfind(b"\n", 0, -1) + 1 :].partition(b"\t")[0] + b"\t", list[bytes]()
-        while (line := file.readline()).startswith(player) and len(more) * len(line) < MOST_PARTS * size:
+        while (line := file.readline()).startswith(player) and len(more) * len(line) < MOST_BYTES:
             more.append(line)
         file.seek(-len(line), 1)
         if not line.startswith(player):

@@ -39,8 +39,8 @@ from elometer.players.roster import Player, key_of, site_and_key
 from elometer.players.selection import nothing_left
 from elometer.strength.results import Estimate
 
-# A task is a thousandth of the input, within these bytes: soon done, and yet far more work than handing it out.
-BLOCK_BYTES, PART_BYTES = (500_000, 4_000_000), (150_000, 2_000_000)
+# Of one task: soon done, and yet far more work than handing it out. A cluster's parts are some times as large.
+BLOCK_BYTES, PART_BYTES, ON_A_CLUSTER = 1_000_000, 200_000, 5
 SORTED_AT_ONCE = 1_000_000_000  # bytes, where the initials allow it
 _PLACE_OPTIONS = ("files", "jobs", "scheduler")  # which do not change the answer
 
@@ -49,9 +49,9 @@ Take = Callable[[Ranked[Any]], object]
 
 
 def run_large(
-    collection: Collection, size: int, pipeline: Pipeline, judge: Judge, view: View, take: Take, delivery: ExitStack
+    collection: Collection, pipeline: Pipeline, judge: Judge, view: View, take: Take, delivery: ExitStack
 ) -> tuple[Pile[Skipped], Pile[Note]]:
-    """As `estimate_each`, for about `size` bytes of text."""
+    """As `estimate_each`."""
     request = cast(EstimateRequest, collection.request)
     if pipeline.workers is pipeline.processes:
         pipeline.processes.start_early(partial(warm_up, judge.name))
@@ -60,7 +60,7 @@ def run_large(
     )
     with closing(Processes(1, pipeline.warn)) as database:
         database.start_early(sql.warm_up)
-        run = _Run(collection, size, pipeline, ledger, Tables(ledger, database, pipeline.threads.count), take)
+        run = _Run(collection, pipeline, ledger, Tables(ledger, database, pipeline.threads.count), take)
         return run.answer(judge, view)
 
 
@@ -77,12 +77,10 @@ def _name(collection: Collection, judge: Judge, view: View) -> str:
 
 
 class _Run:
-    def __init__(
-        self, collection: Collection, size: int, pipeline: Pipeline, ledger: Ledger, tables: Tables, take: Take
-    ) -> None:
+    def __init__(self, collection: Collection, pipeline: Pipeline, ledger: Ledger, tables: Tables, take: Take) -> None:
         self._collection, self._pipeline, self._ledger, self._tables = collection, pipeline, ledger, tables
         self._request, self._take = cast(EstimateRequest, collection.request), take
-        self._block, self._part = (min(max(size // 1000, least), most) for least, most in (BLOCK_BYTES, PART_BYTES))
+        self._part = PART_BYTES * (ON_A_CLUSTER if self._request.scheduler else 1)
         self._only, self._players, self._turns = self._request.as_a(Filters), 0, count(1)
 
     def answer(self, judge: Judge, view: View) -> tuple[Pile[Skipped], Pile[Note]]:
@@ -136,7 +134,7 @@ class _Run:
         """One pass over the games. `games` and `line` tell how far it is in the present file."""
         ledger, sources = self._ledger, self._collection.sources
         at = ledger.state.setdefault(step, {"tasks": 0, "games": 0, "line": 0, "counts": Counter(), "done": False})
-        tasks = batched(enumerate(blocks(sources, self._block), 1), self._block // 2, lambda pair: pair[1].size + 100)
+        tasks = batched(enumerate(blocks(sources, BLOCK_BYTES), 1), BLOCK_BYTES // 2, lambda pair: pair[1].size + 100)
         for task, read in () if at["done"] else self._pipeline.workers.map(work, islice(tasks, at["tasks"], None)):
             for (number, block), (games, line), warnings in zip(task, read.ends, read.warnings, strict=True):
                 before, at["games"], at["line"] = at["games"], at["games"] + games, line or at["line"]
