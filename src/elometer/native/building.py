@@ -4,6 +4,7 @@ import gc
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, get_args
 
 import llvmlite.binding as llvm
@@ -11,37 +12,77 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, register_jitable, type_callable
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Flags, compile_extra
+from numba.core.registry import cpu_target
+from numba.extending import lower_builtin, type_callable
 
 from elometer.native import functions
 from elometer.native.functions import Kind
 from elometer.native.lanes import WHOLE, Lanes, Memory
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-_kernels: dict[str, Any] = {}  # each one's module, by its symbol
+
+class _Parts(JITCodeLibrary):  # type: ignore[misc]
+    """Only gathers a function's modules, and those of what it calls.
+
+    Numba would optimise each several times and make machine code of it, and that again within every caller.
+    """
+
+    def __init__(self, name: str) -> None:
+        super().__init__(cpu_target.target_context.codegen(), name)
+        self.texts: dict[str, None] = {}
+
+    def add_ir_module(self, module: Any) -> None:
+        self.texts[str(module)] = None
+
+    def add_linking_library(self, library: Any) -> None:
+        self.texts |= library.texts if isinstance(library, _Parts) else {library.get_llvm_str(): None}
 
 
 def build(function: Callable[..., Any], kind: Kind, words: int, name: str, machine: Any) -> bytes:
     """An object file that has the function under `name`."""
     while functions.CALLED:
-        register_jitable(**_OPTIONS)(functions.CALLED.pop())
+        _declare(functions.CALLED.pop())
     while functions.TRACED:
         _trace(*functions.TRACED.pop())
-    arguments = tuple(_type_of(kind))
     with _without_collector():
-        made = numba.njit(arguments, **_OPTIONS)(function)
-    module = llvm.parse_assembly(made.inspect_llvm(arguments))
-    entry = module.get_function(made.overloads[arguments].fndesc.llvm_func_name)
+        made = _lowered.__wrapped__(function, tuple(_type_of(kind)))
+    module = llvm.parse_assembly("")
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    for text in made.library.texts:
+        part = llvm.parse_assembly(text)
+        part.triple, part.data_layout = module.triple, module.data_layout
+        module.link_in(part)
+    for symbol in (*module.functions, *module.global_variables):
+        if not symbol.is_declaration:
+            symbol.linkage = "internal"
+    entry = module.get_function(made.fndesc.llvm_func_name)
     if len(list(entry.arguments)) != words:
         raise RuntimeError(f"Numba {numba.__version__} passes arguments in an unknown way")
-    entry.name = name
-    for symbol in [called.name for called in module.functions if called.name in _kernels]:
-        own = llvm.parse_assembly(str(_kernels[symbol]))
-        own.triple, own.data_layout = module.triple, module.data_layout
-        passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
-        passes.getModulePassManager().run(own, passes)
-        module.link_in(own)
+    entry.name, entry.linkage = name, "external"
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
+    passes.getModulePassManager().run(module, passes)
     return bytes(machine.emit_object(module))
+
+
+@cache
+def _lowered(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    flags = Flags()
+    flags.error_model, flags.no_compile, flags.no_cpython_wrapper, flags.no_cfunc_wrapper = "numpy", True, True, True
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    return compile_extra(*contexts, function, arguments, None, flags, {}, _Parts(function.__name__))
+
+
+def _declare(function: Callable[..., Any]) -> None:
+    def typer(*arguments: Any) -> Any:
+        return _lowered(function, tuple(map(types.unliteral, arguments))).signature
+
+    def call(context: Any, builder: Any, called: Any, values: Any) -> Any:
+        made = _lowered(function, called.args)
+        context.add_linking_libs([made.library])
+        return context.call_internal(builder, made.fndesc, called, values)
+
+    _register(function, typer, call)
 
 
 @contextmanager
@@ -65,8 +106,7 @@ def _type_of(kind: Kind) -> Any:
 
 
 def _trace(function: Callable[..., Any], is_kernel: bool) -> None:
-    signature = inspect.signature(function)
-    returned = signature.return_annotation
+    returned = inspect.signature(function).return_annotation
     result = types.UniTuple(types.int64, len(get_args(returned))) if get_args(returned) else types.int64
 
     def typer(*_: Any) -> Any:
@@ -79,18 +119,22 @@ def _trace(function: Callable[..., Any], is_kernel: bool) -> None:
         return context.get_dummy_value() if found is None else found.to(WHOLE).value
 
     def call(context: Any, builder: Any, called: Any, values: Any) -> Any:
-        symbol = f"elometer_{function.__name__}{len(_kernels)}"
         shape = ir.FunctionType(ir.VoidType(), [value.type for value in values])
-        own = ir.Function(_kernels.setdefault(symbol, ir.Module()), shape, symbol)
+        own = ir.Function(builder.module, shape, builder.module.get_unique_name(function.__name__))
+        own.linkage = "internal"
+        own.attributes.add("noinline")
         generate(context, inside := ir.IRBuilder(own.append_basic_block()), called, own.args)
         inside.ret_void()
-        llvm.add_symbol(symbol, 1)  # Numba links its own copy, which is never run
-        builder.call(ir.Function(builder.module, shape, symbol), values)
+        builder.call(own, values)
         return context.get_dummy_value()
 
-    typer.__signature__ = signature  # type: ignore[attr-defined]
+    _register(function, typer, call if is_kernel else generate)
+
+
+def _register(function: Callable[..., Any], typer: Any, lower: Callable[..., Any]) -> None:
+    typer.__signature__ = inspect.signature(function)
     type_callable(function)(lambda _context: typer)
-    lower_builtin(function, types.VarArg(types.Any))(call if is_kernel else generate)
+    lower_builtin(function, types.VarArg(types.Any))(lower)
 
 
 def _stand_in(context: Any, builder: Any, kind: Any, value: Any) -> Any:

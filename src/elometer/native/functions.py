@@ -61,7 +61,7 @@ def traced(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def kernel(function: Callable[..., None]) -> Callable[..., None]:
-    """A long `traced` function. It is called, not copied in, and so is spared Numba's several rounds of optimising."""
+    """A long `traced` function. It is called, not copied in."""
     TRACED.append((function, True))
     return function
 

@@ -175,18 +175,24 @@ def look_up(table: NDArray[np.int64], *place: Number) -> Lanes:
     return Memory(address, _type(WHOLE), [beside.constant(length, WHOLE) for length in table.shape]).load(place)
 
 
+def widest(kind: int) -> int:
+    """The lanes that are best worked on at once on this processor."""
+    return (512 if has("avx512bw") else 256) // abs(kind)
+
+
 def pair_products(a: Lanes, b: Lanes) -> Lanes:
-    """Of sixteen 16-bit numbers: each two neighbouring products added up. The compiler misses AVX2's instruction."""
-    if has_avx2():
-        return a.call("x86.avx2.pmadd.wd", _type(WORD, 8), b)
-    even, odd = (a[range(first, 16, 2)].to(WORD) * b[range(first, 16, 2)].to(WORD) for first in (0, 1))
+    """Of the `widest` 16-bit lanes: each two neighbouring products added up. The compiler misses that instruction."""
+    if has("avx2"):
+        name = "x86.avx2.pmadd.wd" if a.count == 16 else "x86.avx512.pmaddw.d.512"
+        return a.call(name, _type(WORD, a.count // 2), b)
+    even, odd = (a[range(first, a.count, 2)].to(WORD) * b[range(first, a.count, 2)].to(WORD) for first in (0, 1))
     return even + odd
 
 
-def has_avx2() -> bool:
+def has(feature: str) -> bool:
     from llvmlite.binding import get_host_cpu_features
 
-    return bool(get_host_cpu_features().get("avx2"))
+    return bool(get_host_cpu_features().get(feature))
 
 
 def totals(rows: list[Lanes]) -> Lanes:

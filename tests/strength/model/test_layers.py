@@ -39,11 +39,12 @@ def test_arrays_that_do_not_fit_never_reach_compiled_code():
         Layer.of(weights, "a")(np.asfortranarray(rows))
 
 
-def test_a_processor_without_avx2_gets_the_same_bits(monkeypatch, tmp_path):
-    weights, rows = example(7, 50, 32)
+@pytest.mark.parametrize("features", [(), ("avx2",)])
+def test_an_older_processor_gets_the_same_bits(monkeypatch, tmp_path, features):
+    weights, rows = example(7, 50, 48)
     usual = Layer.of(weights, "a")(rows)
-    asked = []
-    monkeypatch.setattr(lanes, "has_avx2", lambda: asked.append(True))
+    asked, has = [], lanes.has
+    monkeypatch.setattr(lanes, "has", lambda feature: asked.append(feature) or (feature in features and has(feature)))
     monkeypatch.setattr(keeping, "_folders", lambda _: [tmp_path])
     apply = layers._apply.__wrapped__
     monkeypatch.setattr(layers, "_apply", functions.compiled(type(apply)(apply.__code__, apply.__globals__)))

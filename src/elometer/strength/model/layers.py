@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from elometer.native.functions import aligned, compiled, kernel
-from elometer.native.lanes import SHORT, SINGLE, WORD, Lanes, Memory, larger, loop, pair_products, smaller
+from elometer.native.lanes import SHORT, SINGLE, WORD, Lanes, Memory, larger, loop, pair_products, smaller, widest
 from elometer.notes import Note
 
 Singles = NDArray[np.float32]
@@ -18,7 +18,7 @@ Indices = NDArray[np.int64]
 Weights = Mapping[str, Singles]
 
 ROWS, COLUMNS = 4, 16  # of the outputs, which are worked out together
-_HALF = COLUMNS // 2
+_BLOCK_BITS = COLUMNS.bit_length() - 1
 _MOST = 2**15 - 1
 _FINEST = 2**13  # steps to a weight of 1; then a sum may be eight times a layer's reach before it overflows
 
@@ -83,9 +83,10 @@ class _Layer(NamedTuple):
 @kernel
 def add_layer(layer: _Layer, rows: Memory, size: Lanes, out: Memory, floor: Lanes, room: Memory) -> None:
     """Adds the layer's outputs for the first `size` rows to `out`, and raises the sums to `floor`."""
+    lanes, width = widest(WORD), layer.bias.shape[0]
 
     def some_rows(first: Lanes) -> None:
-        places = [smaller(first + row, size - 1) for row in range(ROWS)]  # the last may be done again
+        places = [smaller(first + row, size - 1) for row in range(ROWS)]  # the last may be done again, as may a column
 
         def to_whole_numbers(at: Lanes) -> None:
             at = smaller(at, layer.inputs - COLUMNS)
@@ -93,20 +94,23 @@ def add_layer(layer: _Layer, rows: Memory, size: Lanes, out: Memory, floor: Lane
                 steps = (rows.load((place, at), COLUMNS) * layer.steps).instruction("rint").to(WORD)
                 room.store((row, at), larger(smaller(steps, _MOST), -_MOST - 1).to(SHORT))
 
-        def some_columns(block: Lanes) -> None:
+        def some_columns(at: Lanes) -> None:
+            columns = (at, smaller(at + lanes, width - lanes))
+            blocks = [(column >> _BLOCK_BITS, 2 * (column & COLUMNS - 1)) for column in columns]
+
             def add_pair(pair: Lanes, *sums: Lanes) -> list[Lanes]:
-                weights = [layer.weights.load((block, pair, 2 * half), 2 * _HALF) for half in (0, _HALF)]
-                inputs = [room.load((row, 2 * pair), 1, WORD).spread(_HALF).bits_as(SHORT) for row in range(ROWS)]
+                weights = [layer.weights.load((block, pair, within), 2 * lanes) for block, within in blocks]
+                inputs = [room.load((row, 2 * pair), 1, WORD).spread(lanes).bits_as(SHORT) for row in range(ROWS)]
                 return list(map(add, sums, starmap(pair_products, product(inputs, weights))))
 
-            cells = list(product(places, (block * COLUMNS, block * COLUMNS + _HALF)))
-            sums = loop(0, layer.weights.shape[1], 1, add_pair, *[block.constant(0, WORD, _HALF)] * len(cells))
-            starts = [out.load(cell, _HALF) + layer.bias.load(cell[1:], _HALF) for cell in cells]
+            cells = list(product(places, columns))
+            sums = loop(0, layer.weights.shape[1], 1, add_pair, *[at.constant(0, WORD, lanes)] * len(cells))
+            starts = [out.load(cell, lanes) + layer.bias.load(cell[1:], lanes) for cell in cells]
             for cell, start, total in zip(cells, starts, sums, strict=True):
                 out.store(cell, larger(start + total.to(SINGLE) * layer.unit, floor))
 
         loop(0, layer.inputs, COLUMNS, to_whole_numbers)
-        loop(0, layer.weights.shape[0], 1, some_columns)
+        loop(0, width, 2 * lanes, some_columns)
 
     loop(0, size, ROWS, some_rows)
 

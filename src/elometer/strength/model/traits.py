@@ -9,7 +9,7 @@ from elometer.board import sets
 from elometer.board.bitboards import Sets, castles, make
 from elometer.board.sets import DIAGONAL, KNIGHT, PAWN, STRAIGHT, around, slides, steps, union
 from elometer.native.functions import kernel
-from elometer.native.lanes import Lanes, Memory, choose, count, larger, loop
+from elometer.native.lanes import WHOLE, Lanes, Memory, choose, count, larger, loop, widest
 
 # Each trait's name and typical size, in the order in which it is written. Material is in pawns.
 # fmt: off
@@ -42,7 +42,7 @@ MOVE_WIDTH, POSITION_WIDTH = len(MOVE), len(POSITION)
 PLAYED, OURS, THEIRS, MOBILITY, THEIR_MOBILITY, OWN_CHECKS, THEIR_CHECKS = range(8, 15)
 WEAK, THEIR_WEAK, LOOSE, DANGER, PRESSURE, CONTESTED = range(15, 21)
 SURVEY_ROWS = 21
-AT_ONCE = 4  # boards; a survey, and the traits of the last moves, have room for that many more
+AT_ONCE = 8  # boards, at most; a survey, and the traits of the last moves, have room for that many more
 _GAINS = {
     "mobility_gain": MOBILITY,
     "their_mobility_gain": THEIR_MOBILITY,
@@ -68,14 +68,15 @@ class _Board(NamedTuple):
 @kernel
 def survey_boards(survey: Memory, before: Sets, moves: Memory, size: Lanes) -> None:
     """A column for the board after each of so many moves, and then one for the board before."""
+    at_once = widest(WHOLE)
 
     def play(at: Lanes) -> None:
-        move = moves.load((at,), AT_ONCE)
+        move = moves.load((at,), at_once)
         for row, lanes in enumerate((*make(before, move), move)):
             survey.store((row, at), lanes)
 
     def some(at: Lanes) -> None:
-        board = _Board(*(survey.load((row, at), AT_ONCE) for row in range(8)))
+        board = _Board(*(survey.load((row, at), at_once) for row in range(8)))
         us, them, pawns, kings = board.us, board.them, board.pawns, board.kings
         our_guard, their_guard = union(steps(us & pawns, PAWN[0])), union(steps(them & pawns, PAWN[1]))
         (ours, mobility, checks), (theirs, their_mobility, their_checks) = _reach(board, us), _reach(board, them)
@@ -91,10 +92,10 @@ def survey_boards(survey: Memory, before: Sets, moves: Memory, size: Lanes) -> N
         for row, lanes in zip(range(OURS, SURVEY_ROWS), found, strict=True):
             survey.store((row, at), lanes)
 
-    loop(0, size, AT_ONCE, play)
+    loop(0, size, at_once, play)
     for row, men in enumerate(before):
         survey.store((row, size), men)
-    loop(0, size + 1, AT_ONCE, some)
+    loop(0, size + 1, at_once, some)
 
 
 def _reach(board: _Board, friends: Lanes) -> tuple[Lanes, Lanes, Lanes]:
@@ -143,10 +144,10 @@ def write_traits(survey: Memory, size: Lanes, known: tuple[Lanes, ...], traits: 
     """From a survey of the boards after so many moves, and then of the one before. Exchanges and mates are left 0."""
     king, their_king, last, last_man, last_reach, own_last, hanging = known
     was = [survey.load((row, size)) for row in range(SURVEY_ROWS)]
-    before = _Board(*was[:8])
+    before, at_once = _Board(*was[:8]), widest(WHOLE)
 
     def some(at: Lanes) -> None:
-        now = [survey.load((row, at), AT_ONCE) for row in range(SURVEY_ROWS)]
+        now = [survey.load((row, at), at_once) for row in range(SURVEY_ROWS)]
         after, move = _Board(*now[:8]), now[PLAYED]
         origin, target, promotion = move & 63, move >> 6 & 63, move >> 12
         man, here, victim = 1 << origin, 1 << target, before.them ^ after.them
@@ -203,7 +204,7 @@ def write_traits(survey: Memory, size: Lanes, known: tuple[Lanes, ...], traits: 
         for column in range(0, MOVE_WIDTH, 8):  # eight traits fill a lane
             eight = [(MOVE[name] - column, trait) for name, trait in found.items() if 0 <= MOVE[name] - column < 8]
             packed = union([(trait & 0xFF) << 8 * place for place, trait in eight])
-            for lane in range(AT_ONCE):
+            for lane in range(at_once):
                 traits.store((first + at + lane, column), packed[lane])
 
-    loop(0, size, AT_ONCE, some)
+    loop(0, size, at_once, some)
