@@ -12,7 +12,7 @@ from elometer.native.functions import compiled
 from sums import inner
 @compiled
 def answer():
-    return inner.scaled() + 1
+    return max(inner.scaled(), 0) + 1
 """,
     "inner": """
 from elometer.native.functions import subroutine
@@ -51,6 +51,11 @@ def test_a_change_in_a_function_or_constant_of_another_file_is_compiled(package)
     assert run(package) == (61, False)
     (package / "constants.py").write_text("FACTOR = 3")
     assert [run(package), run(package)] == [(91, False), (91, True)]
+
+
+def test_a_user_who_has_switched_numba_off_still_gets_an_answer(package, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    assert run(package) == (21, False)
 
 
 def test_damaged_code_is_compiled_again(package):

@@ -57,8 +57,8 @@ def _ray(square: int, files: int, ranks: int) -> int:
 
 
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, 1), (-1, -1), (1, -1))
-RAYS = np.stack([table(_ray(square, *step) for square in range(64)) for step in _DIRECTIONS])
-_LINES = RAYS[[0, 1, 4, 5]] | RAYS[[2, 3, 6, 7]]
+_RAYS = np.stack([table(_ray(square, *step) for square in range(64)) for step in _DIRECTIONS])
+_LINES = _RAYS[[0, 1, 4, 5]] | _RAYS[[2, 3, 6, 7]]
 # From each file, with each set of men on the six inner ones, the files reached; on every rank alike.
 _ALONG_RANK = np.stack(
     [
@@ -71,7 +71,7 @@ KING_STEPS = table(chess.BB_KING_ATTACKS)
 PAWN_TAKES = np.stack([table(chess.BB_PAWN_ATTACKS[colour]) for colour in (chess.WHITE, chess.BLACK)])
 _STRAIGHT, _DIAGONAL = _LINES[0] | _LINES[1], _LINES[2] | _LINES[3]
 # By side, piece (or `NONE`) and square: what is attacked on an empty board.
-SPAN = np.array(
+_SPAN = np.array(
     [(pawn, KNIGHT_STEPS, _DIAGONAL, _STRAIGHT, _DIAGONAL | _STRAIGHT, KING_STEPS, 0 * pawn) for pawn in PAWN_TAKES]
 )
 VALUE = np.array([1, 3, 3, 5, 9, 40, 0])
@@ -99,7 +99,7 @@ def diagonal(square: Lanes, occupied: Lanes) -> Lanes:
 @traced
 def attacks(piece: Lanes, side: Lanes, square: Lanes, occupied: Lanes) -> Lanes:
     reached = straight(square, occupied) | diagonal(square, occupied) | look_up(KNIGHT_STEPS, square & 63)
-    return look_up(SPAN, side, piece, square & 63) & reached
+    return look_up(_SPAN, side, piece, square & 63) & reached
 
 
 @traced
@@ -126,39 +126,6 @@ def checkers(board: Sets, side: Lanes) -> Lanes:
     """The men that check this side's king; side 0 is the mover."""
     men = choose(side == 0, board[0], board[1])
     return attackers(board, lowest(board[7] & men), board[0] | board[1]) & ~men
-
-
-@traced
-def _cheapest(board: Sets, men: Lanes) -> Lanes:
-    found = men
-    for kind in board[6:1:-1]:
-        found = choose(men & kind == 0, found, men & kind)
-    return lowest(found)
-
-
-@subroutine
-def exchange(board: Board, square: int, side: int) -> int:
-    """The pawns that a side wins by starting to capture on a square, each side being free to stop."""
-    us, them = board[0], board[1]
-    occupied, victim = us | them, VALUE[piece_on(board, square)]
-    balance, least, most, starts = 0, 0, 99, True
-    turn = them if side else us
-    while least < most:
-        men = attackers(board, square, occupied) & turn
-        if starts:
-            least = max(least, balance)
-            if not men or balance + victim <= least:
-                return min(least, most)
-            balance += victim
-        else:
-            most = min(most, balance)
-            if not men or balance - victim >= most:
-                return max(least, most)
-            balance -= victim
-        taker = _cheapest(board, men)
-        occupied ^= 1 << taker
-        victim, turn, starts = VALUE[piece_on(board, taker)], turn ^ (us | them), not starts
-    return most if starts else least
 
 
 def castles(board: Sets, move: Lanes) -> Lanes:

@@ -37,6 +37,16 @@ def slides(men: Lanes, ways: tuple[Step, ...], empty: Lanes) -> list[Lanes]:
     return found
 
 
+def nearest(men: Lanes, by: int) -> Lanes:
+    """The first of some men on one ray, whose steps are of so many squares."""
+    if by > 0:
+        return men & 0 - men
+    behind = men >> -by
+    for stride in (by, 2 * by, 4 * by):
+        behind |= behind >> -stride
+    return men & ~behind
+
+
 def union(sets: list[Lanes]) -> Lanes:
     return reduce(or_, sets)
 

@@ -45,8 +45,8 @@ def build(function: Callable[..., Any], kind: Kind, words: int, name: str, machi
         _declare(functions.CALLED.pop())
     while functions.TRACED:
         _trace(*functions.TRACED.pop())
-    with _without_collector():
-        made = _lowered.__wrapped__(function, tuple(_type_of(kind)))
+    with _settings():
+        made = _lowered(function, tuple(_type_of(kind)))
     module = llvm.parse_assembly("")
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for text in made.library.texts:
@@ -86,13 +86,15 @@ def _declare(function: Callable[..., Any]) -> None:
 
 
 @contextmanager
-def _without_collector() -> Iterator[None]:
-    """Python's, which would take a fifth of the time."""
-    was_on = gc.isenabled()
+def _settings() -> Iterator[None]:
+    """Python's collector would take a fifth of the time. A user's `NUMBA_DISABLE_JIT` is meant for their own code."""
+    was_on, was_disabled = gc.isenabled(), numba.config.DISABLE_JIT
     gc.disable()
+    numba.config.DISABLE_JIT = False
     try:
         yield
     finally:
+        numba.config.DISABLE_JIT = was_disabled
         if was_on:
             gc.enable()
 

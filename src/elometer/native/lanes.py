@@ -219,19 +219,29 @@ def loop(
     start: Number, end: Lanes, step: int, body: Callable[..., Sequence[Lanes] | None], *carried: Lanes
 ) -> Sequence[Lanes]:
     """`for at in range(start, end, step): carried = body(at, *carried)`"""
-    builder, firsts = end.builder, [alike(start, end)[0], *carried]
+
+    def again(at: Lanes, *held: Lanes) -> list[Lanes]:
+        return [at + step, *(body(at, *held) or ())]
+
+    return repeat(lambda at, *_: at < end, again, alike(start, end)[0], *carried)[1:]
+
+
+def repeat(goes_on: Callable[..., Lanes], body: Callable[..., Sequence[Lanes]], *firsts: Lanes) -> Sequence[Lanes]:
+    """`while any(goes_on(*carried)): carried = body(*carried)`"""
+    builder = firsts[0].builder
     before, test, again, after = builder.block, *(builder.append_basic_block() for _ in range(3))
     builder.branch(test)
     builder.position_at_end(test)
-    at, *held = variables = [Lanes(builder, builder.phi(first.value.type)) for first in firsts]
-    builder.cbranch((at < end).value, again, after)
+    carried = [Lanes(builder, builder.phi(first.value.type)) for first in firsts]
+    truths = goes_on(*carried)
+    builder.cbranch((truths.bits_as(truths.count) != 0).value, again, after)
     builder.position_at_end(again)
-    for variable, first, following in zip(variables, firsts, [at + step, *(body(at, *held) or ())], strict=True):
+    for variable, first, following in zip(carried, firsts, body(*carried), strict=True):
         variable.value.add_incoming(first.value, before)
         variable.value.add_incoming(following.value, builder.block)
     builder.branch(test)
     builder.position_at_end(after)
-    return held
+    return carried
 
 
 def _type(kind: int, count: int = 1) -> Any:

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from elometer.native import functions, keeping, lanes
 from elometer.strength.model import layers
 from elometer.strength.model.layers import Layer
 from elometer.strength.model.reference import linear
@@ -37,18 +36,6 @@ def test_arrays_that_do_not_fit_never_reach_compiled_code():
         Layer.of(weights, "a")(rows[:, :20].copy())
     with pytest.raises(TypeError, match="contiguous"):
         Layer.of(weights, "a")(np.asfortranarray(rows))
-
-
-@pytest.mark.parametrize("features", [(), ("avx2",)])
-def test_an_older_processor_gets_the_same_bits(monkeypatch, tmp_path, features):
-    weights, rows = example(7, 50, 48)
-    usual = Layer.of(weights, "a")(rows)
-    asked, has = [], lanes.has
-    monkeypatch.setattr(lanes, "has", lambda feature: asked.append(feature) or (feature in features and has(feature)))
-    monkeypatch.setattr(keeping, "_folders", lambda _: [tmp_path])
-    apply = layers._apply.__wrapped__
-    monkeypatch.setattr(layers, "_apply", functions.compiled(type(apply)(apply.__code__, apply.__globals__)))
-    assert (Layer.of(weights, "a")(rows) == usual).all() and asked
 
 
 def test_rows_are_added_up_by_runs_of_which_some_are_empty():

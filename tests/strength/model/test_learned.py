@@ -15,12 +15,13 @@ from hypothesis import strategies as st
 from elometer import InputError, Scale, read_games
 from elometer.engine.losses import MoveLoss
 from elometer.games.model import Side, TimeControl
+from elometer.native import functions, keeping, lanes
 from elometer.strength import fitted
 from elometer.strength.calibration import marks_of
 from elometer.strength.engines import Factors
 from elometer.strength.evidence import gather
 from elometer.strength.explanations import habit_counts
-from elometer.strength.model import book, candidates, inputs, positions, reference
+from elometer.strength.model import book, candidates, inputs, layers, policy, positions, reference
 from elometer.strength.model.inference import Model
 from elometer.strength.model.inputs import POLICY_PACE, TRAIT
 
@@ -189,3 +190,14 @@ def test_sides_read_together_get_the_outputs_that_they_get_alone():
     losses = [made_up_losses(side) if side.white else None for side in SIDES]
     alone = [read(*pair) for pair in zip(SIDES, losses, strict=True)]
     assert MODEL.read_each(SIDES, losses, Factors()) == alone
+
+
+@pytest.mark.parametrize("features", [(), ("avx2",)])
+def test_an_older_processor_gets_the_same_bits(monkeypatch, tmp_path, features):
+    usual, asked, has = list(map(read, SIDES)), [], lanes.has
+    monkeypatch.setattr(lanes, "has", lambda feature: asked.append(feature) or (feature in features and has(feature)))
+    monkeypatch.setattr(keeping, "_folders", lambda _: [tmp_path])
+    for module, name in ((candidates, "_describe"), (policy, "_weigh"), (layers, "_apply")):
+        plain = getattr(module, name).__wrapped__
+        monkeypatch.setattr(module, name, functions.compiled(type(plain)(plain.__code__, plain.__globals__)))
+    assert list(map(read, SIDES)) == usual and {"avx2", "avx512bw"} == set(asked)

@@ -7,8 +7,9 @@ import numpy as np
 
 from elometer.board import sets
 from elometer.board.bitboards import Sets, castles, make
+from elometer.board.exchanges import DIGITS, gains_on, most, value_of
 from elometer.board.sets import DIAGONAL, KNIGHT, PAWN, STRAIGHT, around, slides, steps, union
-from elometer.native.functions import kernel
+from elometer.native.functions import kernel, traced
 from elometer.native.lanes import WHOLE, Lanes, Memory, choose, count, larger, loop, widest
 
 # Each trait's name and typical size, in the order in which it is written. Material is in pawns.
@@ -40,8 +41,8 @@ MOVE_WIDTH, POSITION_WIDTH = len(MOVE), len(POSITION)
 
 # A survey has a column for each board. Its rows are the eight sets of a `Board`, the move that led there, and these.
 PLAYED, OURS, THEIRS, MOBILITY, THEIR_MOBILITY, OWN_CHECKS, THEIR_CHECKS = range(8, 15)
-WEAK, THEIR_WEAK, LOOSE, DANGER, PRESSURE, CONTESTED = range(15, 21)
-SURVEY_ROWS = 21
+WEAK, THEIR_WEAK, LOOSE, DANGER, PRESSURE, WON = range(15, 21)  # from the last on, the digits of `gains_on`
+SURVEY_ROWS = WON + DIGITS
 AT_ONCE = 8  # boards, at most; a survey, and the traits of the last moves, have room for that many more
 _GAINS = {
     "mobility_gain": MOBILITY,
@@ -87,7 +88,7 @@ def survey_boards(survey: Memory, before: Sets, moves: Memory, size: Lanes) -> N
             *(ours, theirs, mobility, their_mobility, count(checks & ~theirs), count(their_checks & ~ours)),
             *(_weak_pawns(us & pawns), _weak_pawns(them & pawns), count(us & ~(pawns | kings | ours))),
             *(count(theirs & around(us & kings)), count(ours & around(them & kings))),
-            (us & theirs | them & ours) & ~safe,
+            *gains_on(board, (us & theirs | them & ours) & ~safe),
         )
         for row, lanes in zip(range(OURS, SURVEY_ROWS), found, strict=True):
             survey.store((row, at), lanes)
@@ -141,10 +142,11 @@ def _distance(square: Lanes, other: Lanes) -> Lanes:
 
 @kernel
 def write_traits(survey: Memory, size: Lanes, known: tuple[Lanes, ...], traits: Memory, first: Lanes) -> None:
-    """From a survey of the boards after so many moves, and then of the one before. Exchanges and mates are left 0."""
-    king, their_king, last, last_man, last_reach, own_last, hanging = known
+    """From a survey of the boards after so many moves, and then of the one before. Mates and shortfalls are left 0."""
+    king, their_king, last, last_man, last_reach, own_last = known
     was = [survey.load((row, size)) for row in range(SURVEY_ROWS)]
     before, at_once = _Board(*was[:8]), widest(WHOLE)
+    winning = union(was[WON:])
 
     def some(at: Lanes) -> None:
         now = [survey.load((row, at), at_once) for row in range(SURVEY_ROWS)]
@@ -162,7 +164,20 @@ def write_traits(survey: Memory, size: Lanes, known: tuple[Lanes, ...], traits: 
         file, ahead = chess.BB_FILE_A << (target & 7), chess.BB_FILE_A << target << 8
         their_pawns, check = after.them & before.pawns, now[OURS] >> their_king & 1
         minors, majors = before.knights | before.bishops, before.rooks | before.queens
+        gain = value_of(before, victim) + choose(promotion == 0, 0, value_of(after, here) - 1)
+        risk, left = most(now[WON:], after.us & here), most(now[WON:], after.us & ~here)
+        threatened = union(now[WON:]) & after.them
         found = {
+            "exchange": gain - risk,
+            "loses_exchange": gain < risk,
+            "wins_exchange": gain > risk,
+            "was_hanging": most(was[WON:], man),
+            "left_hanging": left,
+            "leaves_hanging": left > 0,
+            "threat": most(now[WON:], after.them),
+            "new_threat": threatened & ~winning != 0,
+            "threats": count(threatened),
+            "net": gain - larger(risk, left),
             "takes_pawn": victim & before.pawns != 0,
             "takes_minor": victim & minors != 0,
             "takes_rook": victim & before.rooks != 0,
@@ -197,7 +212,7 @@ def write_traits(survey: Memory, size: Lanes, known: tuple[Lanes, ...], traits: 
             "hits_pawn": count(reach & their_pawns),
             "their_checks": now[THEIR_CHECKS],
             "own_checks": now[OWN_CHECKS],
-            "guards_hanging": reach & hanging != 0,
+            "guards_hanging": reach & winning & before.us != 0,
             "pawn_can_hit": union(steps(here, PAWN[0])) << 8 & their_pawns != 0,
             **{name: now[row] - was[row] for name, row in _GAINS.items()},
         }
@@ -208,3 +223,8 @@ def write_traits(survey: Memory, size: Lanes, known: tuple[Lanes, ...], traits: 
                 traits.store((first + at + lane, column), packed[lane])
 
     loop(0, size, at_once, some)
+
+
+@traced
+def most_won(survey: Memory, column: Lanes, men: Lanes) -> Lanes:
+    return most([survey.load((row, column)) for row in range(WON, SURVEY_ROWS)], men)
