@@ -5,10 +5,10 @@ import pickle
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from elometer.errors import InputError
 from elometer.io.files import home, make_private, whole_file
@@ -17,6 +17,7 @@ from elometer.notes import Note, Warn
 SECONDS = 5.0  # between two commits, which is the work that a run can lose
 KEPT_DAYS = 30  # for a run that is never taken up again
 _STATE = "state"
+Result = TypeVar("Result")
 
 
 class Ledger:
@@ -54,6 +55,13 @@ class Ledger:
             with (self.folder / name).open("rb") as file:
                 while file.tell() < size:
                     yield pickle.load(file)
+
+    def once(self, step: str, work: Callable[[], Result], *finished: str) -> Result:
+        """What the work gave, now or before the run was stopped."""
+        if step not in self.state:
+            self.state[step] = work()
+            self.commit(*finished)
+        return cast(Result, self.state[step])
 
     def commit_in_time(self) -> None:
         if time.monotonic() - self._committed >= SECONDS:

@@ -2,14 +2,16 @@
 
 import gzip
 import os
+import re
 import subprocess
 import sys
 import time
 import tracemalloc
 import zipfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from unittest.mock import Mock
 
+import duckdb
 import pytest
 from conftest import BLUNDER, EXAMPLE, example_games, pgn
 
@@ -19,9 +21,11 @@ from elometer.io.files import whole_file
 from elometer.io.sources import Source
 from elometer.notes import Note
 from elometer.parallel import ledger, sql
+from elometer.parallel.executor import Executor
 from elometer.parallel.piles import Pile
 from elometer.play.estimate import estimation
-from elometer.play.estimate.large import judging, reading, run
+from elometer.play.estimate.large import grouping, judging, reading, run
+from elometer.play.estimate.large.cells import COLUMNS
 from elometer.upkeep import storage
 from elometer.views.text.screen import list_skipped
 
@@ -54,7 +58,7 @@ def by_blocks(monkeypatch):
             patch.setattr(estimation, "MANY_BYTES", 0)
             patch.setattr(run, "BLOCK_BYTES", 3000)
             patch.setattr(run, "PART_BYTES", 1500)
-            patch.setattr(run, "SORTED_AT_ONCE", 10_000)
+            patch.setattr(grouping, "LOT_BYTES", 2000)
             patch.setattr(judging, "MOST_BYTES", 3000)
             patch.setattr(ledger, "SECONDS", 0)
             yield
@@ -138,6 +142,43 @@ def test_a_disk_that_fills_during_a_query_is_named_plainly(tmp_path):
         sql.run(sql.Job(tmp_path, {}, [("SELECT * FROM range(1000000)", "/dev/full")], 2))
 
 
+def test_a_join_holds_its_second_table_however_the_files_look(tmp_path):
+    tables = {name: sql.Table([name], COLUMNS[name]) for name in ("sides", "repeats", "blocks")}
+    for name in tables:
+        (tmp_path / name).touch()
+    (((_, plan),),) = sql.run(sql.Job(tmp_path, tables, [(f"EXPLAIN (FORMAT json) {grouping._SIDES}", None)], 1))
+    assert re.findall(r'"Join Type": "(\w+)"', plan) == ["ANTI", "LEFT"]
+
+
+def test_a_query_that_misses_its_limit_of_memory_gets_more(tmp_path, monkeypatch):
+    monkeypatch.setattr(sql, "MEGABYTES_A_THREAD", 20)
+    job = sql.Job(tmp_path, {}, [("SELECT len(list(i)) FROM range(3000000) AS numbers(i)", None)], 1)
+    with pytest.raises(duckdb.OutOfMemoryException):
+        sql._rows(job, 1, 40)
+    assert sql.run(job) == [[(3_000_000,)]]
+
+
+@pytest.mark.parametrize("flags", [{"player": "Example", "colour": "white"}, {"all_players": True}], ids=str)
+def test_a_run_that_is_stopped_at_every_query_gives_the_answer(write, by_blocks, monkeypatch, flags):
+    expected, asked, run_query = outcome(path := write(CROWD), **flags), [], grouping.Tables._run
+
+    def stopping(tables, queries, **files):
+        if (queries, files) not in asked:
+            asked.append((queries, files))
+            raise KeyboardInterrupt
+        return run_query(tables, queries, **files)
+
+    monkeypatch.setattr(grouping.Tables, "_run", stopping)
+    monkeypatch.setattr(run, "Processes", lambda *_: Executor(1))
+    monkeypatch.setattr(Executor, "start_early", Mock(), raising=False)
+    found = None
+    with by_blocks():
+        while found is None:
+            with suppress(KeyboardInterrupt):
+                found = outcome(path, **flags)
+    assert found == expected and sum(queries[0][0] == grouping._REPEATS for queries, _ in asked) > 1
+
+
 def stop_after(calls):
     left = iter(range(calls))
 
@@ -205,7 +246,7 @@ def test_lost_files_or_no_home_cost_only_time(write, by_blocks, monkeypatch):
     with by_blocks():
         with pytest.raises(KeyboardInterrupt):
             outcome(path, all_players=True, progress=stop_after(12))
-        (ledger.kept_runs()[0] / "games").write_text("")
+        (ledger.kept_runs()[0] / "blocks").write_text("")
         assert outcome(path, all_players=True) == expected
         monkeypatch.setenv("ELOMETER_HOME", str(path))
         found = outcome(path, all_players=True)
@@ -216,9 +257,9 @@ STALLING = """
 import sys, time, elometer
 from elometer.parallel import ledger
 from elometer.play.estimate import estimation
-from elometer.play.estimate.large import judging, run
+from elometer.play.estimate.large import grouping, judging, run
 estimation.MANY_BYTES = ledger.SECONDS = 0
-run.BLOCK_BYTES, run.PART_BYTES, run.SORTED_AT_ONCE, judging.MOST_BYTES = 3000, 1500, 10_000, 3000
+run.BLOCK_BYTES, run.PART_BYTES, grouping.LOT_BYTES, judging.MOST_BYTES = 3000, 1500, 2000, 3000
 def stall(done, total):
     if done > total / 2:
         print("half", flush=True)

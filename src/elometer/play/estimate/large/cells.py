@@ -22,6 +22,7 @@ _NUMBER, _TEXT = "BIGINT", "VARCHAR"
 COLUMNS = {
     "blocks": {"block": _NUMBER, "games_before": _NUMBER},
     "names": {"spot": _NUMBER, "digest": "UHUGEINT", "white": _TEXT, "black": _TEXT, "place": _TEXT},
+    "played": {"name": _TEXT, "place": _TEXT, "games": _NUMBER},
     "games": {
         "spot": _NUMBER,
         "digest": "UHUGEINT",

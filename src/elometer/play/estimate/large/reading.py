@@ -47,6 +47,11 @@ def sides_file(player: str) -> str:
     return f"sides-{player[:2]}"
 
 
+def file_by_digest(table: str, digest: int) -> str:
+    """One of sixteen. A game and its repeats are in the same."""
+    return f"{table}-{digest % 16:x}"
+
+
 def read_names(only: Filters, blocks: Blocks) -> Read:
     """For the roster: the cheap pass, which replays nothing."""
     rows = _Rows(Choice(None, only, False))
@@ -83,8 +88,9 @@ class _Rows:
         if raw.refusal is None:
             venue, names = entry_of(raw.tags, self._choice.filters.played_in)
             white, black = (f"{text_cell(key_of(name))} {text_cell(name)}" if name else "" for name in names)
-            self._tables["names"].append(
-                f"{spot}\t{int.from_bytes(digest_of(raw))}\t{white}\t{black}\t{place_of(venue)}\n"
+            digest = int.from_bytes(digest_of(raw))
+            self._tables[file_by_digest("names", digest)].append(
+                f"{spot}\t{digest}\t{white}\t{black}\t{place_of(venue)}\n"
             )
 
     def add_game(self, file: str, spot: int, raw: RawGame) -> None:
@@ -112,7 +118,7 @@ class _Rows:
             self._add_side(player, spot, game.index, cell, name, white)
         unwanted = object_cell(filters.asked_about(only, seats[0].game)) if seats and not shared else ""
         digest = int.from_bytes(digest_of(raw, game.moves))
-        self._tables["games"].append(
+        self._tables[file_by_digest("games", digest)].append(
             f"{spot}\t{digest}\t{text_cell(game.file)}\t{game.index}\t{game.line}\t{unwanted}\n"
         )
 

@@ -41,7 +41,6 @@ from elometer.strength.results import Estimate
 
 # Of one task: soon done, and yet far more work than handing it out. A cluster's parts are some times as large.
 BLOCK_BYTES, PART_BYTES, ON_A_CLUSTER = 1_000_000, 200_000, 5
-SORTED_AT_ONCE = 1_000_000_000  # bytes, where the initials allow it
 _PLACE_OPTIONS = ("files", "jobs", "scheduler")  # which do not change the answer
 
 View = Callable[[Estimate], Any]
@@ -85,10 +84,11 @@ class _Run:
 
     def answer(self, judge: Judge, view: View) -> tuple[Pile[Skipped], Pile[Note]]:
         request, ledger, in_force = self._request, self._ledger, self._only.in_force()
-        players = None if request.all_players else self._once("players", self._find_players, "names")
+        players = None if request.all_players else ledger.once("players", self._find_players)
         choice = reading.Choice(players, self._only, request.expects_others)
         counts = self._read("sides", partial(reading.read_sides, choice))
-        unwanted: Counter[object] = self._once("unwanted", partial(self._find_repeats, players), "games")
+        unwanted = self._tables.find_repeats(bool(in_force))
+        ledger.once("chosen", partial(self._add_chosen, players))
         with ledger.deciding():
             if players is None and not counts["names"]:
                 raise InputError(Note("players.no-names"))
@@ -108,12 +108,6 @@ class _Run:
         warnings = chain(self._collection.log.warnings, chain.from_iterable(ledger.records("warnings")), filtered)
         return Pile(self._tables.skipped(["skipped", "unused"])), Pile(warnings)
 
-    def _once(self, step: str, work: Callable[[], Any], *finished: str) -> Any:
-        if step not in self._ledger.state:
-            self._ledger.state[step] = work()
-            self._ledger.commit(*finished)
-        return self._ledger.state[step]
-
     def _find_players(self) -> list[Player] | None:
         """None stands for everybody."""
         self._read("names", partial(reading.read_names, self._only))
@@ -122,13 +116,11 @@ class _Run:
         with self._ledger.deciding():
             return self._request.with_enough(self._collection.named(roster) or roster.leading()) or None
 
-    def _find_repeats(self, players: list[Player] | None) -> Counter[object]:
+    def _add_chosen(self, players: list[Player] | None) -> None:
         for cell in map(reading.player_cell, range(len(players or ()))):  # or one without a game would have no row
             self._ledger.append(
                 reading.sides_file(cell), f"{cell}\t0\t0\t0\t{side_cell('', '', True, None)}\n".encode()
             )
-        self._tables.find_repeats()
-        return self._tables.unwanted() if self._only.in_force() else Counter()
 
     def _read(self, step: str, work: Callable[[reading.Blocks], reading.Read]) -> Counter[str]:
         """One pass over the games. `games` and `line` tell how far it is in the present file."""
@@ -160,13 +152,9 @@ class _Run:
         return Counter(at["counts"])
 
     def _parts(self, start: tuple[int, int], in_player: bool) -> Iterator[tuple[int, Part]]:
-        """Each with the number of its file, from a place in one on. A file is sorted when its turn comes."""
-        ledger = self._ledger
-        names = sorted(name for name in ledger.sizes if name.startswith("sides-"))
-        runs = self._once("initials", lambda: list(batched(names, SORTED_AT_ONCE, ledger.sizes.__getitem__)))
-        for number, files in islice(enumerate(runs), start[0], None):
-            self._once(name := f"sorted-{number}", partial(self._tables.sort_sides, files, name), *files)
-            with (ledger.folder / name).open("rb") as file:
+        """Each with the number of its file, from a place in one on."""
+        for number, path in islice(enumerate(self._tables.sorted_sides()), start[0], None):
+            with path.open("rb") as file:
                 file.seek(start[1] if number == start[0] else 0)
                 rest = judging.shares(file, self._part) if in_player and number == start[0] else ()
                 yield from ((number, part) for part in chain(rest, judging.parts(file, self._part)))
