@@ -99,6 +99,7 @@ class Bench:
 
     def _run(self, words: Sequence[object]) -> tuple[Run, bytes]:
         env = {**os.environ, "ELOMETER_HOME": str(self.folder / "home"), **self._variables}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         out, err, memory, own_memory, disk = self.folder / "out", self.folder / "err", 0, 0, 0
         with out.open("wb") as stdout, err.open("wb") as stderr:
             cpu, start = sum(os.times()[2:4]), time.perf_counter()
