@@ -119,7 +119,7 @@ def test_engine_that_always_fails_is_an_error(faulty_engine):
         analyze(EXAMPLE, engine=faulty_engine("die", 99))
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)])
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 143)])
 def test_interruption_leaves_no_process(faulty_engine, tmp_path, stop, status):
     call = [sys.executable, "-m", "elometer", "analyze", EXAMPLE, "--engine", faulty_engine("hang", 99), "--jobs", "1"]
     process = subprocess.Popen(call, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL))

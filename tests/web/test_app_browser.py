@@ -196,6 +196,7 @@ def test_a_link_gives_its_game_or_says_why_not(visit, web, sites):
 def test_the_openings_are_walked_on_a_board(visit, ann):
     page = visit(f"/review/{ann.id}/openings")
     move(page, "#tree-board", "e2e4")
+    sees(page, "#trail", "1.e4")  # the facts are the same before the move
     sees(page, "#tree-facts", "6 games: 0 won, 1 drawn, 5 lost")
     page.locator("#walker").focus()
     for _ in range(10):

@@ -69,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     with contextlib.suppress(ValueError):  # only the main thread may listen
         signal.signal(signal.SIGTERM, _terminate)
         if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # not under nohup
-            signal.signal(signal.SIGHUP, _terminate)
+            signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))  # which a server listens for
     words, status = list(sys.argv[1:] if argv is None else argv), 0
     try:
         try:

@@ -1,5 +1,4 @@
 import contextlib
-import signal
 import sys
 import threading
 import webbrowser
@@ -26,7 +25,5 @@ def serve(call: ServeCall) -> None:
 
     if call.engine:
         find_engine(call.engine)
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
-        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))  # the terminal was closed
     with contextlib.suppress(KeyboardInterrupt):  # the usual way to stop
         server.serve(call.port, call.engine, announce)
