@@ -51,14 +51,14 @@ def table(sets: Iterable[int]) -> NDArray[np.int64]:
     return np.array(list(sets), np.uint64).view(np.int64)
 
 
-def _ray(square: int, files: int, ranks: int) -> int:
-    steps = ((square % 8 + files * n, square // 8 + ranks * n) for n in range(1, 8))
+def _line(square: int, files: int, ranks: int) -> int:
+    """Both ways from the square, without it."""
+    steps = ((square % 8 + files * n, square // 8 + ranks * n) for n in range(-7, 8) if n)
     return sum(1 << (8 * rank + file) for file, rank in steps if 0 <= file < 8 and 0 <= rank < 8)
 
 
-_DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (-1, 1), (-1, -1), (1, -1))
-_RAYS = np.stack([table(_ray(square, *step) for square in range(64)) for step in _DIRECTIONS])
-_LINES = _RAYS[[0, 1, 4, 5]] | _RAYS[[2, 3, 6, 7]]
+_DIRECTIONS = ((0, 1), (1, 0), (1, 1), (-1, 1))
+_LINES = np.stack([table(_line(square, *step) for square in range(64)) for step in _DIRECTIONS])
 # From each file, with each set of men on the six inner ones, the files reached; on every rank alike.
 _ALONG_RANK = np.stack(
     [

@@ -1,7 +1,7 @@
 """What is won by capturing on a square until one side does best to stop, on several boards at once."""
 
 from elometer.board.bitboards import KING, QUEEN, VALUE, Sets
-from elometer.board.sets import DIAGONAL, KNIGHT, PAWN, STRAIGHT, around, nearest, slides, steps, union
+from elometer.board.sets import DIAGONAL, KNIGHT, PAWN, STRAIGHT, around, first, nearest, slides, steps, union
 from elometer.native.lanes import WHOLE, Lanes, choose, larger, repeat, smaller
 
 DIGITS = 4  # binary ones, of a gain in pawns
@@ -16,7 +16,7 @@ def gains_on(board: Sets, squares: Lanes) -> list[Lanes]:
     """What the other side wins of each man there. For each binary digit, the squares whose gain has it."""
 
     def add_one(left: Lanes, *digits: Lanes) -> list[Lanes]:
-        won = _exchange(board, square := _first(left))
+        won = _exchange(board, square := first(left))
         return [left ^ square, *(has | square & 0 - (won >> place & 1) for place, has in enumerate(digits))]
 
     return list(repeat(lambda left, *_: left != 0, add_one, squares, *[squares & 0] * DIGITS)[1:])
@@ -29,10 +29,6 @@ def most(gains: list[Lanes], squares: Lanes) -> Lanes:
         has = squares & digit != 0
         found, squares = 2 * found + choose(has, 1, 0), choose(has, squares & digit, squares)
     return found
-
-
-def _first(squares: Lanes) -> Lanes:
-    return squares & 0 - squares
 
 
 def _exchange(board: Sets, square: Lanes) -> Lanes:
@@ -52,7 +48,7 @@ def _exchange(board: Sets, square: Lanes) -> Lanes:
         for kind, worth in zip(board[6:1:-1], VALUE[QUEEN::-1].tolist(), strict=True):
             has = men & kind != 0
             cheapest, value = choose(has, men & kind, cheapest), choose(has, worth, value)
-        taker = _first(cheapest)
+        taker = first(cheapest)
         return [0 - limit, 0 - least, 0 - balance, value, ~turn, empty | taker]
 
     none, turn = square & 0, choose(square & us == 0, us, them)

@@ -37,10 +37,15 @@ def slides(men: Lanes, ways: tuple[Step, ...], empty: Lanes) -> list[Lanes]:
     return found
 
 
+def first(men: Lanes) -> Lanes:
+    """The one on the lowest square."""
+    return men & 0 - men
+
+
 def nearest(men: Lanes, by: int) -> Lanes:
     """The first of some men on one ray, whose steps are of so many squares."""
     if by > 0:
-        return men & 0 - men
+        return first(men)
     behind = men >> -by
     for stride in (by, 2 * by, 4 * by):
         behind |= behind >> -stride

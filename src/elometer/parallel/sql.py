@@ -59,7 +59,7 @@ def _rows(job: Job, threads: int, megabytes: int) -> list[list[Any]]:
         "threads": threads,
         "memory_limit": f"{megabytes}MB",
         "temp_directory": str(job.folder / "spilled"),
-        # It cannot tell a file's rows beforehand, and would hold the large side of a join. So that is written first.
+        # It guesses a file's rows, and might hold a join's large table. With these off, it holds the one named second.
         "disabled_optimizers": "join_order,build_side_probe_side",
         "autoinstall_known_extensions": False,
     }

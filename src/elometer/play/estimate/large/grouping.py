@@ -68,7 +68,8 @@ class Tables:
         roster = Roster(())
         for out, files in self._lots("names", "played"):
             query = partial(self._run, [(_ONCE, None), (_PLAYED, out)], names=files)
-            roster.games += self._ledger.once(out, query, *files)[0][0][0]
+            (((games,),),) = self._ledger.once(out, query, *files)  # the rows of `once`
+            roster.games += games
         held = _HELD.format(wanted=", ".join(f"'{text_cell(key)}'" for key in ("", *keys)), most=BUSIEST)
         for name, place, games in self._run([(held, None)], played=self._files("played"))[0]:
             roster.add(text_in(name), place, games)
